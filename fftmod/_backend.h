@@ -1,0 +1,51 @@
+/* What a back end is: a table of functions that make, run and destroy plans. */
+#ifndef FFTMOD_BACKEND_H
+#define FFTMOD_BACKEND_H
+
+#include <stdio.h>
+
+#include "_problem.h"
+#include "_status.h"
+
+/* The default budget of host memory kept between calls, 256 MiB in all. */
+#define BUDGET_CACHED_PLANS ((size_t)128 << 20)
+#define BUDGET_CPU_SCRATCH ((size_t)96 << 20)
+#define BUDGET_GPU_STAGING ((size_t)32 << 20)
+
+typedef enum { BACKEND_CPU, BACKEND_CUDA, BACKEND_COUNT } fftmod_backend_id;
+
+/* Everything about one execution that is not part of the problem. */
+typedef struct {
+    const void *in; /* the element at index 0 of every dimension */
+    void *out;
+    int threads; /* at least 1 */
+
+    /* May be NULL. A long execution calls it now and then, on the calling thread only, and gives up
+     * with FFTMOD_INTERRUPTED once it returns true. */
+    bool (*interrupted)(void *context);
+    void *context;
+} fftmod_call;
+
+/* The first member of each back end's own plan. Plans are immutable and hold no user memory. */
+typedef struct {
+    size_t bytes; /* what it holds, on the host and on a device */
+} fftmod_plan;
+
+/* All of these may be called from many threads at once, without the GIL. */
+typedef struct {
+    const char *name;
+    /* On failure nothing is left allocated. */
+    fftmod_status (*make_plan)(const fftmod_problem *problem, fftmod_plan **plan);
+    /* On failure the input is intact, unless the problem is in place and was interrupted. */
+    fftmod_status (*execute)(const fftmod_plan *plan, const fftmod_call *call);
+    void (*destroy)(fftmod_plan *plan);
+    /* Prints the steps, one per line. */
+    void (*describe)(const fftmod_plan *plan, FILE *text);
+    /* Gives back the scratch memory kept between calls. */
+    void (*release_memory)(void);
+} fftmod_backend;
+
+extern const fftmod_backend cpu_backend;
+extern const fftmod_backend cuda_backend;
+
+#endif

@@ -1,0 +1,100 @@
+/* The canonical form of a problem, and the quantities that all back ends derive from it. */
+#include "_problem.h"
+
+#include <math.h>
+
+size_t type_size(fftmod_type type)
+{
+    static const uint8_t sizes[] = {
+        [TYPE_BOOL] = 1,
+        [TYPE_INT8] = 1,
+        [TYPE_UINT8] = 1,
+        [TYPE_INT16] = 2,
+        [TYPE_UINT16] = 2,
+        [TYPE_INT32] = 4,
+        [TYPE_UINT32] = 4,
+        [TYPE_INT64] = 8,
+        [TYPE_UINT64] = 8,
+        [TYPE_HALF] = 2,
+        [TYPE_FLOAT] = sizeof(float),
+        [TYPE_DOUBLE] = sizeof(double),
+        [TYPE_LONG_DOUBLE] = sizeof(long double),
+        [TYPE_COMPLEX_FLOAT] = 2 * sizeof(float),
+        [TYPE_COMPLEX_DOUBLE] = 2 * sizeof(double),
+        [TYPE_COMPLEX_LONG_DOUBLE] = 2 * sizeof(long double),
+    };
+    return sizes[type];
+}
+
+static bool steps_as_one(const fftmod_dimension *outer, const fftmod_dimension *inner)
+{
+    /* Unsigned products, because a view's strides may be large enough to wrap. */
+    return outer->role == ROLE_BATCH && inner->role == ROLE_BATCH &&
+           (size_t)outer->in_stride == (size_t)inner->in_stride * inner->length &&
+           (size_t)outer->out_stride == (size_t)inner->out_stride * inner->length;
+}
+
+void problem_simplify(fftmod_problem *problem)
+{
+    fftmod_dimension *dims = problem->dims;
+    uint32_t sorted = 0;
+    bool any_transformed = false;
+    for (uint32_t i = 0; i < problem->rank; i++) {
+        fftmod_dimension dim = dims[i];
+        if (dim.length == 1 && dim.role != ROLE_HALVED) {
+            continue;
+        }
+        any_transformed |= dim.role != ROLE_BATCH;
+        uint32_t place = sorted++;
+        for (; place > 0 &&
+               stride_magnitude(dims[place - 1].out_stride) < stride_magnitude(dim.out_stride);
+             place--) {
+            dims[place] = dims[place - 1];
+        }
+        dims[place] = dim;
+    }
+
+    uint32_t rank = 0;
+    for (uint32_t i = 0; i < sorted; i++) {
+        fftmod_dimension dim = dims[i];
+        if (rank > 0 && steps_as_one(&dims[rank - 1], &dim)) {
+            rank--;
+            dim.length = dim.in_length = dim.out_length = dim.length * dims[rank].length;
+        }
+        dims[rank++] = dim;
+    }
+    if (!any_transformed) {
+        dims[rank++] = (fftmod_dimension){
+            .length = 1,
+            .in_length = 1,
+            .out_length = 1,
+            .in_stride = (ptrdiff_t)type_size(problem->in_type),
+            .out_stride = (ptrdiff_t)type_size(problem->out_type),
+            .role = ROLE_TRANSFORMED,
+        };
+    }
+    problem->rank = rank;
+}
+
+long double problem_scale(const fftmod_problem *problem)
+{
+    if (problem->scaling == SCALE_NONE) {
+        return 1;
+    }
+    long double product = 1;
+    for (uint32_t i = 0; i < problem->rank; i++) {
+        if (problem->dims[i].role != ROLE_BATCH) {
+            product *= (long double)problem->dims[i].length;
+        }
+    }
+    return 1 / (problem->scaling == SCALE_BY_ROOT ? sqrtl(product) : product);
+}
+
+double problem_points(const fftmod_problem *problem)
+{
+    double points = 1;
+    for (uint32_t i = 0; i < problem->rank; i++) {
+        points *= (double)problem->dims[i].length;
+    }
+    return points;
+}

@@ -1,0 +1,109 @@
+/* A transform as plain data: what every back end plans from, and the key of the plan cache.
+ *
+ * A problem holds no address. Its transformed axes are distinct, so their order does not matter,
+ * and it is never empty: the binding deals with repeated axes and with arrays of no elements. */
+#ifndef FFTMOD_PROBLEM_H
+#define FFTMOD_PROBLEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PROBLEM_MAX_RANK 64
+
+/* Element types, all in native byte order. */
+typedef enum {
+    TYPE_BOOL,
+    TYPE_INT8,
+    TYPE_UINT8,
+    TYPE_INT16,
+    TYPE_UINT16,
+    TYPE_INT32,
+    TYPE_UINT32,
+    TYPE_INT64,
+    TYPE_UINT64,
+    TYPE_HALF,
+    TYPE_FLOAT,
+    TYPE_DOUBLE,
+    TYPE_LONG_DOUBLE,
+    TYPE_COMPLEX_FLOAT,
+    TYPE_COMPLEX_DOUBLE,
+    TYPE_COMPLEX_LONG_DOUBLE,
+} fftmod_type;
+
+typedef enum { PRECISION_FLOAT, PRECISION_DOUBLE, PRECISION_LONG_DOUBLE } fftmod_precision;
+
+typedef enum {
+    KIND_COMPLEX,      /* complex result; the input may be of any type */
+    KIND_REAL_TO_HALF, /* real input; the ROLE_HALVED dimension keeps bins 0 to length/2 */
+    KIND_HALF_TO_REAL, /* the reverse: ROLE_HALVED is transformed last, to a real result */
+} fftmod_kind;
+
+typedef enum { SCALE_NONE, SCALE_BY_ROOT, SCALE_BY_LENGTH } fftmod_scaling;
+
+typedef enum { ROLE_BATCH, ROLE_TRANSFORMED, ROLE_HALVED } fftmod_role;
+
+/* One dimension of both arrays. For ROLE_BATCH the three lengths are equal. */
+typedef struct {
+    size_t length;        /* of the transform; the real length for ROLE_HALVED */
+    size_t in_length;     /* values read, after cropping; at least 1. The rest count as zero. */
+    size_t out_length;    /* values written: `length`, or length/2 + 1 for a half spectrum */
+    ptrdiff_t in_stride;  /* bytes; may be negative or zero */
+    ptrdiff_t out_stride; /* bytes; may be negative. No two results share an address. */
+    size_t role;          /* fftmod_role, widened so that the struct has no padding */
+} fftmod_dimension;
+
+/* The first problem_size() bytes are hashed and compared, so zero the fields before `dims`. */
+typedef struct {
+    uint8_t kind;      /* fftmod_kind */
+    uint8_t backward;  /* 0: exp(-2 pi i jk/n), 1: exp(+2 pi i jk/n); any kind takes either */
+    uint8_t scaling;   /* fftmod_scaling, over the product of the transformed lengths */
+    uint8_t precision; /* fftmod_precision of the arithmetic */
+    uint8_t in_type;   /* fftmod_type. In host memory, aligned to its scalar type. */
+    uint8_t out_type;  /* fftmod_type. In host memory, `precision` itself, and aligned. */
+    uint8_t in_place;  /* same address, type, shape and strides; otherwise there is no overlap */
+    uint8_t backend;   /* fftmod_backend_id, set by the router */
+    int32_t device;    /* GPU ordinal; 0 for the CPU */
+    uint32_t rank;
+    fftmod_dimension dims[PROBLEM_MAX_RANK];
+} fftmod_problem;
+
+static inline size_t problem_size(const fftmod_problem *problem)
+{
+    return offsetof(fftmod_problem, dims) + problem->rank * sizeof(fftmod_dimension);
+}
+
+static inline bool type_is_complex(fftmod_type type)
+{
+    return type >= TYPE_COMPLEX_FLOAT;
+}
+
+static inline fftmod_type real_type(fftmod_precision precision)
+{
+    return (fftmod_type)(TYPE_FLOAT + precision);
+}
+
+static inline fftmod_type complex_type(fftmod_precision precision)
+{
+    return (fftmod_type)(TYPE_COMPLEX_FLOAT + precision);
+}
+
+static inline size_t stride_magnitude(ptrdiff_t stride)
+{
+    return stride < 0 ? -(size_t)stride : (size_t)stride;
+}
+
+size_t type_size(fftmod_type type);
+
+/* Brings a problem to the form that back ends receive. Dimensions of length 1 are dropped, except
+ * that ROLE_HALVED stays and that one transformed dimension always remains. The rest are sorted by
+ * falling |out_stride|, and neighbouring batch dimensions that step as one are merged. */
+void problem_simplify(fftmod_problem *problem);
+
+/* The factor that multiplies every result. */
+long double problem_scale(const fftmod_problem *problem);
+
+/* The product of all `length`s, batch included, for estimates of cost. */
+double problem_points(const fftmod_problem *problem);
+
+#endif
