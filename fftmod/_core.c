@@ -1,0 +1,284 @@
+/* The extension module fftmod._core: its state, its table, and the small functions behind
+ * fftmod.config and `python -m fftmod`. _core.pyi documents each of them. */
+#define FFTMOD_IMPORTS_NUMPY
+#include "_core.h"
+
+#include "_plan_cache.h"
+#include "_pool.h"
+#include "cpu/isa.h"
+#include "cuda/session.h"
+
+static PyObject *core_set_process_options(PyObject *module, PyObject *settings)
+{
+    core_state *state = PyModule_GetState(module);
+    for (int option = 0; option < OPTION_COUNT; option++) {
+        uint64_t value = 0;
+        int given = read_setting(settings, option, &value);
+        if (given < 0) {
+            return NULL;
+        }
+        if (given) {
+            atomic_store_explicit(&state->process_options[option], value, memory_order_relaxed);
+        }
+    }
+    Py_RETURN_NONE;
+}
+
+static PyObject *core_process_options(PyObject *module, PyObject *Py_UNUSED(ignored))
+{
+    core_state *state = PyModule_GetState(module);
+    unsigned long long values[OPTION_COUNT];
+    for (int option = 0; option < OPTION_COUNT; option++) {
+        values[option] =
+            atomic_load_explicit(&state->process_options[option], memory_order_relaxed);
+    }
+    return Py_BuildValue("KKK", values[OPTION_BACKEND], values[OPTION_THREADS],
+                         values[OPTION_DEVICES]);
+}
+
+static PyObject *core_last_backend(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
+{
+    return Py_BuildValue("z", route_last_backend());
+}
+
+/* PLAN_CACHE_UNLIMITED is -1 as a Py_ssize_t, in both directions. */
+static PyObject *core_cache_statistics(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
+{
+    plan_cache_statistics now = plan_cache_read_statistics();
+    return Py_BuildValue("{snsnsnsnsnsn}", "count", (Py_ssize_t)now.count, "count_limit",
+                         (Py_ssize_t)now.count_limit, "bytes", (Py_ssize_t)now.bytes, "byte_limit",
+                         (Py_ssize_t)now.byte_limit, "hits", (Py_ssize_t)now.hits, "misses",
+                         (Py_ssize_t)now.misses);
+}
+
+/* Whatever may destroy a plan runs without the GIL, since that can wait for a GPU. */
+static PyObject *apply_limit(void (*limit_cache)(size_t), PyObject *argument)
+{
+    Py_ssize_t limit = PyNumber_AsSsize_t(argument, NULL);
+    if (limit == -1 && PyErr_Occurred()) {
+        return NULL;
+    }
+    if (limit < -1) {
+        return PyErr_Format(PyExc_ValueError,
+                            "a cache limit must be 0 or more, or -1 for no limit, not %R",
+                            argument);
+    }
+    PyThreadState *thread = PyEval_SaveThread();
+    limit_cache((size_t)limit);
+    PyEval_RestoreThread(thread);
+    Py_RETURN_NONE;
+}
+
+static PyObject *core_limit_cache_count(PyObject *Py_UNUSED(module), PyObject *limit)
+{
+    return apply_limit(plan_cache_limit_count, limit);
+}
+
+static PyObject *core_limit_cache_bytes(PyObject *Py_UNUSED(module), PyObject *limit)
+{
+    return apply_limit(plan_cache_limit_bytes, limit);
+}
+
+static PyObject *core_clear_cache(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
+{
+    PyThreadState *thread = PyEval_SaveThread();
+    plan_cache_clear();
+    plan_cache_reset_counters();
+    PyEval_RestoreThread(thread);
+    Py_RETURN_NONE;
+}
+
+/* What `print` writes, as a str. */
+static PyObject *capture(core_state *state, fftmod_status (*print)(FILE *))
+{
+    char *buffer = NULL;
+    size_t size = 0;
+    FILE *text = open_memstream(&buffer, &size);
+    if (text == NULL) {
+        return PyErr_NoMemory();
+    }
+    PyThreadState *thread = PyEval_SaveThread();
+    fftmod_status status = print(text);
+    PyEval_RestoreThread(thread);
+    if (fclose(text) != 0) {
+        status = FFTMOD_NO_MEMORY;
+    }
+    PyObject *result = raise_status(state, status) < 0
+                           ? NULL
+                           : PyUnicode_DecodeUTF8(buffer, (Py_ssize_t)size, "replace");
+    free(buffer);
+    return result;
+}
+
+static PyObject *core_describe_cache(PyObject *module, PyObject *Py_UNUSED(ignored))
+{
+    return capture(PyModule_GetState(module), plan_cache_describe);
+}
+
+static fftmod_status print_cuda_report(FILE *text)
+{
+    cuda_report(text);
+    return FFTMOD_OK;
+}
+
+static PyObject *core_cuda_report(PyObject *module, PyObject *Py_UNUSED(ignored))
+{
+    core_state *state = PyModule_GetState(module);
+    fftmod_status status = FFTMOD_OK; /* a failure is for the report to explain */
+    return start_cuda(state, &status) < 0 ? NULL : capture(state, print_cuda_report);
+}
+
+static PyObject *core_cuda_start_was_tried(PyObject *Py_UNUSED(module),
+                                           PyObject *Py_UNUSED(ignored))
+{
+    return PyBool_FromLong(cuda_start_was_tried());
+}
+
+static PyObject *core_isa_supported(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
+{
+    return PyUnicode_FromString(isa_name(isa_supported()));
+}
+
+static PyObject *core_isa_in_use(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
+{
+    return PyUnicode_FromString(isa_name(isa_in_use()));
+}
+
+static PyObject *core_cap_isa(PyObject *module, PyObject *name)
+{
+    for (int isa = 0; PyUnicode_Check(name) && isa < ISA_COUNT; isa++) {
+        if (PyUnicode_CompareWithASCIIString(name, isa_name(isa)) == 0) {
+            isa_set_cap(isa);
+            return core_clear_cache(module, NULL);
+        }
+    }
+    return PyErr_Format(PyExc_ValueError, "unknown instruction set %R", name);
+}
+
+static PyObject *isa_names(void)
+{
+    PyObject *names = PyTuple_New(ISA_COUNT);
+    for (int isa = 0; names != NULL && isa < ISA_COUNT; isa++) {
+        PyObject *name = PyUnicode_FromString(isa_name(isa));
+        if (name == NULL) {
+            Py_CLEAR(names);
+        } else {
+            PyTuple_SET_ITEM(names, isa, name);
+        }
+    }
+    return names;
+}
+
+static int import_into(PyObject **slot, const char *module_name, const char *name)
+{
+    PyObject *module = PyImport_ImportModule(module_name);
+    if (module == NULL) {
+        return -1;
+    }
+    *slot = PyObject_GetAttrString(module, name);
+    Py_DECREF(module);
+    return *slot == NULL ? -1 : 0;
+}
+
+/* Takes over `value`, which may be a failed constructor's NULL. The state keeps it if `slot`. */
+static int publish(PyObject *module, const char *name, PyObject *value, PyObject **slot)
+{
+    int result = PyModule_AddObjectRef(module, name, value);
+    if (slot != NULL) {
+        *slot = value;
+    } else {
+        Py_XDECREF(value);
+    }
+    return result;
+}
+
+static PyObject *new_cuda_error(void)
+{
+    return PyErr_NewExceptionWithDoc("fftmod.CudaError",
+                                     "The GPU was asked for and is missing, or a CUDA call failed.",
+                                     PyExc_RuntimeError, NULL);
+}
+
+static int core_exec(PyObject *module)
+{
+    core_state *state = PyModule_GetState(module);
+    atomic_init(&state->process_options[OPTION_THREADS], 1);
+    atomic_init(&state->process_options[OPTION_DEVICES], 1);
+    bool failed =
+        PyArray_ImportNumPyAPI() < 0 || run_prepare() < 0 ||
+        import_into(&state->axis_error, "numpy.exceptions", "AxisError") < 0 ||
+        import_into(&state->find_cuda_libraries, "fftmod._machine", "find_cuda_libraries") < 0 ||
+        publish(module, "CudaError", new_cuda_error(), &state->cuda_error) < 0 ||
+        publish(module, "local_options", PyContextVar_New("fftmod.options", NULL),
+                &state->local_options) < 0 ||
+        publish(module, "Function", PyType_FromSpec(&function_spec), NULL) < 0 ||
+        publish(module, "ISA_NAMES", isa_names(), NULL) < 0 ||
+        PyModule_AddIntConstant(module, "MAX_THREADS", POOL_MAX_THREADS) < 0 ||
+        PyModule_AddIntConstant(module, "COMPLEX", KIND_COMPLEX) < 0 ||
+        PyModule_AddIntConstant(module, "REAL_TO_HALF", KIND_REAL_TO_HALF) < 0 ||
+        PyModule_AddIntConstant(module, "HALF_TO_REAL", KIND_HALF_TO_REAL) < 0;
+    return failed ? -1 : 0;
+}
+
+static int core_traverse(PyObject *module, visitproc visit, void *arg)
+{
+    core_state *state = PyModule_GetState(module);
+    Py_VISIT(state->cuda_error);
+    Py_VISIT(state->axis_error);
+    Py_VISIT(state->find_cuda_libraries);
+    Py_VISIT(state->local_options);
+    return 0;
+}
+
+/* There is no m_clear, so that a transform called from a finaliser still finds the state whole. */
+static void core_free(void *module)
+{
+    core_state *state = PyModule_GetState(module);
+    Py_CLEAR(state->cuda_error);
+    Py_CLEAR(state->axis_error);
+    Py_CLEAR(state->find_cuda_libraries);
+    Py_CLEAR(state->local_options);
+}
+
+static PyMethodDef core_methods[] = {
+    {"transform_axis", (PyCFunction)(void (*)(void))core_transform_axis, METH_FASTCALL, NULL},
+    {"transform_axes", (PyCFunction)(void (*)(void))core_transform_axes, METH_FASTCALL, NULL},
+    {"set_process_options", core_set_process_options, METH_O, NULL},
+    {"process_options", core_process_options, METH_NOARGS, NULL},
+    {"last_backend", core_last_backend, METH_NOARGS, NULL},
+    {"cache_statistics", core_cache_statistics, METH_NOARGS, NULL},
+    {"limit_cache_count", core_limit_cache_count, METH_O, NULL},
+    {"limit_cache_bytes", core_limit_cache_bytes, METH_O, NULL},
+    {"clear_cache", core_clear_cache, METH_NOARGS, NULL},
+    {"describe_cache", core_describe_cache, METH_NOARGS, NULL},
+    {"cuda_report", core_cuda_report, METH_NOARGS, NULL},
+    {"cuda_start_was_tried", core_cuda_start_was_tried, METH_NOARGS, NULL},
+    {"isa_supported", core_isa_supported, METH_NOARGS, NULL},
+    {"isa_in_use", core_isa_in_use, METH_NOARGS, NULL},
+    {"cap_isa", core_cap_isa, METH_O, NULL},
+    {0},
+};
+
+static PyModuleDef_Slot core_slots[] = {
+    {Py_mod_exec, core_exec},
+#ifdef Py_mod_gil
+    {Py_mod_gil, Py_MOD_GIL_NOT_USED},
+#endif
+    {0},
+};
+
+static PyModuleDef core_module = {
+    PyModuleDef_HEAD_INIT,
+    .m_name = "fftmod._core",
+    .m_doc = "The compiled part of fftmod. Private.",
+    .m_size = sizeof(core_state),
+    .m_methods = core_methods,
+    .m_slots = core_slots,
+    .m_traverse = core_traverse,
+    .m_free = core_free,
+};
+
+PyMODINIT_FUNC PyInit__core(void)
+{
+    return PyModuleDef_Init(&core_module);
+}

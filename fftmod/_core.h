@@ -1,0 +1,82 @@
+/* What the files of the binding (_core*.c) share. Only they see Python.h.
+ * As in CPython, failure is NULL or -1 with an exception set. */
+#ifndef FFTMOD_CORE_H
+#define FFTMOD_CORE_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
+#define NPY_TARGET_VERSION NPY_2_0_API_VERSION
+#define PY_ARRAY_UNIQUE_SYMBOL fftmod_numpy_api
+#ifndef FFTMOD_IMPORTS_NUMPY
+#define NO_IMPORT_ARRAY
+#endif
+#include <numpy/arrayobject.h>
+
+#include <stdatomic.h>
+
+#include "_route.h"
+
+/* The fields of fftmod_options, in the order in which config.py passes them. */
+enum { OPTION_BACKEND, OPTION_THREADS, OPTION_DEVICES, OPTION_COUNT };
+
+typedef struct {
+    PyObject *cuda_error;
+    PyObject *axis_error;
+    PyObject *find_cuda_libraries; /* () -> (cuFFT's path or None, NVRTC's path or None) */
+    /* A ContextVar of settings: OPTION_COUNT integers, where None defers to the process's. */
+    PyObject *local_options;
+    _Atomic uint64_t process_options[OPTION_COUNT]; /* any thread may set any one */
+} core_state;
+
+/* One axis of a call. Unlike a problem's dimensions, two steps may share an axis. */
+typedef struct {
+    int axis;
+    npy_intp length; /* of the transform; the real length on a halved axis */
+} request_step;
+
+/* A call, its arguments checked against the input's shape. */
+typedef struct {
+    fftmod_kind kind; /* the halved axis is the first step if real to half, else the last */
+    bool backward;
+    fftmod_scaling scaling;
+    Py_ssize_t count;
+    const request_step *steps; /* in the order in which they apply */
+} fftmod_request;
+
+/* Whether step `index` is on the axis that holds a half spectrum. */
+static inline bool step_is_halved(const fftmod_request *request, Py_ssize_t index)
+{
+    return request->kind != KIND_COMPLEX &&
+           index == (request->kind == KIND_REAL_TO_HALF ? 0 : request->count - 1);
+}
+
+/* The length of its axis after step `index`. */
+static inline npy_intp step_out_length(const fftmod_request *request, Py_ssize_t index)
+{
+    npy_intp length = request->steps[index].length;
+    return request->kind == KIND_REAL_TO_HALF && index == 0 ? length / 2 + 1 : length;
+}
+
+/* _core_function.c: the type of the public functions. */
+extern PyType_Spec function_spec;
+
+/* _core_request.c: arguments to a request. Both take (kind, backward, a, n or s, axis or axes,
+ * norm, out). */
+PyObject *core_transform_axis(PyObject *module, PyObject *const *args, Py_ssize_t count);
+PyObject *core_transform_axes(PyObject *module, PyObject *const *args, Py_ssize_t count);
+
+/* _core_arrays.c: a request and its arrays to problems. `out` may be None. */
+PyObject *transform_arrays(core_state *state, const fftmod_request *request, PyArrayObject *in,
+                           PyObject *out);
+
+/* _core_run.c: options, the GIL, signals, starting CUDA, and statuses to exceptions. */
+int run_prepare(void);
+int run_problem(core_state *state, fftmod_problem *problem, const void *in, void *out);
+/* 1 if `settings` gives that option, 0 if it leaves *value alone. config.py checks the values. */
+int read_setting(PyObject *settings, int option, uint64_t *value);
+int start_cuda(core_state *state, fftmod_status *status);
+int raise_status(core_state *state, fftmod_status status);
+
+#endif

@@ -1,0 +1,76 @@
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
+from typing import Any, SupportsIndex, TypeAlias
+
+from numpy.typing import ArrayLike, NDArray
+
+# (index of the back end's name, threads, a bit per device); None leaves an option unset.
+_Settings: TypeAlias = tuple[int | None, int | None, int | None]
+
+COMPLEX: int
+REAL_TO_HALF: int
+HALF_TO_REAL: int
+MAX_THREADS: int
+ISA_NAMES: tuple[str, ...]
+local_options: ContextVar[_Settings]
+
+class CudaError(RuntimeError): ...
+
+class Function:
+    """Calls `dispatch` if an argument might override __array_function__, else `implementation`."""
+
+    def __new__(
+        cls, implementation: Callable[..., Any], dispatch: Callable[..., Any]
+    ) -> Function: ...
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+
+def transform_axis(
+    kind: int,
+    backward: bool,
+    a: ArrayLike,
+    n: SupportsIndex | None,
+    axis: SupportsIndex,
+    norm: str | None,
+    out: NDArray[Any] | None,
+    /,
+) -> NDArray[Any]:
+    """Any of the six transforms over one axis."""
+
+def transform_axes(
+    kind: int,
+    backward: bool,
+    a: ArrayLike,
+    s: tuple[SupportsIndex | None, ...] | None,
+    axes: Iterable[SupportsIndex] | None,
+    norm: str | None,
+    out: NDArray[Any] | None,
+    /,
+) -> NDArray[Any]:
+    """Any of the transforms over several axes; `axes=None` is all of them."""
+
+def set_process_options(settings: _Settings, /) -> None:
+    """Change those of the process's options that are not None."""
+
+def process_options() -> _Settings: ...
+def last_backend() -> str | None:
+    """The back end that computed this thread's latest result."""
+
+def cache_statistics() -> dict[str, int]:
+    """count, count_limit, bytes, byte_limit, hits and misses, read at one instant."""
+
+def limit_cache_count(limit: SupportsIndex, /) -> None: ...
+def limit_cache_bytes(limit: SupportsIndex, /) -> None: ...
+def clear_cache() -> None:
+    """Drop all plans and kept scratch memory, and zero the counters."""
+
+def describe_cache() -> str:
+    """The steps of each cached plan, the most recently used first."""
+
+def cuda_report() -> str:
+    """Start CUDA, and say what was found or why there is no usable GPU."""
+
+def cuda_start_was_tried() -> bool: ...
+def isa_supported() -> str: ...
+def isa_in_use() -> str: ...
+def cap_isa(name: str, /) -> None:
+    """Cap the CPU engine's instruction set, and clear the cache so that the cap takes effect."""

@@ -1,0 +1,396 @@
+/* From a request and NumPy arrays to problems, establishing all that _problem.h promises.
+ *
+ * A back end writes straight into `out` when it can, and otherwise into a new array that NumPy then
+ * casts, broadcasts or scatters into `out`. That one detour also resolves any overlap. */
+#include "_core.h"
+
+#define NOT_NUMERIC (-1)
+
+static const int numpy_types[] = {
+    [TYPE_FLOAT] = NPY_FLOAT,
+    [TYPE_DOUBLE] = NPY_DOUBLE,
+    [TYPE_LONG_DOUBLE] = NPY_LONGDOUBLE,
+    [TYPE_COMPLEX_FLOAT] = NPY_CFLOAT,
+    [TYPE_COMPLEX_DOUBLE] = NPY_CDOUBLE,
+    [TYPE_COMPLEX_LONG_DOUBLE] = NPY_CLONGDOUBLE,
+};
+
+/* An fftmod_type, or NOT_NUMERIC. */
+static int element_type(PyArrayObject *array)
+{
+    int type = PyArray_TYPE(array);
+    for (int candidate = TYPE_FLOAT; candidate <= TYPE_COMPLEX_LONG_DOUBLE; candidate++) {
+        if (numpy_types[candidate] == type) {
+            return candidate;
+        }
+    }
+    if (PyTypeNum_ISINTEGER(type)) {
+        int size_log2 = __builtin_ctz((unsigned)PyArray_ITEMSIZE(array));
+        return TYPE_INT8 + 2 * size_log2 + PyTypeNum_ISUNSIGNED(type);
+    }
+    return type == NPY_BOOL ? TYPE_BOOL : type == NPY_HALF ? TYPE_HALF : NOT_NUMERIC;
+}
+
+static fftmod_precision precision_for(fftmod_type type)
+{
+    if (type < TYPE_HALF) {
+        return PRECISION_DOUBLE;
+    }
+    if (type == TYPE_HALF) {
+        return PRECISION_FLOAT;
+    }
+    return (fftmod_precision)(type - (type_is_complex(type) ? TYPE_COMPLEX_FLOAT : TYPE_FLOAT));
+}
+
+static fftmod_type result_type(fftmod_kind kind, fftmod_type in_type)
+{
+    fftmod_precision precision = precision_for(in_type);
+    return kind == KIND_HALF_TO_REAL ? real_type(precision) : complex_type(precision);
+}
+
+/* Describes a request over distinct axes, all but its strides. The dimensions are in the order of
+ * the array's axes until problem_simplify. */
+static void describe(const fftmod_request *request, PyArrayObject *in, fftmod_problem *problem)
+{
+    fftmod_type in_type = element_type(in);
+    memset(problem, 0, offsetof(fftmod_problem, dims));
+    problem->kind = request->kind;
+    problem->backward = request->backward;
+    problem->scaling = request->scaling;
+    problem->precision = precision_for(in_type);
+    problem->in_type = in_type;
+    problem->out_type = result_type(request->kind, in_type);
+    problem->rank = PyArray_NDIM(in);
+    for (int axis = 0; axis < PyArray_NDIM(in); axis++) {
+        size_t length = PyArray_DIM(in, axis);
+        problem->dims[axis] = (fftmod_dimension){length, length, length, .role = ROLE_BATCH};
+    }
+    for (Py_ssize_t i = 0; i < request->count; i++) {
+        fftmod_dimension *dim = &problem->dims[request->steps[i].axis];
+        bool halved = step_is_halved(request, i);
+        dim->role = halved ? ROLE_HALVED : ROLE_TRANSFORMED;
+        dim->length = request->steps[i].length;
+        dim->out_length = step_out_length(request, i);
+        bool reads_half = halved && request->kind == KIND_HALF_TO_REAL;
+        dim->in_length = Py_MIN(dim->in_length, reads_half ? dim->length / 2 + 1 : dim->length);
+    }
+}
+
+/* NumPy leaves the stride of a lone element arbitrary, and even misaligned. */
+static ptrdiff_t stride_of(PyArrayObject *array, int axis, size_t length)
+{
+    return length > 1 ? PyArray_STRIDE(array, axis) : PyArray_ITEMSIZE(array);
+}
+
+static bool is_native(PyArrayObject *array)
+{
+    return PyArray_ISALIGNED(array) && PyArray_ISNOTSWAPPED(array);
+}
+
+/* The input itself if a back end can read it, else a native copy of just the part that is read. */
+static PyArrayObject *readable_input(const fftmod_problem *problem, PyArrayObject *in)
+{
+    if (is_native(in)) {
+        return (PyArrayObject *)Py_NewRef(in);
+    }
+    int ndim = PyArray_NDIM(in);
+    npy_intp shape[NPY_MAXDIMS];
+    for (int axis = 0; axis < ndim; axis++) {
+        shape[axis] = (npy_intp)problem->dims[axis].in_length;
+    }
+    Py_INCREF(PyArray_DESCR(in));
+    PyObject *cropped = PyArray_NewFromDescr(&PyArray_Type, PyArray_DESCR(in), ndim, shape,
+                                             PyArray_STRIDES(in), PyArray_DATA(in), 0, NULL);
+    if (cropped == NULL) {
+        return NULL;
+    }
+    PyObject *copy = PyArray_FromArray(
+        (PyArrayObject *)cropped, PyArray_DescrFromType(PyArray_TYPE(in)), NPY_ARRAY_ENSURECOPY);
+    Py_DECREF(cropped);
+    return (PyArrayObject *)copy;
+}
+
+/* A dense array for the result, its axes in the same order in memory as the input's. This is also
+ * where an absurd size is refused, before any planning. */
+static PyArrayObject *new_result(const fftmod_problem *problem, PyArrayObject *in)
+{
+    int ndim = PyArray_NDIM(in);
+    npy_intp shape[NPY_MAXDIMS];
+    for (int axis = 0; axis < ndim; axis++) {
+        shape[axis] = (npy_intp)problem->dims[axis].out_length;
+    }
+    npy_intp strides[NPY_MAXDIMS];
+    bool permuted = ndim > 1 && !PyArray_IS_C_CONTIGUOUS(in) && !PyArray_IS_F_CONTIGUOUS(in);
+    if (permuted) {
+        npy_stride_sort_item order[NPY_MAXDIMS];
+        PyArray_CreateSortedStridePerm(ndim, PyArray_STRIDES(in), order);
+        size_t stride = type_size(problem->out_type); /* if it wraps, NumPy refuses the shape */
+        for (int i = ndim - 1; i >= 0; i--) {
+            strides[order[i].perm] = (npy_intp)stride;
+            stride *= shape[order[i].perm];
+        }
+    }
+    return (PyArrayObject *)PyArray_NewFromDescr(
+        &PyArray_Type, PyArray_DescrFromType(numpy_types[problem->out_type]), ndim, shape,
+        permuted ? strides : NULL, NULL, PyArray_ISFORTRAN(in), NULL);
+}
+
+/* True if each axis steps over all that the shorter-strided axes span. Arrays from as_strided can
+ * fail this and still be free of aliases; they only cost the detour. */
+static bool elements_are_distinct(PyArrayObject *array)
+{
+    npy_stride_sort_item order[NPY_MAXDIMS];
+    PyArray_CreateSortedStridePerm(PyArray_NDIM(array), PyArray_STRIDES(array), order);
+    size_t span = PyArray_ITEMSIZE(array);
+    for (int i = PyArray_NDIM(array) - 1; i >= 0; i--) {
+        size_t steps = PyArray_DIM(array, (int)order[i].perm) - 1;
+        size_t stride = stride_magnitude(order[i].stride);
+        if (steps > 0 && stride < span) {
+            return false;
+        }
+        span += steps * stride;
+    }
+    return true;
+}
+
+typedef struct {
+    uintptr_t begin, end;
+} address_range;
+
+static address_range addresses_of(PyArrayObject *array)
+{
+    uintptr_t first = (uintptr_t)PyArray_DATA(array);
+    address_range range = {first, first + PyArray_ITEMSIZE(array)};
+    for (int axis = 0; axis < PyArray_NDIM(array); axis++) {
+        npy_intp stride = PyArray_STRIDE(array, axis);
+        *(stride < 0 ? &range.begin : &range.end) +=
+            (uintptr_t)stride * (PyArray_DIM(array, axis) - 1);
+    }
+    return range;
+}
+
+static bool may_overlap(PyArrayObject *in, PyArrayObject *out)
+{
+    address_range read = addresses_of(in);
+    address_range written = addresses_of(out);
+    return read.begin < written.end && written.begin < read.end;
+}
+
+static bool is_in_place(const fftmod_problem *problem, PyArrayObject *in, PyArrayObject *out)
+{
+    if (PyArray_DATA(in) != PyArray_DATA(out) || problem->kind != KIND_COMPLEX ||
+        problem->in_type != problem->out_type) {
+        return false;
+    }
+    for (int axis = 0; axis < PyArray_NDIM(in); axis++) {
+        size_t length = problem->dims[axis].length;
+        if (problem->dims[axis].in_length != length ||
+            stride_of(in, axis, length) != stride_of(out, axis, length)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool can_write_to(const fftmod_problem *problem, PyArrayObject *in, PyArrayObject *out)
+{
+    if (PyArray_TYPE(out) != numpy_types[problem->out_type] || !is_native(out)) {
+        return false;
+    }
+    for (int axis = 0; axis < PyArray_NDIM(out); axis++) {
+        if ((size_t)PyArray_DIM(out, axis) != problem->dims[axis].out_length) {
+            return false;
+        }
+    }
+    return elements_are_distinct(out) && (is_in_place(problem, in, out) || !may_overlap(in, out));
+}
+
+static int solve(core_state *state, fftmod_problem *problem, PyArrayObject *in, PyArrayObject *out)
+{
+    problem->in_place = is_in_place(problem, in, out);
+    for (int axis = 0; axis < PyArray_NDIM(in); axis++) {
+        fftmod_dimension *dim = &problem->dims[axis];
+        dim->in_stride = stride_of(in, axis, dim->in_length);
+        dim->out_stride = stride_of(out, axis, dim->out_length);
+    }
+    problem_simplify(problem);
+    return run_problem(state, problem, PyArray_DATA(in), PyArray_DATA(out));
+}
+
+static bool is_empty(PyArrayObject *array)
+{
+    for (int axis = 0; axis < PyArray_NDIM(array); axis++) {
+        if (PyArray_DIM(array, axis) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Runs a request over distinct axes. Returns `out` (which may be NULL) if the result could be
+ * written there, and otherwise a new array. */
+static PyArrayObject *transform_distinct(core_state *state, const fftmod_request *request,
+                                         PyArrayObject *in, PyArrayObject *out)
+{
+    fftmod_problem problem;
+    describe(request, in, &problem);
+    if (is_empty(in)) { /* an empty batch, or nothing but padding */
+        PyArrayObject *zeros = new_result(&problem, in);
+        if (zeros != NULL) {
+            memset(PyArray_DATA(zeros), 0, PyArray_NBYTES(zeros));
+        }
+        return zeros;
+    }
+    PyArrayObject *source = readable_input(&problem, in);
+    if (source == NULL) {
+        return NULL;
+    }
+    PyArrayObject *result = out != NULL && can_write_to(&problem, source, out)
+                                ? (PyArrayObject *)Py_NewRef(out)
+                                : new_result(&problem, in);
+    if (result != NULL && solve(state, &problem, source, result) < 0) {
+        Py_CLEAR(result);
+    }
+    Py_DECREF(source);
+    return result;
+}
+
+/* The longest run of steps from `first` on that repeats no axis. */
+static fftmod_request distinct_run(const fftmod_request *request, Py_ssize_t first)
+{
+    fftmod_request run = *request;
+    run.steps += first;
+    run.count = 0;
+    run.kind = KIND_COMPLEX;
+    uint64_t seen = 0;
+    for (Py_ssize_t i = first; i < request->count; i++) {
+        uint64_t bit = UINT64_C(1) << request->steps[i].axis;
+        if (seen & bit) {
+            break;
+        }
+        seen |= bit;
+        run.count++;
+        if (step_is_halved(request, i)) {
+            run.kind = request->kind;
+        }
+    }
+    return run;
+}
+
+/* As transform_distinct, for any axes. With none, the result is the input. */
+static PyArrayObject *transform_chain(core_state *state, const fftmod_request *request,
+                                      PyArrayObject *in, PyArrayObject *out)
+{
+    PyArrayObject *current = (PyArrayObject *)Py_NewRef(in);
+    for (Py_ssize_t done = 0; current != NULL && done < request->count;) {
+        fftmod_request run = distinct_run(request, done);
+        done += run.count;
+        PyArrayObject *next =
+            transform_distinct(state, &run, current, done == request->count ? out : NULL);
+        Py_DECREF(current);
+        current = next;
+    }
+    return current;
+}
+
+static int check_input_type(const fftmod_request *request, PyArrayObject *in)
+{
+    int type = element_type(in);
+    if (type == NOT_NUMERIC) {
+        PyErr_Format(PyExc_TypeError,
+                     "cannot transform an array of dtype %S; it must be boolean, integer, "
+                     "floating-point or complex",
+                     PyArray_DESCR(in));
+        return -1;
+    }
+    if (request->kind == KIND_REAL_TO_HALF && type_is_complex(type)) {
+        PyErr_Format(PyExc_TypeError, "this transform takes real input, not dtype %S",
+                     PyArray_DESCR(in));
+        return -1;
+    }
+    return 0;
+}
+
+static int check_out_type(const fftmod_request *request, PyArrayObject *in, PyArrayObject *out)
+{
+    PyArray_Descr *type =
+        request->count == 0
+            ? (PyArray_Descr *)Py_NewRef(PyArray_DESCR(in))
+            : PyArray_DescrFromType(numpy_types[result_type(request->kind, element_type(in))]);
+    bool castable = PyArray_CanCastTypeTo(type, PyArray_DESCR(out), NPY_SAME_KIND_CASTING);
+    if (!castable) {
+        PyErr_Format(PyExc_TypeError,
+                     "Cannot cast the result from %S to out's dtype %S with casting rule "
+                     "'same_kind'",
+                     type, PyArray_DESCR(out));
+    }
+    Py_DECREF(type);
+    return castable ? 0 : -1;
+}
+
+/* `out` must have the result's shape, except that a batch axis of length 1 broadcasts. */
+static int check_out_shape(const fftmod_request *request, PyArrayObject *in, PyArrayObject *out)
+{
+    int ndim = PyArray_NDIM(in);
+    bool fits = PyArray_NDIM(out) == ndim;
+    npy_intp shape[NPY_MAXDIMS];
+    for (int axis = 0; axis < ndim; axis++) {
+        shape[axis] = PyArray_DIM(fits && PyArray_DIM(in, axis) == 1 ? out : in, axis);
+    }
+    for (Py_ssize_t i = 0; i < request->count; i++) {
+        shape[request->steps[i].axis] = step_out_length(request, i);
+    }
+    if (fits && PyArray_CompareLists(shape, PyArray_DIMS(out), ndim)) {
+        return 0;
+    }
+    PyObject *actual = PyArray_IntTupleFromIntp(PyArray_NDIM(out), PyArray_DIMS(out));
+    PyObject *expected = actual == NULL ? NULL : PyArray_IntTupleFromIntp(ndim, shape);
+    if (expected != NULL) {
+        PyErr_Format(PyExc_ValueError, "output array has wrong shape: %S, not %S", actual,
+                     expected);
+    }
+    Py_XDECREF(actual);
+    Py_XDECREF(expected);
+    return -1;
+}
+
+static PyObject *transform_into(core_state *state, const fftmod_request *request, PyArrayObject *in,
+                                PyObject *object)
+{
+    if (!PyArray_Check(object)) {
+        return PyErr_Format(PyExc_TypeError, "out must be a NumPy array, not %s",
+                            Py_TYPE(object)->tp_name);
+    }
+    PyArrayObject *out = (PyArrayObject *)object;
+    if (check_out_shape(request, in, out) < 0 || check_out_type(request, in, out) < 0 ||
+        PyArray_FailUnlessWriteable(out, "output array") < 0) {
+        return NULL;
+    }
+    PyArrayObject *result = transform_chain(state, request, in, out);
+    if (result == NULL) {
+        return NULL;
+    }
+    bool failed = result != out && PyArray_CopyInto(out, result) < 0;
+    Py_DECREF(result);
+    return failed ? NULL : Py_NewRef(object);
+}
+
+PyObject *transform_arrays(core_state *state, const fftmod_request *request, PyArrayObject *in,
+                           PyObject *out)
+{
+    if (request->count > 0 && check_input_type(request, in) < 0) {
+        return NULL;
+    }
+    if (out != Py_None) {
+        return transform_into(state, request, in, out);
+    }
+    PyArrayObject *result = transform_chain(state, request, in, NULL);
+    if (result != NULL && request->kind == KIND_HALF_TO_REAL && request->count == 1 &&
+        PyArray_TYPE(in) == NPY_HALF) { /* NumPy's one result in half precision */
+        PyObject *narrowed =
+            PyArray_FromArray(result, PyArray_DescrFromType(NPY_HALF), NPY_ARRAY_FORCECAST);
+        Py_DECREF(result);
+        return narrowed;
+    }
+    return (PyObject *)result;
+}

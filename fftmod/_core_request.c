@@ -1,0 +1,210 @@
+/* From the arguments of a transform to a request: axes in range, lengths resolved, norm decoded. */
+#include "_core.h"
+
+enum { ARG_KIND, ARG_BACKWARD, ARG_INPUT, ARG_LENGTHS, ARG_AXES, ARG_NORM, ARG_OUT, ARG_COUNT };
+
+static bool is_text(PyObject *object, const char *text)
+{
+    return PyUnicode_Check(object) && PyUnicode_CompareWithASCIIString(object, text) == 0;
+}
+
+/* A norm names the direction that divides by the length. */
+static int read_norm(PyObject *norm, fftmod_request *request)
+{
+    if (norm == Py_None || is_text(norm, "backward")) {
+        request->scaling = request->backward ? SCALE_BY_LENGTH : SCALE_NONE;
+    } else if (is_text(norm, "forward")) {
+        request->scaling = request->backward ? SCALE_NONE : SCALE_BY_LENGTH;
+    } else if (is_text(norm, "ortho")) {
+        request->scaling = SCALE_BY_ROOT;
+    } else {
+        PyErr_Format(PyExc_ValueError,
+                     "Invalid norm value %R; should be \"backward\", \"ortho\" or \"forward\".",
+                     norm);
+        return -1;
+    }
+    return 0;
+}
+
+/* Fills in all of the request but its steps, and returns numpy.asarray of the input. */
+static PyArrayObject *begin_request(PyObject *const *args, Py_ssize_t count,
+                                    fftmod_request *request)
+{
+    long kind = count == ARG_COUNT ? PyLong_AsLong(args[ARG_KIND]) : -1;
+    if (kind < KIND_COMPLEX || kind > KIND_HALF_TO_REAL) {
+        PyErr_SetString(PyExc_TypeError, "expected a kind of transform and six more arguments");
+        return NULL;
+    }
+    request->kind = (fftmod_kind)kind;
+    request->backward = args[ARG_BACKWARD] == Py_True;
+    if (read_norm(args[ARG_NORM], request) < 0) {
+        return NULL;
+    }
+    PyObject *input = args[ARG_INPUT];
+    if (PyArray_CheckExact(input)) {
+        return (PyArrayObject *)Py_NewRef(input);
+    }
+    return (PyArrayObject *)PyArray_FromAny(input, NULL, 0, 0, NPY_ARRAY_ENSUREARRAY, NULL);
+}
+
+/* Clamps what does not fit, which every later check then refuses. */
+static int read_integer(PyObject *object, Py_ssize_t *value)
+{
+    *value = PyNumber_AsSsize_t(object, NULL);
+    return *value == -1 && PyErr_Occurred() ? -1 : 0;
+}
+
+static int read_axis(core_state *state, PyObject *object, int ndim, request_step *step)
+{
+    Py_ssize_t axis = 0;
+    if (read_integer(object, &axis) < 0) {
+        return -1;
+    }
+    if (axis < -ndim || axis >= ndim) {
+        PyObject *error = PyObject_CallFunction(state->axis_error, "Oi", object, ndim);
+        if (error != NULL) {
+            PyErr_SetObject(state->axis_error, error);
+            Py_DECREF(error);
+        }
+        return -1;
+    }
+    step->axis = (int)(axis < 0 ? axis + ndim : axis);
+    return 0;
+}
+
+/* The length of step `index` when none is given and its axis holds `available` values. */
+static npy_intp default_length(const fftmod_request *request, Py_ssize_t index, npy_intp available)
+{
+    if (request->kind != KIND_HALF_TO_REAL || !step_is_halved(request, index)) {
+        return available;
+    }
+    return available > NPY_MAX_INTP / 2 ? NPY_MAX_INTP : 2 * (available - 1);
+}
+
+static int set_length(request_step *step, npy_intp length)
+{
+    if (length < 1) {
+        PyErr_Format(PyExc_ValueError, "Invalid number of FFT data points (%zd) along axis %d.",
+                     (Py_ssize_t)length, step->axis);
+        return -1;
+    }
+    step->length = length;
+    return 0;
+}
+
+static int read_only_step(core_state *state, PyObject *const *args, PyArrayObject *in,
+                          const fftmod_request *request, request_step *step)
+{
+    if (read_axis(state, args[ARG_AXES], PyArray_NDIM(in), step) < 0) {
+        return -1;
+    }
+    Py_ssize_t length = default_length(request, 0, PyArray_DIM(in, step->axis));
+    if (args[ARG_LENGTHS] != Py_None && read_integer(args[ARG_LENGTHS], &length) < 0) {
+        return -1;
+    }
+    return set_length(step, length);
+}
+
+PyObject *core_transform_axis(PyObject *module, PyObject *const *args, Py_ssize_t count)
+{
+    core_state *state = PyModule_GetState(module);
+    request_step step;
+    fftmod_request request = {.count = 1, .steps = &step};
+    PyArrayObject *in = begin_request(args, count, &request);
+    if (in == NULL) {
+        return NULL;
+    }
+    PyObject *result = NULL;
+    if (read_only_step(state, args, in, &request, &step) == 0) {
+        result = transform_arrays(state, &request, in, args[ARG_OUT]);
+    }
+    Py_DECREF(in);
+    return result;
+}
+
+/* `lengths` and `axes` are None or tuples of request->count items. NumPy applies them last to
+ * first, or first to last for a real result. An omitted length and -1 refer to the input's shape,
+ * but None to the shape so far; the two differ on a repeated axis. */
+static int read_steps(core_state *state, PyObject *lengths, PyObject *axes, PyArrayObject *in,
+                      const fftmod_request *request, request_step *steps)
+{
+    int ndim = PyArray_NDIM(in);
+    npy_intp shape_so_far[NPY_MAXDIMS];
+    for (int axis = 0; axis < ndim; axis++) {
+        shape_so_far[axis] = PyArray_DIM(in, axis);
+    }
+    for (Py_ssize_t i = 0; i < request->count; i++) {
+        Py_ssize_t listed = request->kind == KIND_HALF_TO_REAL ? i : request->count - 1 - i;
+        request_step *step = &steps[i];
+        step->axis = (int)listed;
+        if (axes != Py_None && read_axis(state, PyTuple_GET_ITEM(axes, listed), ndim, step) < 0) {
+            return -1;
+        }
+        npy_intp original = PyArray_DIM(in, step->axis);
+        Py_ssize_t length = 0;
+        if (lengths == Py_None) {
+            length = default_length(request, i, original);
+        } else if (PyTuple_GET_ITEM(lengths, listed) == Py_None) {
+            length = default_length(request, i, shape_so_far[step->axis]);
+        } else if (read_integer(PyTuple_GET_ITEM(lengths, listed), &length) < 0) {
+            return -1;
+        } else if (length == -1) {
+            length = original;
+        }
+        if (set_length(step, length) < 0) {
+            return -1;
+        }
+        shape_so_far[step->axis] = step_out_length(request, i);
+    }
+    return 0;
+}
+
+static PyObject *transform_listed(core_state *state, fftmod_request *request, PyArrayObject *in,
+                                  PyObject *lengths, PyObject *axes, PyObject *out)
+{
+    request->count = axes == Py_None ? PyArray_NDIM(in) : PyTuple_GET_SIZE(axes);
+    if (lengths != Py_None &&
+        (!PyTuple_Check(lengths) || PyTuple_GET_SIZE(lengths) != request->count)) {
+        PyErr_SetString(PyExc_ValueError, "s and axes have different lengths");
+        return NULL;
+    }
+    if (request->count == 0 && request->kind != KIND_COMPLEX) {
+        PyErr_SetString(PyExc_IndexError, "a real transform needs at least one axis");
+        return NULL;
+    }
+    request_step few[NPY_MAXDIMS]; /* only repeated axes can need more */
+    request_step *steps =
+        request->count <= NPY_MAXDIMS ? few : PyMem_Calloc(request->count, sizeof *steps);
+    if (steps == NULL) {
+        return PyErr_NoMemory();
+    }
+    request->steps = steps;
+    PyObject *result = NULL;
+    if (read_steps(state, lengths, axes, in, request, steps) == 0) {
+        result = transform_arrays(state, request, in, out);
+    }
+    request->steps = NULL;
+    if (steps != few) {
+        PyMem_Free(steps);
+    }
+    return result;
+}
+
+PyObject *core_transform_axes(PyObject *module, PyObject *const *args, Py_ssize_t count)
+{
+    fftmod_request request = {0};
+    PyArrayObject *in = begin_request(args, count, &request);
+    if (in == NULL) {
+        return NULL;
+    }
+    PyObject *result = NULL;
+    PyObject *axes =
+        args[ARG_AXES] == Py_None ? Py_NewRef(Py_None) : PySequence_Tuple(args[ARG_AXES]);
+    if (axes != NULL) {
+        result = transform_listed(PyModule_GetState(module), &request, in, args[ARG_LENGTHS], axes,
+                                  args[ARG_OUT]);
+        Py_DECREF(axes);
+    }
+    Py_DECREF(in);
+    return result;
+}

@@ -1,0 +1,195 @@
+/* Running a problem on behalf of Python: the options in force, the GIL, Ctrl-C, starting CUDA, and
+ * turning a status into an exception or a warning. */
+#include "_core.h"
+
+#include <pthread.h>
+#include <time.h>
+
+#include "cuda/session.h"
+
+#define SIGNAL_CHECK_SECONDS 0.1
+
+/* The thread that runs Python's signal handlers. Set at import, and in a forked child. */
+static atomic_ulong main_thread;
+
+static void become_main_thread(void)
+{
+    atomic_store_explicit(&main_thread, PyThread_get_thread_ident(), memory_order_relaxed);
+}
+
+int run_prepare(void)
+{
+    PyObject *threading = PyImport_ImportModule("threading");
+    PyObject *thread = threading ? PyObject_CallMethod(threading, "main_thread", NULL) : NULL;
+    PyObject *ident = thread ? PyObject_GetAttrString(thread, "ident") : NULL;
+    if (ident != NULL) {
+        atomic_store_explicit(&main_thread, PyLong_AsUnsignedLong(ident), memory_order_relaxed);
+    }
+    Py_XDECREF(ident);
+    Py_XDECREF(thread);
+    Py_XDECREF(threading);
+    if (PyErr_Occurred()) {
+        return -1;
+    }
+    if (pthread_atfork(NULL, NULL, become_main_thread) != 0) {
+        PyErr_NoMemory();
+        return -1;
+    }
+    return 0;
+}
+
+typedef struct {
+    PyThreadState *thread; /* saved while the GIL is released */
+    double next_check;     /* 0 until a back end first asks */
+    bool raised;
+} signal_watch;
+
+static bool signal_handler_raised(void *context)
+{
+    signal_watch *watch = context;
+    struct timespec reading;
+    clock_gettime(CLOCK_MONOTONIC, &reading);
+    double now = (double)reading.tv_sec + 1e-9 * (double)reading.tv_nsec;
+    if (watch->raised || now < watch->next_check) {
+        return watch->raised;
+    }
+    if (watch->next_check != 0) {
+        PyEval_RestoreThread(watch->thread);
+        watch->raised = PyErr_CheckSignals() < 0;
+        watch->thread = PyEval_SaveThread();
+    }
+    watch->next_check = now + SIGNAL_CHECK_SECONDS;
+    return watch->raised;
+}
+
+/* On FFTMOD_INTERRUPTED, and only then, an exception is set. */
+static fftmod_status run_without_gil(const fftmod_problem *problem, fftmod_call call)
+{
+    signal_watch watch = {0};
+    if (PyThread_get_thread_ident() == atomic_load_explicit(&main_thread, memory_order_relaxed)) {
+        call.interrupted = signal_handler_raised;
+        call.context = &watch;
+    }
+    watch.thread = PyEval_SaveThread();
+    fftmod_status status = route_run(problem, &call);
+    PyEval_RestoreThread(watch.thread);
+    return watch.raised ? FFTMOD_INTERRUPTED : status;
+}
+
+int raise_status(core_state *state, fftmod_status status)
+{
+    const char *message = status_take_message();
+    switch (status) {
+    case FFTMOD_OK:
+        return 0;
+    case FFTMOD_INTERRUPTED:
+        break; /* the signal handler's own exception stands */
+    case FFTMOD_NO_MEMORY:
+        PyErr_Format(PyExc_MemoryError, "%s",
+                     *message != '\0' ? message : "not enough memory for this transform");
+        break;
+    case FFTMOD_INVALID:
+        PyErr_Format(PyExc_ValueError, "%s", message);
+        break;
+    case FFTMOD_NO_GPU:
+    case FFTMOD_GPU_FAILED:
+        PyErr_Format(state->cuda_error, "%s", message);
+        break;
+    }
+    return -1;
+}
+
+int read_setting(PyObject *settings, int option, uint64_t *value)
+{
+    PyObject *setting = PyTuple_GetItem(settings, option);
+    if (setting == NULL || setting == Py_None) {
+        return setting == NULL ? -1 : 0;
+    }
+    *value = PyLong_AsUnsignedLongLong(setting);
+    return *value == UINT64_MAX && PyErr_Occurred() ? -1 : 1;
+}
+
+static int read_options(core_state *state, fftmod_options *options)
+{
+    PyObject *local = NULL;
+    if (PyContextVar_Get(state->local_options, NULL, &local) < 0) {
+        return -1;
+    }
+    uint64_t values[OPTION_COUNT];
+    for (int option = 0; option < OPTION_COUNT; option++) {
+        values[option] =
+            atomic_load_explicit(&state->process_options[option], memory_order_relaxed);
+        if (local != NULL && read_setting(local, option, &values[option]) < 0) {
+            Py_DECREF(local);
+            return -1;
+        }
+    }
+    Py_XDECREF(local);
+    *options = (fftmod_options){.backend = (backend_choice)values[OPTION_BACKEND],
+                                .threads = (int)values[OPTION_THREADS],
+                                .devices = values[OPTION_DEVICES]};
+    return 0;
+}
+
+/* Sets *status to cuda_start's answer. Only the first call searches for the libraries. */
+int start_cuda(core_state *state, fftmod_status *status)
+{
+    PyObject *paths = NULL;
+    const char *cufft = NULL;
+    const char *nvrtc = NULL;
+    if (!cuda_start_was_tried() && cuda_driver_present()) {
+        paths = PyObject_CallNoArgs(state->find_cuda_libraries);
+        Py_ssize_t size = 0;
+        if (paths == NULL || !PyArg_ParseTuple(paths, "z#z#", &cufft, &size, &nvrtc, &size)) {
+            Py_XDECREF(paths);
+            return -1;
+        }
+    }
+    PyThreadState *thread = PyEval_SaveThread();
+    *status = cuda_start(cufft, nvrtc);
+    PyEval_RestoreThread(thread);
+    Py_XDECREF(paths);
+    return 0;
+}
+
+static int run_on_gpu(core_state *state, fftmod_problem *problem, const fftmod_options *options,
+                      fftmod_call call)
+{
+    fftmod_status status = FFTMOD_OK;
+    if (start_cuda(state, &status) < 0) {
+        return -1;
+    }
+    if (status == FFTMOD_OK) {
+        status = run_without_gil(problem, call);
+    }
+    route_fallback fallback =
+        status == FFTMOD_OK ? FALLBACK_NONE : route_fall_back(problem, options, status);
+    if (fallback == FALLBACK_NONE) {
+        return raise_status(state, status);
+    }
+    /* Level 2 is the caller of the public function. */
+    if (fallback == FALLBACK_WITH_WARNING &&
+        PyErr_WarnFormat(PyExc_RuntimeWarning, 2,
+                         "the GPU failed, so fftmod uses the CPU from now on: %s",
+                         status_take_message()) < 0) {
+        return -1;
+    }
+    return raise_status(state, run_without_gil(problem, call));
+}
+
+int run_problem(core_state *state, fftmod_problem *problem, const void *in, void *out)
+{
+    fftmod_options options;
+    if (read_options(state, &options) < 0) {
+        return -1;
+    }
+    route_choose(problem, &options);
+    fftmod_call call = {.in = in, .out = out, .threads = options.threads};
+    if (problem->backend == BACKEND_CUDA) {
+        return run_on_gpu(state, problem, &options, call);
+    }
+    if (route_run_if_brief(problem, &call)) {
+        return 0;
+    }
+    return raise_status(state, run_without_gil(problem, call));
+}

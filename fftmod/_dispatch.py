@@ -1,0 +1,52 @@
+"""NumPy's __array_function__ protocol, for the functions that stand in for NumPy's."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy.fft
+
+from fftmod import _core
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+_NOT_OVERRIDDEN = numpy.ndarray.__array_function__
+
+
+def _participants(arrays: list[Any]) -> list[Any]:
+    """One argument for each type that has the protocol, a subclass ahead of its base."""
+    found = [array for array in arrays if hasattr(type(array), "__array_function__")]
+    if len(found) == 2 and isinstance(found[1], type(found[0])):
+        return found[:1] if type(found[1]) is type(found[0]) else found[::-1]
+    return found
+
+
+def overridable(implementation: _F) -> _F:
+    """Make a public function whose first argument, or `out`, may take the call over."""
+    name = implementation.__name__
+    original = getattr(numpy.fft, name)
+    parameters = implementation.__code__.co_varnames[: implementation.__code__.co_argcount]
+    watched = [(i, word) for i, word in enumerate(parameters) if i == 0 or word == "out"]
+
+    def dispatch(*args: Any, **kwargs: Any) -> Any:
+        arrays = _participants([args[i] if i < len(args) else kwargs.get(k) for i, k in watched])
+        types = tuple(map(type, arrays))
+        if all(kind.__array_function__ is _NOT_OVERRIDDEN for kind in types):
+            return implementation(*args, **kwargs)
+        inspect.signature(implementation).bind(*args, **kwargs)
+        for array, kind in zip(arrays, types, strict=True):
+            if kind.__array_function__ is not _NOT_OVERRIDDEN:
+                result = kind.__array_function__(array, original, types, args, kwargs)
+                if result is not NotImplemented:
+                    return result
+            elif all(issubclass(other, numpy.ndarray) for other in types):
+                # What ndarray's own method would do, except that it would run NumPy's transform.
+                return implementation(*args, **kwargs)
+        raise TypeError(
+            f"no implementation found for 'numpy.fft.{name}' on types that implement "
+            f"__array_function__: {list(types)}"
+        )
+
+    function = functools.update_wrapper(_core.Function(implementation, dispatch), implementation)
+    function.__module__ = "fftmod"
+    return cast(_F, function)

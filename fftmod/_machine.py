@@ -1,0 +1,58 @@
+"""What this machine offers: cores, and NVIDIA's libraries."""
+
+import math
+import os
+
+
+def _read_words(path: str) -> list[str]:
+    try:
+        with open(path, errors="surrogateescape") as file:
+            return file.read().split()
+    except OSError:
+        return []
+
+
+def cpu_quota(membership: str = "/proc/self/cgroup", mount: str = "/sys/fs/cgroup") -> float:
+    """The cores' worth of time that the process's control groups allow; infinite if unlimited."""
+    cores = math.inf
+    for line in _read_words(membership):
+        controllers, _, group = line.partition(":")[2].partition(":")
+        if not controllers:  # cgroup v2
+            root, files = mount, ["cpu.max"]
+        elif "cpu" in controllers.split(","):
+            root, files = f"{mount}/cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"]
+        else:
+            continue
+        # Every ancestor's limit binds too, and a container sees its own group at the root.
+        names = group.rstrip("/").split("/")
+        for depth in range(len(names)):
+            folder = root + "/".join(names[: depth + 1])
+            words = [word for file in files for word in _read_words(f"{folder}/{file}")]
+            if len(words) == 2 and words[0].isdecimal():  # unlimited is "max" or -1
+                cores = min(cores, int(words[0]) / int(words[1]))
+    return cores
+
+
+def usable_cores() -> int:
+    """The cores that affinity and quota allow."""
+    if hasattr(os, "sched_getaffinity"):
+        return math.ceil(min(len(os.sched_getaffinity(0)), cpu_quota()))
+    return os.cpu_count() or 1
+
+
+def find_cuda_libraries() -> tuple[bytes | None, bytes | None]:
+    """The paths of cuFFT and NVRTC. None leaves a library, and the error, to the system loader."""
+    try:
+        from cuda.pathfinder import load_nvidia_dynamic_lib
+    except ImportError:
+        return None, None
+
+    def load(name: str) -> bytes | None:
+        try:
+            path = load_nvidia_dynamic_lib(name).abs_path
+        except (RuntimeError, OSError):
+            return None
+        return os.fsencode(path) if path else None
+
+    load("nvJitLink")  # cuFFT opens it by soname, which finds a wheel's copy only if it is loaded
+    return load("cufft"), load("nvrtc")

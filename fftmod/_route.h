@@ -1,0 +1,37 @@
+/* Which back end a problem goes to, and running it there through the plan cache. */
+#ifndef FFTMOD_ROUTE_H
+#define FFTMOD_ROUTE_H
+
+#include "_backend.h"
+
+/* The `backend` option; fftmod/config.py lists the names in this order. */
+typedef enum { CHOICE_AUTO, CHOICE_CPU, CHOICE_CUDA } backend_choice;
+
+typedef struct {
+    backend_choice backend;
+    int threads;
+    uint64_t devices; /* bit i allows the GPU with ordinal i; never 0 */
+} fftmod_options;
+
+/* What to do about a call that failed on the GPU. */
+typedef enum { FALLBACK_NONE, FALLBACK_SILENT, FALLBACK_WITH_WARNING } route_fallback;
+
+/* Sets problem->backend and problem->device. Makes no CUDA call. */
+void route_choose(fftmod_problem *problem, const fftmod_options *options);
+
+/* Given how a GPU attempt failed, sends the problem to the CPU if the options allow. Once the GPU
+ * has proved absent or broken, `auto` stops choosing it, and only one caller is told to warn. */
+route_fallback route_fall_back(fftmod_problem *problem, const fftmod_options *options,
+                               fftmod_status failure);
+
+/* Runs a problem that is over in microseconds and has a cached plan, and says whether it did.
+ * Such a call does not repay releasing the GIL. */
+bool route_run_if_brief(const fftmod_problem *problem, const fftmod_call *call);
+
+/* Plans if need be, and executes. Out of memory, it empties the cache and tries once more. */
+fftmod_status route_run(const fftmod_problem *problem, const fftmod_call *call);
+
+/* The name of the back end that last gave this thread a result, or NULL. */
+const char *route_last_backend(void);
+
+#endif

@@ -1,0 +1,274 @@
+"""The 14 transforms: NumPy's signatures in front of two entries into C."""
+
+from __future__ import annotations
+
+import sys
+import warnings
+from typing import TYPE_CHECKING
+
+from fftmod._core import COMPLEX, HALF_TO_REAL, REAL_TO_HALF, transform_axes, transform_axis
+from fftmod._dispatch import overridable
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any, Literal, SupportsIndex, TypeAlias
+
+    from numpy.typing import ArrayLike, NDArray
+
+    Array: TypeAlias = NDArray[Any]
+    Axes: TypeAlias = Sequence[SupportsIndex] | Array | None
+    Lengths: TypeAlias = Sequence[SupportsIndex | None] | Array
+    Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
+
+# The sign of the exponent: exp(-2 pi i jk/n) and exp(+2 pi i jk/n).
+FORWARD, BACKWARD = False, True
+
+
+def _warn_deprecated(message: str) -> None:
+    """Warn at the user's line, without which Python's default filters would hide the warning."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back is not None and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, DeprecationWarning, stacklevel=level)
+
+
+def _transform_resized(
+    kind: int, backward: bool, a: ArrayLike, s: Lengths, axes: Axes, norm: Norm, out: Array | None
+) -> Array:
+    """A transform over several axes with `s` given, in any of the forms that NumPy takes."""
+    lengths = tuple(s)
+    if axes is None:
+        _warn_deprecated(
+            "`axes` should not be `None` if `s` is not `None`: NumPy 2.0 deprecated this. "
+            "List the axes that `s` refers to."
+        )
+        axes = range(-len(lengths), 0)
+    if any(length is None for length in lengths):
+        _warn_deprecated(
+            "Passing an array containing `None` values to `s` was deprecated in NumPy 2.0. "
+            "Give each length, or omit `s`."
+        )
+    return transform_axes(kind, backward, a, lengths, axes, norm, out)
+
+
+@overridable
+def fft(
+    a: ArrayLike,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    out: Array | None = None,
+) -> Array:
+    """Discrete Fourier transform along one axis.
+
+    Bin k is the sum over j of ``a[j] * exp(-2j*pi*j*k/n)``; `fftfreq` gives its frequency.
+
+    Parameters
+    ----------
+    a : array_like
+        Boolean, integer, real or complex. Floating-point input keeps its precision.
+    n : int, optional
+        Length of the transform. The end of the axis is cropped or padded with zeros to match.
+    axis : int
+        The axis to transform. Every line along it is transformed independently.
+    norm : {"backward", "ortho", "forward"}, optional
+        The direction that divides by n, "backward" by default. "ortho" divides both by sqrt(n).
+    out : ndarray, optional
+        Receives the result and is returned. It may be `a`, or overlap it.
+    """
+    return transform_axis(COMPLEX, FORWARD, a, n, axis, norm, out)
+
+
+@overridable
+def ifft(
+    a: ArrayLike,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    out: Array | None = None,
+) -> Array:
+    """Inverse of `fft`, with the same parameters."""
+    return transform_axis(COMPLEX, BACKWARD, a, n, axis, norm, out)
+
+
+@overridable
+def rfft(
+    a: ArrayLike,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    out: Array | None = None,
+) -> Array:
+    """Bins 0 to ``n//2`` of the `fft` of real input; the rest are their conjugates."""
+    return transform_axis(REAL_TO_HALF, FORWARD, a, n, axis, norm, out)
+
+
+@overridable
+def irfft(
+    a: ArrayLike,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    out: Array | None = None,
+) -> Array:
+    """Inverse of `rfft`: `n` real values from the first ``n//2 + 1`` bins.
+
+    From m bins `n` defaults to ``2*(m - 1)``, so an odd length must be given. The imaginary
+    parts of bin 0 and, for even `n`, of bin ``n/2`` are ignored. See `fft` for the rest.
+    """
+    return transform_axis(HALF_TO_REAL, BACKWARD, a, n, axis, norm, out)
+
+
+@overridable
+def hfft(
+    a: ArrayLike,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    out: Array | None = None,
+) -> Array:
+    """The real spectrum of a Hermitian signal, given the signal's first half.
+
+    The parameters are those of `irfft`, but `norm` treats this as a forward transform.
+    """
+    return transform_axis(HALF_TO_REAL, FORWARD, a, n, axis, norm, out)
+
+
+@overridable
+def ihfft(
+    a: ArrayLike,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    out: Array | None = None,
+) -> Array:
+    """Inverse of `hfft`: values 0 to ``n//2`` of the `ifft` of real input."""
+    return transform_axis(REAL_TO_HALF, BACKWARD, a, n, axis, norm, out)
+
+
+@overridable
+def fftn(
+    a: ArrayLike,
+    s: Lengths | None = None,
+    axes: Axes = None,
+    norm: Norm = None,
+    out: Array | None = None,
+) -> Array:
+    """Discrete Fourier transform over several axes.
+
+    Parameters
+    ----------
+    a : array_like
+        Boolean, integer, real or complex. Floating-point input keeps its precision.
+    s : sequence of int, optional
+        Length of the transform along each of `axes`, which is cropped or padded with zeros to
+        match. -1 keeps the input's length.
+    axes : sequence of int, optional
+        The axes to transform, all by default. One that is listed twice is transformed twice.
+    norm, out
+        As for `fft`, with n the product of the lengths.
+    """
+    if s is None:
+        return transform_axes(COMPLEX, FORWARD, a, s, axes, norm, out)
+    return _transform_resized(COMPLEX, FORWARD, a, s, axes, norm, out)
+
+
+@overridable
+def ifftn(
+    a: ArrayLike,
+    s: Lengths | None = None,
+    axes: Axes = None,
+    norm: Norm = None,
+    out: Array | None = None,
+) -> Array:
+    """Inverse of `fftn`, with the same parameters."""
+    if s is None:
+        return transform_axes(COMPLEX, BACKWARD, a, s, axes, norm, out)
+    return _transform_resized(COMPLEX, BACKWARD, a, s, axes, norm, out)
+
+
+@overridable
+def rfftn(
+    a: ArrayLike,
+    s: Lengths | None = None,
+    axes: Axes = None,
+    norm: Norm = None,
+    out: Array | None = None,
+) -> Array:
+    """`fftn` of real input, keeping bins 0 to ``n//2`` along the last of `axes`."""
+    if s is None:
+        return transform_axes(REAL_TO_HALF, FORWARD, a, s, axes, norm, out)
+    return _transform_resized(REAL_TO_HALF, FORWARD, a, s, axes, norm, out)
+
+
+@overridable
+def irfftn(
+    a: ArrayLike,
+    s: Lengths | None = None,
+    axes: Axes = None,
+    norm: Norm = None,
+    out: Array | None = None,
+) -> Array:
+    """Inverse of `rfftn`: `ifft` along all of `axes` but the last, then `irfft` along that.
+
+    `s` gives the lengths of the result. Without it, m bins on the last axis give ``2*(m - 1)``.
+    """
+    if s is None:
+        return transform_axes(HALF_TO_REAL, BACKWARD, a, s, axes, norm, out)
+    return _transform_resized(HALF_TO_REAL, BACKWARD, a, s, axes, norm, out)
+
+
+@overridable
+def fft2(
+    a: ArrayLike,
+    s: Lengths | None = None,
+    axes: Axes = (-2, -1),
+    norm: Norm = None,
+    out: Array | None = None,
+) -> Array:
+    """`fftn`, by default over the last two axes."""
+    if s is None:
+        return transform_axes(COMPLEX, FORWARD, a, s, axes, norm, out)
+    return _transform_resized(COMPLEX, FORWARD, a, s, axes, norm, out)
+
+
+@overridable
+def ifft2(
+    a: ArrayLike,
+    s: Lengths | None = None,
+    axes: Axes = (-2, -1),
+    norm: Norm = None,
+    out: Array | None = None,
+) -> Array:
+    """`ifftn`, by default over the last two axes."""
+    if s is None:
+        return transform_axes(COMPLEX, BACKWARD, a, s, axes, norm, out)
+    return _transform_resized(COMPLEX, BACKWARD, a, s, axes, norm, out)
+
+
+@overridable
+def rfft2(
+    a: ArrayLike,
+    s: Lengths | None = None,
+    axes: Axes = (-2, -1),
+    norm: Norm = None,
+    out: Array | None = None,
+) -> Array:
+    """`rfftn`, by default over the last two axes."""
+    if s is None:
+        return transform_axes(REAL_TO_HALF, FORWARD, a, s, axes, norm, out)
+    return _transform_resized(REAL_TO_HALF, FORWARD, a, s, axes, norm, out)
+
+
+@overridable
+def irfft2(
+    a: ArrayLike,
+    s: Lengths | None = None,
+    axes: Axes = (-2, -1),
+    norm: Norm = None,
+    out: Array | None = None,
+) -> Array:
+    """`irfftn`, by default over the last two axes."""
+    if s is None:
+        return transform_axes(HALF_TO_REAL, BACKWARD, a, s, axes, norm, out)
+    return _transform_resized(HALF_TO_REAL, BACKWARD, a, s, axes, norm, out)

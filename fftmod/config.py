@@ -1,0 +1,195 @@
+"""Where transforms run, on how many threads, and the plan cache."""
+
+import contextlib
+import operator
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, SupportsIndex
+
+from fftmod import _core, _machine
+
+__all__ = ["get_options", "get_plan_cache", "options", "set_options"]
+
+_BACKENDS = ("auto", "cpu", "cuda")  # in the order of backend_choice in _route.h
+_MAX_DEVICE = 63  # C holds the devices as the bits of one word
+_Devices = SupportsIndex | Iterable[SupportsIndex]
+_Settings = tuple[int | None, int | None, int | None]
+_UNSET: _Settings = (None, None, None)
+
+
+def _check_choice(name: str, value: object, choices: Sequence[str]) -> str:
+    word = value.strip().lower() if isinstance(value, str) else None
+    if word is None or word not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    return word
+
+
+def _check_integer(name: str, value: Any, lowest: int, highest: int) -> int:
+    message = f"{name} must be an integer from {lowest} to {highest}, not {value!r}"
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(message) from None
+    if not lowest <= number <= highest:
+        raise ValueError(message)
+    return number
+
+
+def _check_devices(devices: _Devices) -> int:
+    listed = devices if isinstance(devices, Iterable) else [devices]
+    ordinals = {_check_integer("each of devices", item, 0, _MAX_DEVICE) for item in listed}
+    if not ordinals:
+        raise ValueError("devices must list at least one GPU")
+    return sum(1 << ordinal for ordinal in ordinals)
+
+
+def _check(
+    backend: str | None, threads: SupportsIndex | None, devices: _Devices | None
+) -> _Settings:
+    return (
+        None if backend is None else _BACKENDS.index(_check_choice("backend", backend, _BACKENDS)),
+        None if threads is None else _check_integer("threads", threads, 1, _core.MAX_THREADS),
+        None if devices is None else _check_devices(devices),
+    )
+
+
+def _overlay(below: _Settings, above: _Settings) -> Any:
+    return tuple(old if new is None else new for old, new in zip(below, above, strict=True))
+
+
+def set_options(
+    *,
+    backend: str | None = None,
+    threads: SupportsIndex | None = None,
+    devices: _Devices | None = None,
+) -> None:
+    """Change options for the whole process. Those left out stay as they are.
+
+    Parameters
+    ----------
+    backend : {"auto", "cpu", "cuda"}
+        "auto" sends large arrays to the GPU if there is one. "cuda" sends all but long double
+        there, and raises `CudaError` if it cannot.
+    threads : int
+        The most CPU threads that one call may use.
+    devices : int or sequence of int
+        The GPUs that may be used, by CUDA ordinal. A NumPy array goes to the lowest.
+    """
+    _core.set_process_options(_check(backend, threads, devices))
+
+
+@contextlib.contextmanager
+def options(
+    *,
+    backend: str | None = None,
+    threads: SupportsIndex | None = None,
+    devices: _Devices | None = None,
+) -> Iterator[None]:
+    """Override `set_options` inside a `with` block, for this thread or asyncio task only."""
+    changes = _check(backend, threads, devices)
+    token = _core.local_options.set(_overlay(_core.local_options.get(_UNSET), changes))
+    try:
+        yield
+    finally:
+        _core.local_options.reset(token)
+
+
+def get_options() -> dict[str, Any]:
+    """The options that a transform called here would use, as keywords for `set_options`."""
+    backend, threads, devices = _overlay(_core.process_options(), _core.local_options.get(_UNSET))
+    ordinals = tuple(i for i in range(_MAX_DEVICE + 1) if devices >> i & 1)
+    return {"backend": _BACKENDS[backend], "threads": threads, "devices": ordinals}
+
+
+class _PlanCache:
+    """The process's cache of plans, shared by all threads and both back ends.
+
+    The least recently used plans are dropped to keep within both limits. A limit of -1 means
+    none, and 0 turns the cache off.
+    """
+
+    __slots__ = ()
+
+    def get_size(self) -> int:
+        """The limit on the number of plans."""
+        return _core.cache_statistics()["count_limit"]
+
+    def set_size(self, size: SupportsIndex) -> None:
+        """Limit the number of plans."""
+        _core.limit_cache_count(size)
+
+    def get_memsize(self) -> int:
+        """The limit on the bytes that plans hold."""
+        return _core.cache_statistics()["byte_limit"]
+
+    def set_memsize(self, size: SupportsIndex) -> None:
+        """Limit the bytes that plans hold. A larger plan is used once and dropped."""
+        _core.limit_cache_bytes(size)
+
+    def get_curr_size(self) -> int:
+        """The number of plans held now."""
+        return _core.cache_statistics()["count"]
+
+    def get_curr_memsize(self) -> int:
+        """The bytes that plans hold now."""
+        return _core.cache_statistics()["bytes"]
+
+    @property
+    def hits(self) -> int:
+        """How often a plan was found since the last `clear`."""
+        return _core.cache_statistics()["hits"]
+
+    @property
+    def misses(self) -> int:
+        """How often a plan had to be made since the last `clear`."""
+        return _core.cache_statistics()["misses"]
+
+    def clear(self) -> None:
+        """Drop all plans, free the scratch memory kept between calls, and zero the counters."""
+        _core.clear_cache()
+
+    def show_info(self) -> None:
+        """Print the limits, the counters and each plan's steps, the most recently used first."""
+        print(f"{self!r}\n{_core.describe_cache()}", end="")
+
+    def __repr__(self) -> str:
+        now = {name: "unlimited" if n < 0 else n for name, n in _core.cache_statistics().items()}
+        return (
+            "<plan cache: {count} of {count_limit} plans, {bytes} of {byte_limit} bytes, "
+            "{hits} hits, {misses} misses>"
+        ).format(**now)
+
+
+_plan_cache = _PlanCache()
+
+
+def get_plan_cache() -> _PlanCache:
+    """The plan cache, with the methods of CuPy's."""
+    return _plan_cache
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def _default_threads() -> int:
+    if text := _variable("FFTMOD_NUM_THREADS"):
+        if not (text.isdecimal() and 1 <= int(text) <= _core.MAX_THREADS):
+            raise ValueError(
+                f"FFTMOD_NUM_THREADS must be an integer from 1 to {_core.MAX_THREADS}, not {text!r}"
+            )
+        return int(text)
+    # OpenMP's variable lists a count per level of nesting, and a bad one is not ours to refuse.
+    outermost = _variable("OMP_NUM_THREADS").split(",")[0].strip()
+    requested = int(outermost) if outermost.isdecimal() else 0
+    return min(requested or _machine.usable_cores(), _core.MAX_THREADS)
+
+
+def _apply_environment() -> None:
+    if isa := _variable("FFTMOD_ISA"):
+        _core.cap_isa(_check_choice("FFTMOD_ISA", isa, _core.ISA_NAMES))
+    backend = _check_choice("FFTMOD_BACKEND", _variable("FFTMOD_BACKEND") or "auto", _BACKENDS)
+    set_options(backend=backend, threads=_default_threads(), devices=0)
+
+
+_apply_environment()
