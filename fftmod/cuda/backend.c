@@ -1,0 +1,60 @@
+/* The cuFFT back end's table. Each entry borrows the device's context for as long as it runs. */
+#include "_backend.h"
+#include "cuda/round_trip.h"
+#include "cuda/staging.h"
+
+static fftmod_status make_plan(const fftmod_problem *problem, fftmod_plan **plan)
+{
+    cuda_device *device = NULL;
+    TRY(device_open(problem->device, &device));
+    bool pushed = false;
+    TRY(device_enter(device, &pushed));
+    round_trip *trip = NULL;
+    fftmod_status status = round_trip_create(device, problem, &trip);
+    device_leave(pushed);
+    *plan = (fftmod_plan *)trip;
+    return status;
+}
+
+static fftmod_status execute(const fftmod_plan *plan, const fftmod_call *call)
+{
+    const round_trip *trip = (const round_trip *)plan;
+    bool pushed = false;
+    TRY(device_enter(trip->device, &pushed));
+    fftmod_status status = round_trip_run(trip, call);
+    device_leave(pushed);
+    return status;
+}
+
+static void destroy(fftmod_plan *plan)
+{
+    round_trip_destroy((round_trip *)plan);
+}
+
+static void describe(const fftmod_plan *plan, FILE *text)
+{
+    round_trip_describe((const round_trip *)plan, text);
+}
+
+static void release_memory(void)
+{
+    if (session_device_count() > 0) {
+        lane_free_idle();
+    }
+    for (int ordinal = 0; ordinal < session_device_count(); ordinal++) {
+        const cuda_device *device = session_device(ordinal);
+        if (atomic_load(&device->proven) && device_try_enter(device)) {
+            device_trim(device);
+            device_leave(true);
+        }
+    }
+}
+
+const fftmod_backend cuda_backend = {
+    .name = "cuda",
+    .make_plan = make_plan,
+    .execute = execute,
+    .destroy = destroy,
+    .describe = describe,
+    .release_memory = release_memory,
+};

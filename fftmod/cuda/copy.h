@@ -1,0 +1,34 @@
+/* The host's side of the copy kernel: compiling it, and launching it. */
+#ifndef FFTMOD_CUDA_COPY_H
+#define FFTMOD_CUDA_COPY_H
+
+#include "_problem.h"
+#include "cuda/device.h"
+
+#define DEVICE_SOURCE(...) __VA_ARGS__
+#include "cuda/copy_job.h"
+#undef DEVICE_SOURCE
+
+/* One launch, as plain data without addresses. */
+typedef struct {
+    fftmod_type in_type, out_type; /* never long double */
+    double scale;
+    bool conjugate;
+    copy_symmetry symmetry;
+    int halved;
+    int rank;
+    copy_dimension dims[COPY_MAX_RANK]; /* the first varies fastest */
+} copy_step;
+
+/* Compiles the kernel for the device, unless that is done, and finds its entry points. */
+fftmod_status copy_load_kernels(cuda_device *device);
+
+/* How many indices the launch visits. */
+size_t copy_count(const copy_step *step);
+
+/* Queues the copy, with its arithmetic in `precision`. Neither address need be aligned. */
+fftmod_status copy_launch(const cuda_device *device, fftmod_precision precision,
+                          const copy_step *step, cuda_address in, cuda_address out,
+                          cuda_stream stream);
+
+#endif

@@ -1,0 +1,169 @@
+/* The one kernel: a strided copy that can also cast, crop, pad, conjugate, scale, and repair or
+ * fill in Hermitian symmetry. copy.c embeds this text for NVRTC, which has no headers.
+ *
+ * A thread reads element k and writes element k, so a copy may be in place. The exception is
+ * SYMMETRY_REPAIR with mirrored dimensions besides the halved one, which reads a second element. */
+#ifndef DEVICE_SOURCE
+#define DEVICE_SOURCE(...) __VA_ARGS__
+#include "copy_job.h"
+#endif
+
+// clang-format off
+DEVICE_SOURCE(
+
+typedef unsigned long long address;
+
+template <typename Real> struct complex_of {
+    Real re, im;
+};
+
+/* Where an index k, and its mirror image -k, lie in both arrays. */
+struct position {
+    address in, out, mirror_in, mirror_out;
+    bool present, mirror_present; /* false in the padding */
+    bool on_edge, is_own_mirror;
+};
+
+template <typename T> __device__ inline T read_at(address from, bool aligned)
+{
+    if (aligned) {
+        return *(const T *)from;
+    }
+    T value;
+    for (unsigned i = 0; i < sizeof(T); i++) {
+        ((unsigned char *)&value)[i] = ((const unsigned char *)from)[i];
+    }
+    return value;
+}
+
+template <typename T> __device__ inline void write_at(address to, bool aligned, T value)
+{
+    if (aligned) {
+        *(T *)to = value;
+        return;
+    }
+    for (unsigned i = 0; i < sizeof(T); i++) {
+        ((unsigned char *)to)[i] = ((const unsigned char *)&value)[i];
+    }
+}
+
+__device__ inline float widen_half(unsigned bits)
+{
+    unsigned exponent = (bits >> 10) & 31, fraction = bits & 1023;
+    union {
+        unsigned bits;
+        float value;
+    } wide;
+    wide.bits = (exponent == 31 ? 255 : exponent + (127 - 15)) << 23 | fraction << 13;
+    float magnitude = exponent == 0 ? (float)fraction / (float)(1 << 24) : wide.value;
+    return bits >> 15 ? -magnitude : magnitude;
+}
+
+template <typename Real>
+__device__ inline complex_of<Real> load(int element, address from, bool aligned)
+{
+    switch (element) {
+    case ELEMENT_BOOL: return {(Real)(read_at<unsigned char>(from, true) != 0), 0};
+    case ELEMENT_INT8: return {(Real)read_at<signed char>(from, true), 0};
+    case ELEMENT_UINT8: return {(Real)read_at<unsigned char>(from, true), 0};
+    case ELEMENT_INT16: return {(Real)read_at<short>(from, aligned), 0};
+    case ELEMENT_UINT16: return {(Real)read_at<unsigned short>(from, aligned), 0};
+    case ELEMENT_INT32: return {(Real)read_at<int>(from, aligned), 0};
+    case ELEMENT_UINT32: return {(Real)read_at<unsigned>(from, aligned), 0};
+    case ELEMENT_INT64: return {(Real)read_at<long long>(from, aligned), 0};
+    case ELEMENT_UINT64: return {(Real)read_at<unsigned long long>(from, aligned), 0};
+    case ELEMENT_HALF: return {(Real)widen_half(read_at<unsigned short>(from, aligned)), 0};
+    case ELEMENT_FLOAT: return {(Real)read_at<float>(from, aligned), 0};
+    case ELEMENT_DOUBLE: return {(Real)read_at<double>(from, aligned), 0};
+    case ELEMENT_COMPLEX_FLOAT: {
+        float2 z = read_at<float2>(from, aligned);
+        return {(Real)z.x, (Real)z.y};
+    }
+    default: {
+        double2 z = read_at<double2>(from, aligned);
+        return {(Real)z.x, (Real)z.y};
+    }
+    }
+}
+
+template <typename Real>
+__device__ inline void store(int element, address to, bool aligned, Real re, Real im)
+{
+    switch (element) {
+    case ELEMENT_FLOAT: write_at(to, aligned, (float)re); break;
+    case ELEMENT_DOUBLE: write_at(to, aligned, (double)re); break;
+    case ELEMENT_COMPLEX_FLOAT: write_at(to, aligned, float2{(float)re, (float)im}); break;
+    default: write_at(to, aligned, double2{(double)re, (double)im}); break;
+    }
+}
+
+/* Negative strides work because addresses wrap. */
+template <typename Index> __device__ inline position locate(const copy_job &job, Index rest)
+{
+    position at = {job.in, job.out, job.in, job.out, true, true, false, true};
+    for (int d = 0; d < job.rank; d++) {
+        const copy_dimension &dim = job.dims[d];
+        Index outer = d + 1 < job.rank ? rest / (Index)dim.length : 0;
+        address k = rest - outer * (Index)dim.length;
+        rest = outer;
+        at.in += k * dim.in_stride;
+        at.out += k * dim.out_stride;
+        at.present &= k < dim.in_length;
+        if (job.symmetry != SYMMETRY_NONE) {
+            address mirror = dim.period != 0 && k != 0 ? dim.period - k : k;
+            at.mirror_in += mirror * dim.in_stride;
+            at.mirror_out += mirror * dim.out_stride;
+            at.mirror_present &= mirror < dim.in_length;
+            at.is_own_mirror &= mirror == k;
+            at.on_edge |= d == job.halved && mirror == k;
+        }
+    }
+    return at;
+}
+
+template <typename Real> __device__ inline void copy_one(const copy_job &job, const position &at)
+{
+    complex_of<Real> z = {0, 0};
+    if (at.present) {
+        z = load<Real>(job.in_element, at.in, job.in_aligned);
+    }
+    if (at.on_edge && at.is_own_mirror) {
+        z.im = 0; /* even if it is NaN, as in NumPy */
+    } else if (at.on_edge && job.symmetry == SYMMETRY_REPAIR) {
+        complex_of<Real> mirror = {0, 0};
+        if (at.mirror_present) {
+            mirror = load<Real>(job.in_element, at.mirror_in, job.in_aligned);
+        }
+        z.re = z.re / 2 + mirror.re / 2;
+        z.im = z.im / 2 - mirror.im / 2;
+    }
+    Real scale = (Real)job.scale;
+    Real re = z.re * scale, im = (job.conjugate ? -z.im : z.im) * scale;
+    store(job.out_element, at.out, job.out_aligned, re, im);
+    if (job.symmetry == SYMMETRY_FILL && !at.on_edge) {
+        store(job.out_element, at.mirror_out, job.out_aligned, re, -im);
+    }
+}
+
+template <typename Real> __device__ inline void copy_all(const copy_job &job)
+{
+    /* A GPU divides 32-bit integers with far fewer instructions than 64-bit ones. */
+    bool narrow = job.count >> 32 == 0;
+    address step = (address)gridDim.x * blockDim.x;
+    for (address i = (address)blockIdx.x * blockDim.x + threadIdx.x; i < job.count; i += step) {
+        copy_one<Real>(job, narrow ? locate(job, (unsigned)i) : locate(job, i));
+    }
+}
+
+extern "C" __global__ void copy_float(const copy_job job)
+{
+    copy_all<float>(job);
+}
+
+extern "C" __global__ void copy_double(const copy_job job)
+{
+    copy_all<double>(job);
+}
+
+)
+// clang-format on

@@ -1,0 +1,142 @@
+/* Setting up a GPU, and borrowing its context without disturbing the caller's. */
+#include "cuda/device.h"
+
+#include "cuda/copy.h"
+#include "cuda/errors.h"
+
+/* Between calls the pool keeps at most this fraction of the device's memory. */
+#define POOL_KEEPS_ONE_IN 8
+
+fftmod_status device_identify(cuda_device *device, int ordinal)
+{
+    device->ordinal = ordinal;
+    if (pthread_mutex_init(&device->opening, NULL) != 0) {
+        return FFTMOD_NO_MEMORY;
+    }
+    TRY(DRIVER(cuDeviceGet, &device->handle, ordinal));
+    int handle = device->handle;
+    int major = 0;
+    int minor = 0;
+    TRY(DRIVER(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, handle));
+    TRY(DRIVER(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, handle));
+    device->architecture = 10 * major + minor;
+    TRY(DRIVER(cuDeviceGetAttribute, &device->has_pools, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED,
+               handle));
+    TRY(DRIVER(cuDeviceTotalMem, &device->memory_bytes, handle));
+    return DRIVER(cuDeviceGetName, device->name, (int)sizeof device->name - 1, handle);
+}
+
+fftmod_status device_enter(const cuda_device *device, bool *pushed)
+{
+    TRY(session_check());
+    cuda_context current = NULL;
+    TRY(DRIVER(cuCtxGetCurrent, &current));
+    *pushed = current != device->context;
+    return *pushed ? DRIVER(cuCtxPushCurrent, device->context) : FFTMOD_OK;
+}
+
+bool device_try_enter(const cuda_device *device)
+{
+    return session_device_count() > 0 && driver_succeeded(cuda.cuCtxPushCurrent(device->context));
+}
+
+void device_leave(bool pushed)
+{
+    if (pushed) {
+        cuda_context popped = NULL;
+        driver_succeeded(cuda.cuCtxPopCurrent(&popped));
+    }
+}
+
+fftmod_status device_allocate(const cuda_device *device, size_t bytes, cuda_stream stream,
+                              cuda_address *address)
+{
+    cuda_address allocated = 0;
+    fftmod_status status = DRIVER(cuMemAllocFromPoolAsync, &allocated, bytes, device->pool, stream);
+    if (status == FFTMOD_NO_MEMORY) {
+        return status_fail(status, "GPU %d is out of memory: it could not allocate %zu bytes",
+                           device->ordinal, bytes);
+    }
+    *address = status == FFTMOD_OK ? allocated : 0;
+    return status;
+}
+
+void device_free(cuda_address address, cuda_stream stream)
+{
+    if (address != 0) {
+        driver_succeeded(cuda.cuMemFreeAsync(address, stream));
+    }
+}
+
+void device_trim(const cuda_device *device)
+{
+    driver_succeeded(cuda.cuMemPoolTrimTo(device->pool, 0));
+}
+
+/* A private pool, because the default one's threshold is shared with other libraries. */
+static fftmod_status create_pool(cuda_device *device)
+{
+    if (device->pool == NULL) {
+        cuda_pool_properties properties = {
+            .allocation_type = CU_MEM_ALLOCATION_TYPE_PINNED,
+            .location_type = CU_MEM_LOCATION_TYPE_DEVICE,
+            .location_id = device->ordinal,
+        };
+        cuda_pool pool = NULL;
+        TRY(DRIVER(cuMemPoolCreate, &pool, &properties));
+        device->pool = pool;
+    }
+    unsigned long long kept = device->memory_bytes / POOL_KEEPS_ONE_IN;
+    return DRIVER(cuMemPoolSetAttribute, device->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept);
+}
+
+static fftmod_status equip(cuda_device *device)
+{
+    TRY(create_pool(device));
+    if (device->trailing == NULL) {
+        cuda_stream stream = NULL;
+        TRY(DRIVER(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
+        device->trailing = stream;
+    }
+    TRY(copy_load_kernels(device));
+    return device_self_test(device);
+}
+
+static fftmod_status set_up(cuda_device *device)
+{
+    if (!device->has_pools) {
+        return status_fail(FFTMOD_NO_GPU, "GPU %d (%s) has no stream-ordered memory pools",
+                           device->ordinal, device->name);
+    }
+    if (device->context == NULL) {
+        cuda_context context = NULL;
+        TRY(DRIVER(cuDevicePrimaryCtxRetain, &context, device->handle));
+        device->context = context;
+    }
+    bool pushed = false;
+    TRY(device_enter(device, &pushed));
+    fftmod_status status = equip(device);
+    device_leave(pushed);
+    return status;
+}
+
+fftmod_status device_open(int ordinal, cuda_device **device)
+{
+    TRY(session_check());
+    cuda_device *chosen = session_device(ordinal);
+    if (chosen == NULL) {
+        return status_fail(FFTMOD_INVALID, "there is no GPU %d: the driver lists %d", ordinal,
+                           session_device_count());
+    }
+    fftmod_status status = FFTMOD_OK;
+    if (!atomic_load(&chosen->proven)) {
+        pthread_mutex_lock(&chosen->opening);
+        if (!atomic_load(&chosen->proven)) {
+            status = set_up(chosen);
+            atomic_store(&chosen->proven, status == FFTMOD_OK);
+        }
+        pthread_mutex_unlock(&chosen->opening);
+    }
+    *device = chosen;
+    return status;
+}

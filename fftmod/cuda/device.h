@@ -1,0 +1,68 @@
+/* One GPU: its context, our memory pool and our kernels. Made on first use and never freed. */
+#ifndef FFTMOD_CUDA_DEVICE_H
+#define FFTMOD_CUDA_DEVICE_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "_status.h"
+#include "cuda/api.h"
+
+typedef struct {
+    /* Set by cuda_start. */
+    int ordinal;
+    int handle;
+    int architecture; /* 90 for compute capability 9.0 */
+    int has_pools;
+    size_t memory_bytes;
+    char name[256];
+
+    /* Set under `opening`, each once, and read freely by whoever has seen `proven`. */
+    pthread_mutex_t opening;
+    cuda_context context; /* the primary one, which CuPy and PyTorch use too */
+    cuda_pool pool;
+    cuda_stream trailing; /* does no work, but waits for every run of a program on any stream */
+    cuda_module module;
+    cuda_function copy_kernels[2]; /* by fftmod_precision */
+    bool answered_wrongly;
+    atomic_bool proven;
+} cuda_device;
+
+/* Kept by session.c. The count is 0 unless CUDA has started and is still usable. */
+int session_device_count(void);
+cuda_device *session_device(int ordinal);
+
+/* FFTMOD_OK, or why no CUDA call may be made: no start, a fork or a sticky error. */
+fftmod_status session_check(void);
+
+/* Fills the fields that need no context. */
+fftmod_status device_identify(cuda_device *device, int ordinal);
+
+/* Gives a device that is set up and has passed its self-test. After a failure, the next call
+ * carries on from the step that failed. */
+fftmod_status device_open(int ordinal, cuda_device **device);
+
+/* Makes the device's context current until device_leave, which restores the caller's. Functions
+ * that take a device expect this to have been done, unless they say otherwise. */
+fftmod_status device_enter(const cuda_device *device, bool *pushed);
+void device_leave(bool pushed);
+
+/* device_enter for cleaning up: it always pushes, and records no message. If it returns false,
+ * CUDA is gone and handles are to be abandoned. */
+bool device_try_enter(const cuda_device *device);
+
+/* Memory from our pool, valid in the order of `stream`. */
+fftmod_status device_allocate(const cuda_device *device, size_t bytes, cuda_stream stream,
+                              cuda_address *address);
+
+/* Frees it once the work queued on `stream` is done. Accepts 0. */
+void device_free(cuda_address address, cuda_stream stream);
+
+/* Hands the pool's idle memory back to the driver. */
+void device_trim(const cuda_device *device);
+
+/* Runs a small transform with a known answer in each precision; see self_test.c. */
+fftmod_status device_self_test(cuda_device *device);
+
+#endif

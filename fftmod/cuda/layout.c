@@ -1,0 +1,226 @@
+/* cuFFT's layout has up to three transformed dimensions, each stride a multiple of the next, and
+ * one batch stride. This file matches that against a pair of views. */
+#include "cuda/layout.h"
+
+/* A loop of executions beats two transposing copies if it is short, or if each execution is large
+ * enough to hide its launch. Both are estimates that no GPU has checked. */
+#define SHORT_LOOP 8
+#define LARGE_EXECUTION ((size_t)1 << 18)
+
+/* A dimension of the batch, or several that step as one. */
+typedef struct {
+    fft_loop steps;
+    size_t room;
+} batch_run;
+
+/* One way to group the dimensions. */
+typedef struct {
+    const device_view *from, *to;
+    int rank;
+    const int *group; /* the transformed dimensions, fastest first */
+    int run_count;
+    batch_run runs[PROBLEM_MAX_RANK];
+} grouping;
+
+int layout_order(const ptrdiff_t *stride, axis_set axes, int *order)
+{
+    int count = 0;
+    for (int d = PROBLEM_MAX_RANK - 1; d >= 0; d--) {
+        if (axes & axis_bit(d)) {
+            int place = count++;
+            for (; place > 0 &&
+                   stride_magnitude(stride[order[place - 1]]) > stride_magnitude(stride[d]);
+                 place--) {
+                order[place] = order[place - 1];
+            }
+            order[place] = d;
+        }
+    }
+    return count;
+}
+
+static bool fit_side(const grouping *g, const device_view *view, fft_side *side)
+{
+    ptrdiff_t size = (ptrdiff_t)type_size(view->type);
+    side->type = view->type;
+    side->stride = view->stride[g->group[0]] / size;
+    for (int i = 0; i < g->rank; i++) {
+        ptrdiff_t stride = view->stride[g->group[i]];
+        if (stride <= 0) {
+            return false;
+        }
+        long long embed = (long long)view->extent[g->group[i]];
+        if (i + 1 < g->rank) {
+            ptrdiff_t outer = view->stride[g->group[i + 1]];
+            if (outer % stride != 0 || outer / stride < embed) {
+                return false;
+            }
+            embed = outer / stride;
+        }
+        side->embed[g->rank - 1 - i] = embed;
+        side->distance = stride / size * embed; /* must be positive even for a batch of 1 */
+    }
+    return true;
+}
+
+static void gather_runs(grouping *g, axis_set batch_axes)
+{
+    int order[PROBLEM_MAX_RANK];
+    int count = layout_order(g->to->stride, batch_axes, order);
+    g->run_count = 0;
+    for (int i = 0; i < count; i++) {
+        int d = order[i];
+        batch_run run = {{g->to->extent[d], g->from->stride[d], g->to->stride[d]}, g->to->room[d]};
+        if (g->run_count > 0) {
+            fft_loop inner = g->runs[g->run_count - 1].steps;
+            if ((size_t)run.steps.in_step == (size_t)inner.in_step * inner.count &&
+                (size_t)run.steps.out_step == (size_t)inner.out_step * inner.count) {
+                g->run_count--;
+                run.room *= inner.count;
+                inner.count *= run.steps.count;
+                run.steps = inner;
+            }
+        }
+        g->runs[g->run_count++] = run;
+    }
+}
+
+/* Whether one execution's output has no gaps, which cuFFT does not promise to leave alone. */
+static bool output_is_dense(const grouping *g, const batch_run *batch)
+{
+    size_t expected = type_size(g->to->type);
+    for (int i = 0; i <= g->rank; i++) {
+        if (batch != NULL && (size_t)batch->steps.out_step == expected) {
+            expected *= batch->room;
+            batch = NULL;
+        }
+        if (i < g->rank) {
+            if ((size_t)g->to->stride[g->group[i]] != expected) {
+                return false;
+            }
+            expected *= g->to->room[g->group[i]];
+        }
+    }
+    return batch == NULL;
+}
+
+/* cuFFT wants a real pointer aligned like a complex one. */
+static bool keeps_alignment(fftmod_type type, ptrdiff_t step)
+{
+    return type_is_complex(type) || stride_magnitude(step) % (2 * type_size(type)) == 0;
+}
+
+/* Gives cuFFT the longest run that it can take, and loops over the others. */
+static bool fit_batch(const grouping *g, fft_step *step)
+{
+    const batch_run *batch = NULL;
+    for (const batch_run *run = g->runs; run < g->runs + g->run_count; run++) {
+        if (run->steps.in_step > 0 && output_is_dense(g, run) &&
+            (batch == NULL || run->steps.count > batch->steps.count)) {
+            batch = run;
+        }
+    }
+    step->batch = 1;
+    if (batch != NULL) {
+        step->batch = (long long)batch->steps.count;
+        step->in.distance = batch->steps.in_step / (ptrdiff_t)type_size(step->in.type);
+        step->out.distance = batch->steps.out_step / (ptrdiff_t)type_size(step->out.type);
+    } else if (!output_is_dense(g, NULL)) {
+        return false;
+    }
+    for (const batch_run *run = g->runs; run < g->runs + g->run_count; run++) {
+        if (run != batch) {
+            if (!keeps_alignment(step->in.type, run->steps.in_step) ||
+                !keeps_alignment(step->out.type, run->steps.out_step)) {
+                return false;
+            }
+            step->loops[step->loop_count++] = run->steps;
+        }
+    }
+    return true;
+}
+
+static size_t signal_points(const fft_step *step)
+{
+    size_t points = 1;
+    for (int i = 0; i < step->rank; i++) {
+        points *= (size_t)step->lengths[i];
+    }
+    return points;
+}
+
+size_t layout_executions(const fft_step *step)
+{
+    size_t executions = 1;
+    for (int i = 0; i < step->loop_count; i++) {
+        executions *= step->loops[i].count;
+    }
+    return executions;
+}
+
+static axis_set fit_group(const fftmod_problem *problem, grouping *g, fft_step *step)
+{
+    *step = (fft_step){.rank = g->rank};
+    axis_set axes = 0;
+    for (int i = 0; i < g->rank; i++) {
+        axes |= axis_bit(g->group[i]);
+        step->lengths[g->rank - 1 - i] = (long long)problem->dims[g->group[i]].length;
+    }
+    gather_runs(g, (axis_bit((int)problem->rank) - 1) & ~axes);
+    size_t points = signal_points(step);
+    bool fits = (g->rank == 1 || points < CUFFT_HUGE) && fit_side(g, g->from, &step->in) &&
+                fit_side(g, g->to, &step->out) && fit_batch(g, step);
+    bool pays =
+        layout_executions(step) <= SHORT_LOOP || points * (size_t)step->batch >= LARGE_EXECUTION;
+    return fits && pays ? axes : 0;
+}
+
+axis_set layout_choose(const fftmod_problem *problem, const device_view *from,
+                       const device_view *to, axis_set pending, int halved, fft_step *step)
+{
+    int order[PROBLEM_MAX_RANK];
+    int count = layout_order(to->stride, pending, order);
+    axis_set chosen = 0;
+    for (int rank = CUFFT_MAX_RANK; rank > 0 && chosen == 0; rank--) {
+        for (int first = 0; first + rank <= count; first++) {
+            if (halved >= 0 && order[first] != halved) {
+                continue;
+            }
+            grouping g = {.from = from, .to = to, .rank = rank, .group = &order[first]};
+            fft_step candidate;
+            axis_set axes = fit_group(problem, &g, &candidate);
+            if (axes != 0 &&
+                (chosen == 0 || layout_executions(&candidate) < layout_executions(step))) {
+                chosen = axes;
+                *step = candidate;
+            }
+        }
+    }
+    return chosen;
+}
+
+bool layout_split_batch(fft_step *step, fft_step *rest)
+{
+    size_t batch = (size_t)step->batch;
+    ptrdiff_t in_step = step->in.distance * (ptrdiff_t)type_size(step->in.type);
+    ptrdiff_t out_step = step->out.distance * (ptrdiff_t)type_size(step->out.type);
+    size_t piece = (CUFFT_HUGE - 1) / signal_points(step);
+    if (piece >= batch) {
+        return false;
+    }
+    size_t least =
+        keeps_alignment(step->in.type, in_step) && keeps_alignment(step->out.type, out_step) ? 1
+                                                                                             : 2;
+    piece = piece < least ? least : piece - piece % least;
+    if (piece >= batch) {
+        return false;
+    }
+    *rest = *step;
+    rest->batch = (long long)(batch % piece);
+    rest->in_offset = in_step * (step->batch - rest->batch);
+    rest->out_offset = out_step * (step->batch - rest->batch);
+    step->batch = (long long)piece;
+    step->loops[step->loop_count++] =
+        (fft_loop){batch / piece, in_step * step->batch, out_step * step->batch};
+    return rest->batch > 0;
+}

@@ -1,0 +1,159 @@
+/* Run-time linking, so that one build works with CUDA 12, CUDA 13 or neither. */
+#include "cuda/libraries.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#include "cuda/errors.h"
+
+enum { OLDEST_CUDA = 12, NEWEST_CUDA = 13 };
+
+cuda_functions cuda;
+
+typedef struct {
+    const char *name; /* NULL ends a list */
+    size_t offset;    /* in cuda_functions */
+} symbol;
+
+#define SYMBOL(name, suffix, parameters) {#name suffix, offsetof(cuda_functions, name)},
+static const symbol driver_symbols[] = {DRIVER_FUNCTIONS(SYMBOL){NULL, 0}};
+static const symbol cufft_symbols[] = {CUFFT_FUNCTIONS(SYMBOL){NULL, 0}};
+static const symbol nvrtc_symbols[] = {NVRTC_FUNCTIONS(SYMBOL){NULL, 0}};
+
+typedef struct {
+    const char *title;
+    const char *soname_stem;
+    int major_behind_cuda; /* cuFFT 12 belongs to CUDA 13 */
+    const symbol *symbols;
+    const char *file; /* from here on, set by opening it */
+    int major, minor;
+} library;
+
+static library driver = {.title = "CUDA driver", .symbols = driver_symbols};
+static library cufft = {.title = "cuFFT",
+                        .soname_stem = "libcufft.so",
+                        .major_behind_cuda = 1,
+                        .symbols = cufft_symbols};
+static library nvrtc = {.title = "NVRTC", .soname_stem = "libnvrtc.so", .symbols = nvrtc_symbols};
+
+static fftmod_status bind_symbols(library *opened, void *handle)
+{
+    void *function = NULL;
+    for (const symbol *wanted = opened->symbols; wanted->name != NULL; wanted++) {
+        function = dlsym(handle, wanted->name);
+        if (function == NULL) {
+            return status_fail(FFTMOD_NO_GPU, "this %s has no %s; CUDA %d or later is needed",
+                               opened->title, wanted->name, OLDEST_CUDA);
+        }
+        memcpy((char *)&cuda + wanted->offset, &function, sizeof function);
+    }
+    Dl_info found;
+    opened->file = dladdr(function, &found) != 0 ? found.dli_fname : "an unknown file";
+    return FFTMOD_OK;
+}
+
+static fftmod_status initialise_driver(void)
+{
+    int result = cuda.cuInit(0);
+    const char *cause = NULL;
+    if (result == CUDA_ERROR_NO_DEVICE) {
+        cause = "there is no GPU, or CUDA_VISIBLE_DEVICES hides it";
+    } else if (result == CUDA_ERROR_STUB_LIBRARY) {
+        cause = DRIVER_SONAME " is the toolkit's stub and not a driver";
+    } else if (result == CUDA_ERROR_NOT_INITIALIZED) {
+        cause = "CUDA cannot start, as in a process forked after its parent used it";
+    } else {
+        return driver_status("cuInit", result);
+    }
+    return status_fail(FFTMOD_NO_GPU, "%s: cuInit failed with %s (%d)", cause,
+                       driver_error_name(result), result);
+}
+
+fftmod_status libraries_open_driver(int *device_count)
+{
+    void *handle = dlopen(DRIVER_SONAME, RTLD_NOW);
+    if (handle == NULL) {
+        return status_fail(FFTMOD_NO_GPU, "no NVIDIA driver was found: %s", dlerror());
+    }
+    TRY(bind_symbols(&driver, handle));
+    TRY(initialise_driver());
+    int version = 0;
+    TRY(DRIVER(cuDriverGetVersion, &version));
+    driver.major = version / 1000;
+    driver.minor = version % 1000 / 10;
+    if (driver.major < OLDEST_CUDA) {
+        return status_fail(FFTMOD_NO_GPU, "the driver supports CUDA %d.%d; %d or later is needed",
+                           driver.major, driver.minor, OLDEST_CUDA);
+    }
+    TRY(DRIVER(cuDeviceGetCount, device_count));
+    return *device_count > 0 ? FFTMOD_OK : status_fail(FFTMOD_NO_GPU, "the driver lists no GPU");
+}
+
+static int newest_usable_cuda(void)
+{
+    return driver.major < NEWEST_CUDA ? driver.major : NEWEST_CUDA;
+}
+
+static void *open_by_soname(const library *wanted, int flags)
+{
+    void *handle = NULL;
+    for (int major = newest_usable_cuda(); handle == NULL && major >= OLDEST_CUDA; major--) {
+        char soname[64];
+        snprintf(soname, sizeof soname, "%s.%d", wanted->soname_stem,
+                 major - wanted->major_behind_cuda);
+        handle = dlopen(soname, flags);
+    }
+    return handle;
+}
+
+static fftmod_status open_library(library *wanted, const char *path)
+{
+    /* A copy that CuPy or PyTorch has loaded already is the best one. */
+    void *handle =
+        path != NULL ? dlopen(path, RTLD_NOW) : open_by_soname(wanted, RTLD_NOW | RTLD_NOLOAD);
+    if (handle == NULL && path == NULL) {
+        handle = open_by_soname(wanted, RTLD_NOW);
+    }
+    if (handle == NULL) {
+        return status_fail(FFTMOD_NO_GPU, "%s was not found (%s); install fftmod[cuda%d]",
+                           wanted->title, dlerror(), newest_usable_cuda());
+    }
+    return bind_symbols(wanted, handle);
+}
+
+static fftmod_status check_version(const library *opened)
+{
+    int needed = opened->major + opened->major_behind_cuda;
+    if (needed < OLDEST_CUDA || needed > driver.major) {
+        return status_fail(FFTMOD_NO_GPU,
+                           "%s belongs to CUDA %d, but the driver supports CUDA %d.%d; "
+                           "install fftmod[cuda%d]",
+                           opened->file, needed, driver.major, driver.minor, newest_usable_cuda());
+    }
+    return FFTMOD_OK;
+}
+
+fftmod_status libraries_open_toolkit(const char *cufft_path, const char *nvrtc_path)
+{
+    TRY(open_library(&cufft, cufft_path));
+    int version = 0;
+    TRY(CUFFT(cufftGetVersion, &version));
+    cufft.major = version / 1000;
+    cufft.minor = version % 1000 / 100;
+    TRY(check_version(&cufft));
+
+    TRY(open_library(&nvrtc, nvrtc_path));
+    TRY(NVRTC(nvrtcVersion, &nvrtc.major, &nvrtc.minor));
+    return check_version(&nvrtc);
+}
+
+void libraries_report(FILE *text)
+{
+    const library *all[] = {&driver, &cufft, &nvrtc};
+    for (size_t i = 0; i < sizeof all / sizeof all[0]; i++) {
+        if (all[i]->major != 0) {
+            fprintf(text, "%s: %d.%d, %s\n", all[i]->title, all[i]->major, all[i]->minor,
+                    all[i]->file);
+        }
+    }
+}

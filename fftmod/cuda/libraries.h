@@ -1,0 +1,20 @@
+/* Opens the driver, cuFFT and NVRTC, and fills the table `cuda`. Nothing is ever closed. */
+#ifndef FFTMOD_CUDA_LIBRARIES_H
+#define FFTMOD_CUDA_LIBRARIES_H
+
+#include <stdio.h>
+
+#include "_status.h"
+
+#define DRIVER_SONAME "libcuda.so.1"
+
+/* Opens and initialises the driver. Fails unless it has a device. */
+fftmod_status libraries_open_driver(int *device_count);
+
+/* Opens cuFFT and NVRTC in versions that the driver can run. A path may be NULL. */
+fftmod_status libraries_open_toolkit(const char *cufft_path, const char *nvrtc_path);
+
+/* Prints the version and the file of each library that was opened. */
+void libraries_report(FILE *text);
+
+#endif

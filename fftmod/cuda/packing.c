@@ -1,0 +1,142 @@
+/* Gathers and scatters host arrays. Bytes move as they are; casting is left to the GPU. */
+#include "cuda/packing.h"
+
+#include <string.h>
+
+#include "_pool.h"
+#include "cuda/layout.h"
+
+/* What one thread moves at a time: large enough to hide handing it out. An estimate. */
+#define TASK_BYTES ((size_t)256 << 10)
+
+/* Replaces the array's strides by those of its packed form. */
+static void plan_array(int rank, const size_t *length, ptrdiff_t *stride, size_t element_size,
+                       packing *layout)
+{
+    axis_set moving = 0;
+    for (int d = 0; d < rank; d++) {
+        stride[d] = length[d] > 1 ? stride[d] : 0;
+        moving |= stride[d] != 0 ? axis_bit(d) : 0;
+    }
+    int order[PROBLEM_MAX_RANK];
+    int count = layout_order(stride, moving, order);
+    *layout = (packing){.element_size = element_size, .count = 1, .length = {1}};
+    for (int i = 0; i < count; i++) {
+        int d = order[i];
+        int last = layout->rank - 1;
+        if (i > 0 && (size_t)stride[d] == (size_t)layout->stride[last] * layout->length[last]) {
+            layout->length[last] *= length[d];
+        } else {
+            layout->length[layout->rank] = length[d];
+            layout->stride[layout->rank++] = stride[d];
+        }
+        stride[d] = (ptrdiff_t)packing_bytes(layout);
+        layout->count *= length[d];
+    }
+    layout->rank += layout->rank == 0;
+}
+
+void packing_plan(const fftmod_problem *problem, packing *in, packing *out, fftmod_problem *packed)
+{
+    int rank = (int)problem->rank;
+    size_t in_length[PROBLEM_MAX_RANK] = {0};
+    size_t out_length[PROBLEM_MAX_RANK] = {0};
+    ptrdiff_t in_stride[PROBLEM_MAX_RANK] = {0};
+    ptrdiff_t out_stride[PROBLEM_MAX_RANK] = {0};
+    for (int d = 0; d < rank; d++) {
+        in_length[d] = problem->dims[d].in_length;
+        out_length[d] = problem->dims[d].out_length;
+        in_stride[d] = problem->dims[d].in_stride;
+        out_stride[d] = problem->dims[d].out_stride;
+    }
+    plan_array(rank, in_length, in_stride, type_size(problem->in_type), in);
+    plan_array(rank, out_length, out_stride, type_size(problem->out_type), out);
+
+    memcpy(packed, problem, problem_size(problem));
+    /* The packed input is ours, so the result may replace it whenever it has the same form. */
+    packed->in_place = problem->in_type == problem->out_type;
+    for (int d = 0; d < rank; d++) {
+        packed->dims[d].in_stride = in_stride[d];
+        packed->dims[d].out_stride = out_stride[d];
+        packed->in_place &= in_length[d] == out_length[d] && in_stride[d] == out_stride[d];
+    }
+}
+
+/* Inlined with a constant size, each memcpy is a single move. */
+static inline void move_each(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
+                             size_t count, size_t size)
+{
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++) {
+        memcpy(to + i * to_step, from + i * from_step, size);
+    }
+}
+
+static void move_run(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
+                     size_t count, size_t size)
+{
+    if (to_step == from_step) {
+        memcpy(to, from, count * size);
+    } else if (size == 16) {
+        move_each(to, to_step, from, from_step, count, 16);
+    } else if (size == 8) {
+        move_each(to, to_step, from, from_step, count, 8);
+    } else if (size == 4) {
+        move_each(to, to_step, from, from_step, count, 4);
+    } else {
+        move_each(to, to_step, from, from_step, count, size);
+    }
+}
+
+typedef struct {
+    const packing *layout;
+    packing_direction direction;
+    char *array, *packed;
+    size_t first, count;
+    size_t per_task; /* elements */
+} move_job;
+
+static void move_task(void *context, size_t task, int worker)
+{
+    (void)worker;
+    const move_job *job = context;
+    const packing *layout = job->layout;
+    size_t size = layout->element_size;
+    size_t done = task * job->per_task;
+    size_t end = job->count - done < job->per_task ? job->count : done + job->per_task;
+
+    size_t index[PROBLEM_MAX_RANK] = {0};
+    ptrdiff_t offset = 0;
+    size_t rest = job->first + done;
+    for (int d = 0; d < layout->rank; d++) {
+        index[d] = rest % layout->length[d];
+        rest /= layout->length[d];
+        offset += (ptrdiff_t)index[d] * layout->stride[d];
+    }
+    while (done < end) {
+        size_t run = layout->length[0] - index[0];
+        run = run < end - done ? run : end - done;
+        char *strided = job->array + offset;
+        char *packed = job->packed + done * size;
+        if (job->direction == PACK) {
+            move_run(packed, (ptrdiff_t)size, strided, layout->stride[0], run, size);
+        } else {
+            move_run(strided, layout->stride[0], packed, (ptrdiff_t)size, run, size);
+        }
+        done += run;
+        index[0] += run;
+        offset += (ptrdiff_t)run * layout->stride[0];
+        for (int d = 0; d + 1 < layout->rank && index[d] == layout->length[d]; d++) {
+            offset += layout->stride[d + 1] - (ptrdiff_t)index[d] * layout->stride[d];
+            index[d] = 0;
+            index[d + 1]++;
+        }
+    }
+}
+
+void packing_move(const packing *layout, packing_direction direction, void *array, void *packed,
+                  size_t first, size_t count, int threads)
+{
+    move_job job = {
+        layout, direction, array, packed, first, count, TASK_BYTES / layout->element_size};
+    pool_run(threads, (count + job.per_task - 1) / job.per_task, move_task, &job);
+}

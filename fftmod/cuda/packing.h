@@ -1,0 +1,31 @@
+/* Copies between a strided host array and the same elements packed end to end. */
+#ifndef FFTMOD_CUDA_PACKING_H
+#define FFTMOD_CUDA_PACKING_H
+
+#include "_problem.h"
+
+/* The packed order follows the array's own order in memory, so a dense array is one run. */
+typedef struct {
+    size_t element_size;
+    size_t count;
+    int rank;                           /* at least 1 */
+    size_t length[PROBLEM_MAX_RANK];    /* the first varies fastest */
+    ptrdiff_t stride[PROBLEM_MAX_RANK]; /* bytes, in the strided array */
+} packing;
+
+typedef enum { PACK, UNPACK } packing_direction;
+
+/* Describes both arrays of a problem, and gives the problem that their packed forms pose. Only what
+ * is read is packed, and a broadcast value only once. */
+void packing_plan(const fftmod_problem *problem, packing *in, packing *out, fftmod_problem *packed);
+
+static inline size_t packing_bytes(const packing *layout)
+{
+    return layout->count * layout->element_size;
+}
+
+/* Moves `count` elements, from number `first` of the packed order on. `packed` holds just those. */
+void packing_move(const packing *layout, packing_direction direction, void *array, void *packed,
+                  size_t first, size_t count, int threads);
+
+#endif

@@ -1,0 +1,237 @@
+/* Makes a schedule's cuFFT plans, and queues its steps. */
+#include "cuda/program.h"
+
+#include <stdlib.h>
+
+#include "cuda/errors.h"
+
+/* A cuFFT plan holds device memory that it does not report; PyTorch's users found this much. */
+#define HIDDEN_BYTES_PER_PLAN ((size_t)512 << 10)
+/* Parts of one allocation are aligned as well as allocations of their own would be. */
+#define PART_ALIGNMENT ((size_t)512)
+
+typedef struct {
+    bool made;
+    cufft_handle handle;
+} step_plan;
+
+struct device_program {
+    const cuda_device *device;
+    device_schedule schedule;
+    step_plan *plans; /* by step */
+    size_t work_bytes;
+
+    /* A cuFFT plan keeps its stream and work area between calls, so one run is queued at a time.
+     * The lock also covers the event. */
+    pthread_mutex_t queueing;
+    cuda_event finished;
+};
+
+static int cufft_type(const fft_step *fft, fftmod_precision precision)
+{
+    static const int types[][3] = {
+        [PRECISION_FLOAT] = {CUFFT_C2C, CUFFT_R2C, CUFFT_C2R},
+        [PRECISION_DOUBLE] = {CUFFT_Z2Z, CUFFT_D2Z, CUFFT_Z2D},
+    };
+    int kind = !type_is_complex(fft->in.type) ? 1 : !type_is_complex(fft->out.type) ? 2 : 0;
+    return types[precision][kind];
+}
+
+/* Returns cuFFT's own status, and names the function that gave it. `fft` is a copy because cuFFT
+ * does not take its arrays as const. */
+static int try_plan(fft_step fft, int type, step_plan *plan, size_t *work_bytes,
+                    const char **function)
+{
+    *function = "cufftCreate";
+    int result = cuda.cufftCreate(&plan->handle);
+    if (result != 0) {
+        return result;
+    }
+    *function = "cufftSetAutoAllocation";
+    result = cuda.cufftSetAutoAllocation(plan->handle, 0);
+    if (result == 0) {
+        *function = "cufftMakePlanMany64";
+        result = cuda.cufftMakePlanMany64(
+            plan->handle, fft.rank, fft.lengths, fft.in.embed, fft.in.stride, fft.in.distance,
+            fft.out.embed, fft.out.stride, fft.out.distance, type, fft.batch, work_bytes);
+    }
+    plan->made = result == 0;
+    if (!plan->made) {
+        cuda.cufftDestroy(plan->handle);
+    }
+    return result;
+}
+
+static fftmod_status make_plan(device_program *program, const fft_step *fft, step_plan *plan)
+{
+    int type = cufft_type(fft, program->schedule.precision);
+    size_t work_bytes = 0;
+    const char *function = NULL;
+    int result = try_plan(*fft, type, plan, &work_bytes, &function);
+    if (result == CUFFT_ALLOC_FAILED || result == CUFFT_INTERNAL_ERROR) {
+        /* Either can mean a shortage of memory, and a handle that has failed is spoilt. */
+        device_trim(program->device);
+        result = try_plan(*fft, type, plan, &work_bytes, &function);
+    }
+    TRY(cufft_status(function, result));
+    if (work_bytes > program->work_bytes) {
+        program->work_bytes = work_bytes;
+    }
+    return FFTMOD_OK;
+}
+
+static fftmod_status prepare(device_program *program)
+{
+    const device_schedule *schedule = &program->schedule;
+    program->plans = calloc((size_t)schedule->step_count, sizeof *program->plans);
+    if (program->plans == NULL) {
+        return FFTMOD_NO_MEMORY;
+    }
+    cuda_event event = NULL;
+    TRY(DRIVER(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING));
+    program->finished = event;
+    for (int i = 0; i < schedule->step_count; i++) {
+        if (schedule->steps[i].kind == STEP_FFT) {
+            TRY(make_plan(program, &schedule->steps[i].fft, &program->plans[i]));
+        }
+    }
+    /* Planning uploads tables on the legacy stream, which a non-blocking stream can overtake. */
+    return DRIVER(cuStreamSynchronize, (cuda_stream)CU_STREAM_LEGACY);
+}
+
+fftmod_status program_create(const cuda_device *device, const fftmod_problem *problem,
+                             array_alignment aligned, device_program **program)
+{
+    device_program *made = calloc(1, sizeof *made);
+    if (made == NULL || pthread_mutex_init(&made->queueing, NULL) != 0) {
+        free(made);
+        return FFTMOD_NO_MEMORY;
+    }
+    made->device = device;
+    fftmod_status status = schedule_create(problem, aligned, &made->schedule);
+    if (status == FFTMOD_OK) {
+        status = prepare(made);
+    }
+    if (status != FFTMOD_OK) {
+        program_destroy(made);
+        return status;
+    }
+    *program = made;
+    return FFTMOD_OK;
+}
+
+static void *as_pointer(cuda_address address)
+{
+    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): cuFFT takes pointers
+}
+
+static fftmod_status queue_fft(const fft_step *fft, cufft_handle plan, cuda_address in,
+                               cuda_address out)
+{
+    size_t executions = layout_executions(fft);
+    for (size_t execution = 0; execution < executions; execution++) {
+        ptrdiff_t in_offset = fft->in_offset;
+        ptrdiff_t out_offset = fft->out_offset;
+        size_t rest = execution;
+        for (const fft_loop *loop = fft->loops; loop < fft->loops + fft->loop_count; loop++) {
+            in_offset += (ptrdiff_t)(rest % loop->count) * loop->in_step;
+            out_offset += (ptrdiff_t)(rest % loop->count) * loop->out_step;
+            rest /= loop->count;
+        }
+        TRY(CUFFT(cufftXtExec, plan, as_pointer(in + (cuda_address)in_offset),
+                  as_pointer(out + (cuda_address)out_offset), fft->direction));
+    }
+    return FFTMOD_OK;
+}
+
+static fftmod_status queue_steps(const device_program *program, const cuda_address *buffers,
+                                 cuda_address work, cuda_stream stream)
+{
+    const device_schedule *schedule = &program->schedule;
+    for (int i = 0; i < schedule->step_count; i++) {
+        const schedule_step *step = &schedule->steps[i];
+        cuda_address from = buffers[step->from];
+        cuda_address to = buffers[step->to];
+        if (step->kind == STEP_COPY) {
+            TRY(copy_launch(program->device, schedule->precision, &step->copy, from, to, stream));
+            continue;
+        }
+        cufft_handle plan = program->plans[i].handle;
+        TRY(CUFFT(cufftSetStream, plan, stream));
+        if (program->work_bytes > 0) {
+            TRY(CUFFT(cufftSetWorkArea, plan, as_pointer(work)));
+        }
+        TRY(queue_fft(&step->fft, plan, from, to));
+    }
+    return FFTMOD_OK;
+}
+
+/* Lets program_destroy wait for this run without knowing its stream, which may be gone by then. */
+static void trail(const device_program *program, cuda_stream stream)
+{
+    if (!driver_succeeded(cuda.cuEventRecord(program->finished, stream)) ||
+        !driver_succeeded(
+            cuda.cuStreamWaitEvent(program->device->trailing, program->finished, 0))) {
+        driver_succeeded(cuda.cuStreamSynchronize(stream));
+    }
+}
+
+static size_t padded(size_t bytes)
+{
+    return (bytes + PART_ALIGNMENT - 1) / PART_ALIGNMENT * PART_ALIGNMENT;
+}
+
+fftmod_status program_run(device_program *program, cuda_address in, cuda_address out,
+                          cuda_stream stream)
+{
+    size_t a_bytes = padded(program->schedule.buffer_bytes[BUFFER_SCRATCH_A]);
+    size_t b_bytes = padded(program->schedule.buffer_bytes[BUFFER_SCRATCH_B]);
+    size_t bytes = a_bytes + b_bytes + program->work_bytes;
+    cuda_address scratch = 0;
+    if (bytes > 0) {
+        TRY(device_allocate(program->device, bytes, stream, &scratch));
+    }
+    cuda_address buffers[BUFFER_COUNT] = {in, out, scratch, scratch + a_bytes};
+
+    pthread_mutex_lock(&program->queueing);
+    fftmod_status status = queue_steps(program, buffers, scratch + a_bytes + b_bytes, stream);
+    trail(program, stream);
+    pthread_mutex_unlock(&program->queueing);
+
+    device_free(scratch, stream);
+    return status;
+}
+
+void program_destroy(device_program *program)
+{
+    if (program->finished != NULL && device_try_enter(program->device)) {
+        /* Unless they are known to be idle, it is safer to leak the plans. */
+        if (driver_succeeded(cuda.cuStreamSynchronize(program->device->trailing))) {
+            for (int i = 0; i < program->schedule.step_count; i++) {
+                if (program->plans[i].made) {
+                    cuda.cufftDestroy(program->plans[i].handle);
+                }
+            }
+        }
+        driver_succeeded(cuda.cuEventDestroy(program->finished));
+        device_leave(true);
+    }
+    pthread_mutex_destroy(&program->queueing);
+    free(program->plans);
+    schedule_destroy(&program->schedule);
+    free(program);
+}
+
+const device_schedule *program_schedule(const device_program *program)
+{
+    return &program->schedule;
+}
+
+size_t program_bytes(const device_program *program)
+{
+    size_t bytes = sizeof *program;
+    for (int i = 0; i < program->schedule.step_count; i++) {
+        bytes += sizeof(schedule_step) + (program->plans[i].made ? HIDDEN_BYTES_PER_PLAN : 0);
+    }
+    return bytes;
+}

@@ -1,0 +1,28 @@
+/* A schedule with its cuFFT plans made, ready to run on one device and on any of its streams. */
+#ifndef FFTMOD_CUDA_PROGRAM_H
+#define FFTMOD_CUDA_PROGRAM_H
+
+#include "cuda/device.h"
+#include "cuda/schedule.h"
+
+typedef struct device_program device_program;
+
+/* The arguments are those of schedule_create. On failure nothing is left allocated. */
+fftmod_status program_create(const cuda_device *device, const fftmod_problem *problem,
+                             array_alignment aligned, device_program **program);
+
+/* Queues the whole transform on `stream` and does not wait. Every run has its own temporaries and
+ * work area, so threads and streams may share a program. */
+fftmod_status program_run(device_program *program, cuda_address in, cuda_address out,
+                          cuda_stream stream);
+
+/* Waits for the runs that are still queued. It enters the device itself, and makes no CUDA call
+ * after a fork or a sticky error. */
+void program_destroy(device_program *program);
+
+const device_schedule *program_schedule(const device_program *program);
+
+/* What it holds between runs, on the host and on the device. */
+size_t program_bytes(const device_program *program);
+
+#endif

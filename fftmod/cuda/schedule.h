@@ -1,0 +1,46 @@
+/* A transform of device arrays as a list of cuFFT executions and copies. A schedule is plain data:
+ * making and printing one needs no GPU. program.h runs it. */
+#ifndef FFTMOD_CUDA_SCHEDULE_H
+#define FFTMOD_CUDA_SCHEDULE_H
+
+#include <stdio.h>
+
+#include "cuda/copy.h"
+#include "cuda/layout.h"
+
+typedef enum { STEP_COPY, STEP_FFT } step_kind;
+
+typedef struct {
+    step_kind kind;
+    buffer_id from, to;
+    union {
+        copy_step copy;
+        fft_step fft;
+    };
+} schedule_step;
+
+typedef struct {
+    fftmod_precision precision;
+    size_t buffer_bytes[BUFFER_COUNT]; /* of the scratch buffers; 0 for the caller's arrays */
+    int step_count;
+    schedule_step *steps;
+} device_schedule;
+
+/* Whether the first element of each array is at a multiple of the complex type's size. If it is
+ * not, cuFFT is kept away from that array. */
+typedef struct {
+    bool in, out;
+} array_alignment;
+
+/* Chooses the steps with the fewest passes over memory. The problem's strides are those of the
+ * arrays on the device, and need not be aligned. Its result may be of any float or double type.
+ * BUFFER_IN is never written. On failure nothing is left allocated. */
+fftmod_status schedule_create(const fftmod_problem *problem, array_alignment aligned,
+                              device_schedule *schedule);
+
+void schedule_destroy(device_schedule *schedule);
+
+/* Prints the steps, one per line. */
+void schedule_describe(const device_schedule *schedule, FILE *text);
+
+#endif

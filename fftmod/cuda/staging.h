@@ -1,0 +1,37 @@
+/* Moves host arrays to and from a GPU through pinned buffers that are kept between calls. */
+#ifndef FFTMOD_CUDA_STAGING_H
+#define FFTMOD_CUDA_STAGING_H
+
+#include "_backend.h"
+#include "cuda/device.h"
+#include "cuda/packing.h"
+
+#define LANE_SLOTS 2
+
+/* A stream of our own with its pinned buffers. One call has it at a time. */
+typedef struct staging_lane {
+    const cuda_device *device;
+    cuda_stream stream;
+    void *slots[LANE_SLOTS];
+    cuda_event copied[LANE_SLOTS]; /* follows the last transfer that used the slot */
+    struct staging_lane *next;     /* among the idle ones */
+} staging_lane;
+
+fftmod_status lane_acquire(const cuda_device *device, staging_lane **lane);
+
+/* Waits for everything on the lane's stream, then keeps the lane if the budget allows. */
+void lane_release(staging_lane *lane);
+
+/* Frees the idle lanes of every device. It enters the devices itself. */
+void lane_free_idle(void);
+
+/* Queues the array's packed form for `to`. On return the array is no longer needed. A lane takes
+ * one upload, and then one download, between being acquired and released. */
+fftmod_status lane_upload(staging_lane *lane, const packing *layout, const void *array,
+                          cuda_address to, const fftmod_call *call);
+
+/* Waits for the work queued so far, and returns when the array is complete. */
+fftmod_status lane_download(staging_lane *lane, const packing *layout, void *array,
+                            cuda_address from, const fftmod_call *call);
+
+#endif
