@@ -1,0 +1,124 @@
+/* Kernel launches. The kernel runs on the host, one thread after another, and every access that it
+ * makes is checked to the byte against the live allocations. */
+#include <setjmp.h>
+
+#include "gpu.h"
+#include "host_kernel.h"
+
+enum { MAX_THREADS = 1024, MAX_GRID_YZ = 65535, MAX_PARAMETER_BYTES = 4096, MAX_WINDOWS = 16 };
+
+typedef struct {
+    CUfunction function;
+    struct dim3 grid, block;
+} launch; /* the parameter follows */
+
+/* What the running kernel has read, or written, of one allocation. */
+typedef struct {
+    uintptr_t start, end;
+    block *memory;
+    footprint touched;
+    size_t bytes;
+} window;
+
+static window windows[2][MAX_WINDOWS]; /* reads, writes */
+static int window_count[2];
+static jmp_buf on_fault;
+
+static window *open_window(uintptr_t address, size_t size, bool writes)
+{
+    block *memory = block_holding(address, size);
+    if (memory == NULL ||
+        (memory->kind == DEVICE_MEMORY && memory->device != fake_running->device)) {
+        longjmp(on_fault, fake_violation(CUDA_ERROR_ILLEGAL_ADDRESS,
+                                         "a %s of %zu bytes at %#zx is out of bounds, freed or on "
+                                         "another device",
+                                         writes ? "write" : "read", size, address));
+    }
+    if (window_count[writes] == MAX_WINDOWS) {
+        longjmp(on_fault, fake_violation(CUDA_ERROR_LAUNCH_FAILED, "too many arrays to follow"));
+    }
+    CUresult status = block_open(memory);
+    if (status != CUDA_SUCCESS) {
+        longjmp(on_fault, status);
+    }
+    window *made = &windows[writes][window_count[writes]++];
+    *made = (window){memory->start, memory->start + memory->size, memory,
+                     (footprint){address, address, writes, false}, 0};
+    return made;
+}
+
+void fake_kernel_access(unsigned long address, unsigned long size, int writes)
+{
+    window *at = windows[writes], *end = at + window_count[writes];
+    while (at < end && (address < at->start || address >= at->end || size > at->end - address)) {
+        at++;
+    }
+    if (at == end) {
+        at = open_window(address, size, writes);
+    }
+    at->touched.first = address < at->touched.first ? address : at->touched.first;
+    at->touched.end = address + size > at->touched.end ? address + size : at->touched.end;
+    at->bytes += size;
+}
+
+void fake_kernel_misaligned(unsigned long address)
+{
+    longjmp(on_fault,
+            fake_violation(CUDA_ERROR_MISALIGNED_ADDRESS, "a misaligned access at %#lx", address));
+}
+
+static CUresult record_windows(void)
+{
+    for (int writes = 0; writes < 2; writes++) {
+        for (window *at = windows[writes]; at < windows[writes] + window_count[writes]; at++) {
+            at->touched.dense = at->bytes >= at->touched.end - at->touched.first;
+            fake_counters.bytes_in_kernels += (int64_t)at->bytes;
+            TRY(block_record(at->memory, at->touched));
+        }
+    }
+    return CUDA_SUCCESS;
+}
+
+static CUresult run_launch(void *payload)
+{
+    const launch *job = payload;
+    REQUIRE(function_device(job->function) >= 0, CUDA_ERROR_LAUNCH_FAILED,
+            "the module was unloaded before its kernel had run");
+    window_count[0] = window_count[1] = 0;
+    switch (setjmp(on_fault)) {
+    case 0:
+        job->function->host->launch(job + 1, job->grid, job->block);
+        return record_windows();
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+        return CUDA_ERROR_MISALIGNED_ADDRESS;
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+        return CUDA_ERROR_ILLEGAL_ADDRESS;
+    default:
+        return CUDA_ERROR_LAUNCH_FAILED;
+    }
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                        CUstream handle, void **parameters, void **extra)
+{
+    ENTER(WORKS);
+    stream *on;
+    TRY(fake_working_stream(handle, &on));
+    REQUIRE(function_device(function) == on->device, CUDA_ERROR_INVALID_HANDLE,
+            "%p is no function of the current context", (void *)function);
+    /* Zero wraps round, and is refused too. */
+    REQUIRE(grid_x - 1 < INT32_MAX && grid_y - 1 < MAX_GRID_YZ && grid_z - 1 < MAX_GRID_YZ,
+            CUDA_ERROR_INVALID_VALUE, "a grid of %u x %u x %u", grid_x, grid_y, grid_z);
+    double threads = (double)block_x * block_y * block_z;
+    REQUIRE(threads >= 1 && threads <= MAX_THREADS && block_z <= 64, CUDA_ERROR_INVALID_VALUE,
+            "a block of %u x %u x %u", block_x, block_y, block_z);
+    REQUIRE(shared_bytes == 0 && extra == NULL && parameters != NULL, CUDA_ERROR_INVALID_VALUE,
+            "shared memory and packed parameters are not modelled");
+    size_t size = function->host->parameter_size;
+    REQUIRE(size <= MAX_PARAMETER_BYTES, CUDA_ERROR_INVALID_VALUE, "a parameter of %zu bytes",
+            size);
+    launch job = {function, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}};
+    fake_counters.launches++;
+    return fake_submit(on, (work){run_launch, &job, parameters[0], sizeof job, size, false}, NULL);
+}

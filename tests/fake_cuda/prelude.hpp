@@ -1,0 +1,126 @@
+/* Goes before CUDA C source to make it C++ for the host: what NVRTC has built in, a launcher, and a
+ * check on every memory access. The source is compiled with -fsanitize=thread,alignment only so
+ * that the compiler calls the hooks below; no sanitizer library is linked. */
+extern "C" {
+#include "host_kernel.h"
+}
+
+#define __CUDACC__ 1
+#define __CUDACC_RTC__ 1
+#define __global__
+#define __device__
+#define __host__
+#define __constant__
+#define __grid_constant__
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+#define __align__(bytes) alignas(bytes)
+#define UNCHECKED __attribute__((no_sanitize("thread", "alignment")))
+
+typedef __SIZE_TYPE__ size_t;
+typedef __PTRDIFF_TYPE__ ptrdiff_t;
+
+#define VECTORS(name, type)                                                                        \
+    struct alignas(2 * sizeof(type)) name##2                                                       \
+    {                                                                                              \
+        type x, y;                                                                                 \
+    };                                                                                             \
+    struct alignas(16) name##4                                                                     \
+    {                                                                                              \
+        type x, y, z, w;                                                                           \
+    };                                                                                             \
+    inline name##2 make_##name##2(type x, type y)                                                  \
+    {                                                                                              \
+        return {x, y};                                                                             \
+    }
+// clang-format off
+VECTORS(float, float)
+VECTORS(double, double)
+VECTORS(int, int)
+VECTORS(uint, unsigned)
+
+extern "C" {
+double sqrt(double), fabs(double), sin(double), cos(double), exp(double), fma(double, double, double);
+float sqrtf(float), fabsf(float), sinf(float), cosf(float), expf(float), fmaf(float, float, float);
+}
+template <typename T> T min(T a, T b) { return b < a ? b : a; }
+template <typename T> T max(T a, T b) { return a < b ? b : a; }
+template <typename T> T __ldg(const T *from) { return *from; }
+inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long)a * b >> 32; }
+inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return (unsigned __int128)a * b >> 64; }
+inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
+inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
+// clang-format on
+
+static dim3 gridDim, blockDim, blockIdx, threadIdx; /* the driver's lock guards them */
+
+namespace fake_cuda
+{
+
+extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start[], _end[];
+static size_t stack_top;
+
+UNCHECKED __attribute__((always_inline)) inline void check(void *pointer, size_t size, int writes)
+{
+    size_t address = (size_t)pointer;
+    bool on_stack = address >= (size_t)__builtin_frame_address(0) && address < stack_top;
+    if (!on_stack && (address < (size_t)__ehdr_start || address >= (size_t)_end)) {
+        fake_kernel_access(address, size, writes);
+    }
+}
+
+template <typename Parameter> UNCHECKED Parameter parameter_of(void (*)(Parameter));
+
+/* Blocks run last to first, so that a kernel which relies on their order is likely to show it. */
+template <auto kernel>
+UNCHECKED __attribute__((noinline)) void run_blocks(const void *bytes, dim3 grid, dim3 block)
+{
+    decltype(parameter_of(kernel)) parameter;
+    __builtin_memcpy(&parameter, bytes, sizeof parameter);
+    gridDim = grid;
+    blockDim = block;
+    size_t plane = (size_t)grid.x * grid.y;
+    for (size_t b = plane * grid.z; b-- > 0;) {
+        blockIdx = {unsigned(b % grid.x), unsigned(b / grid.x % grid.y), unsigned(b / plane)};
+        for (unsigned t = 0; t < block.x * block.y * block.z; t++) {
+            threadIdx = {t % block.x, t / block.x % block.y, t / block.x / block.y};
+            kernel(parameter);
+        }
+    }
+}
+
+template <auto kernel> UNCHECKED void launch(const void *bytes, dim3 grid, dim3 block)
+{
+    stack_top = (size_t)__builtin_frame_address(0);
+    run_blocks<kernel>(bytes, grid, block);
+    stack_top = 0;
+}
+
+} // namespace fake_cuda
+
+#define HOOK extern "C" UNCHECKED void
+#define HOOKS(bytes)                                                                               \
+    HOOK __tsan_read##bytes(void *address)                                                         \
+    {                                                                                              \
+        fake_cuda::check(address, bytes, 0);                                                       \
+    }                                                                                              \
+    HOOK __tsan_write##bytes(void *address)                                                        \
+    {                                                                                              \
+        fake_cuda::check(address, bytes, 1);                                                       \
+    }
+// clang-format off
+HOOKS(1) HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
+HOOK __tsan_read_range(void *address, long size) { fake_cuda::check(address, size, 0); }
+HOOK __tsan_write_range(void *address, long size) { fake_cuda::check(address, size, 1); }
+HOOK __tsan_init() {}
+HOOK __ubsan_handle_type_mismatch_v1(void *, void *address) { fake_kernel_misaligned((size_t)address); }
+// clang-format on
+#undef HOOK
+#undef HOOKS
+#undef VECTORS
+#undef UNCHECKED
+
+/* The driver appends one of these for each entry point that it finds in the image. */
+#define FAKE_CUDA_ENTRY(name)                                                                      \
+    extern "C" const host_kernel host_##name = {sizeof(fake_cuda::parameter_of(name)),             \
+                                                fake_cuda::launch<name>};
