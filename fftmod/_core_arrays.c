@@ -358,7 +358,7 @@ static PyObject *transform_into(core_state *state, const fftmod_request *request
                                 PyObject *object)
 {
     if (!PyArray_Check(object)) {
-        return PyErr_Format(PyExc_TypeError, "out must be a NumPy array, not %s",
+        return PyErr_Format(PyExc_TypeError, "out must be of ArrayType (numpy.ndarray), not %s",
                             Py_TYPE(object)->tp_name);
     }
     PyArrayObject *out = (PyArrayObject *)object;

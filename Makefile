@@ -1,0 +1,55 @@
+# `make demo` and `make test` need only Python 3.11 or later and a C compiler. They keep their
+# environment in .venv. `make lint` also needs clang-format and clang-tidy.
+PYTHON ?= python3
+CUDA_HOME ?= /usr/local/cuda
+OUT ?= build/gpu-report
+
+VENV := .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+EXTENSION_SOURCES := $(shell find fftmod -name '*.[ch]' -o -name '*.cu')
+C_FILES := $(EXTENSION_SOURCES) $(shell find tests -name '*.[ch]' -o -name '*.cu')
+
+.PHONY: demo test lint gpu-check clean
+
+demo: $(VENV)/fftmod.stamp
+	$(BIN)/python -m fftmod bench
+
+test: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
+	$(BIN)/python -m pytest
+
+# The kernel is one source for many builds; the linter reads it as one of them.
+TIDY_FLAGS = -std=c11 -Wall -Wextra -D_GNU_SOURCE -Ifftmod -isystem $(CUDA_HOME)/include \
+	-isystem "$$($(BIN)/python -c 'import numpy; print(numpy.get_include())')" \
+	-isystem "$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("include"))')" \
+	-DREAL=double -DLANES=2 -DKERNEL_NAME=kernel_baseline_double
+
+lint: $(VENV)/lint-group.stamp
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	@echo clang-format
+	@clang-format --dry-run --Werror $(C_FILES)
+	@echo clang-tidy
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
+		xargs -P "$$(getconf _NPROCESSORS_ONLN)" -I FILE clang-tidy --quiet FILE -- $(TIDY_FLAGS)
+
+gpu-check:
+	tests/gpu_check/run "$(OUT)"
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info fftmod/*.so
+
+$(VENV)/pip.stamp:
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) 'pip>=25.1'
+	@touch $@
+
+$(VENV)/fftmod.stamp: $(EXTENSION_SOURCES) setup.py pyproject.toml $(VENV)/pip.stamp
+	$(PIP) --group build
+	$(PIP) --no-build-isolation --editable .
+	@touch $@
+
+$(VENV)/%-group.stamp: pyproject.toml $(VENV)/pip.stamp
+	$(PIP) --group $*
+	@touch $@

@@ -1,0 +1,120 @@
+"""Show what fftmod finds on this machine, or race it against numpy.fft."""
+
+import argparse
+import platform
+import statistics
+import sys
+import textwrap
+import timeit
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import fftmod
+from fftmod import _core
+
+# (function, shape, dtype): small, awkward, long, batched and multi-dimensional calls.
+_CASES: Sequence[tuple[str, tuple[int, ...], str]] = (
+    ("fft", (64,), "complex128"),
+    ("fft", (1024,), "complex128"),
+    ("fft", (1009,), "complex128"),
+    ("fft", (65536,), "complex128"),
+    ("rfft", (1000000,), "float64"),
+    ("fft", (4194304,), "complex64"),
+    ("rfft", (1000, 2048), "float32"),
+    ("fft2", (512, 512), "complex128"),
+    ("irfftn", (96, 96, 49), "complex128"),
+    ("fftn", (128, 128, 128), "complex64"),
+)
+_ROUNDS = 5
+_ROUND_SECONDS = 0.02
+_ALLOWED_EPS = 10  # each side may be 5 eps from the truth
+
+
+def _print_settings() -> None:
+    options = fftmod.config.get_options()
+    print(
+        f"fftmod {fftmod.__version__}, NumPy {np.__version__}, "
+        f"Python {platform.python_version()}, {platform.system()} {platform.machine()}\n"
+        f"backend: {options['backend']}\n"
+        f"threads: {options['threads']}\n"
+        f"instruction set: {_core.isa_in_use()} (the best here is {_core.isa_supported()})"
+    )
+
+
+def _info() -> int:
+    _print_settings()
+    print("GPU:")
+    print(textwrap.indent(_core.cuda_report().rstrip(), "  "))
+    return 0
+
+
+def _random_array(shape: tuple[int, ...], dtype: str) -> NDArray[Any]:
+    real, imaginary = np.random.default_rng(0).standard_normal((2, *shape))
+    return (real + 1j * imaginary if dtype.startswith("complex") else real).astype(dtype)
+
+
+def _median_seconds(*contestants: Callable[[], object]) -> list[float]:
+    """Time the contestants in turn, round after round, so that drift affects all alike."""
+    timers = [timeit.Timer(contestant) for contestant in contestants]
+    calls = [max(1, int(_ROUND_SECONDS / max(timer.timeit(1), 1e-6))) for timer in timers]
+    rounds = [
+        [timer.timeit(count) / count for timer, count in zip(timers, calls, strict=True)]
+        for _ in range(_ROUNDS)
+    ]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
+def _agrees(result: NDArray[Any], expected: NDArray[Any]) -> bool:
+    if result.shape != expected.shape or result.dtype != expected.dtype:
+        return False
+    # Not linalg.norm, whose BLAS threads would go on spinning while the race is timed.
+    error, size = (
+        np.sum(np.abs(x) ** 2, dtype=float) ** 0.5 for x in (result - expected, expected)
+    )
+    return bool(error <= _ALLOWED_EPS * np.finfo(expected.dtype).eps * size)
+
+
+def _bench() -> int:
+    _print_settings()
+    row = "{:<36}{:<10}{:>12}{:>12}{:>10}  {}".format
+    print("\n" + row("call", "back end", "numpy, us", "fftmod, us", "speed-up", "answer"))
+    speedups, wrong = [], 0
+    for name, shape, dtype in _CASES:
+        a = _random_array(shape, dtype)
+        theirs, ours = (partial(getattr(module, name), a) for module in (np.fft, fftmod))
+        expected = theirs()
+        right = _agrees(ours(), expected) and np.array_equal(a, _random_array(shape, dtype))
+        wrong += not right
+        their_time, our_time = _median_seconds(theirs, ours)
+        speedups.append(their_time / our_time)
+        figures = f"{their_time * 1e6:,.1f}", f"{our_time * 1e6:,.1f}", f"{speedups[-1]:.1f}x"
+        verdict = "agrees" if right else "WRONG"
+        print(row(f"{name} {shape} {dtype}", _core.last_backend(), *figures, verdict), flush=True)
+    print(f"\ngeometric mean: {statistics.geometric_mean(speedups):.1f}x numpy.fft")
+    if wrong:
+        print(f"{wrong} of {len(_CASES)} answers disagree with numpy.fft", file=sys.stderr)
+    return 1 if wrong else 0
+
+
+def _main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="python -m fftmod", description=__doc__)
+    parser.set_defaults(command=_info)
+    commands = parser.add_subparsers(title="commands")
+    for name, command, summary in (
+        ("info", _info, "show the instruction set, the threads and the GPU (the default)"),
+        ("bench", _bench, "race numpy.fft for a few seconds, checking the answers"),
+    ):
+        commands.add_parser(name, help=summary, description=summary).set_defaults(command=command)
+    try:
+        return parser.parse_args(arguments).command()
+    except fftmod.CudaError as error:
+        print(f"fftmod: {error}", file=sys.stderr)
+        return 1
+
+
+if __name__ == "__main__":
+    sys.exit(_main())

@@ -1,0 +1,62 @@
+"""Fixtures for all tests. The suite runs unchanged under FFTMOD_BACKEND=cuda."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from fftmod import _core, config
+
+pytest.register_assert_rewrite("support")
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+BEST_ISA = _core.isa_in_use()
+ISAS = _core.ISA_NAMES[: _core.ISA_NAMES.index(BEST_ISA) + 1]
+if config.get_options()["backend"] == "cuda":
+    ISAS = (BEST_ISA,)  # the GPU's results do not depend on it
+
+
+@pytest.fixture(params=[(isa, n) for isa in ISAS for n in (1, 3)], ids="{0[0]}-{0[1]}".format)
+def engine(request):
+    """Runs a test on each instruction set of this machine, on one thread and on several."""
+    isa, threads = request.param
+    _core.cap_isa(isa)
+    with config.options(threads=threads):
+        yield
+    _core.cap_isa(BEST_ISA)
+
+
+@pytest.fixture
+def cache():
+    """The plan cache, empty; its limits are restored afterwards."""
+    cache = config.get_plan_cache()
+    size, memsize = cache.get_size(), cache.get_memsize()
+    cache.clear()
+    yield cache
+    cache.set_size(size)
+    cache.set_memsize(memsize)
+
+
+def fail_if_toolkit_missing_in_ci(report):
+    if os.environ.get("CI") and report.skipped and "toolkit" in str(report.longrepr).lower():
+        report.outcome = "failed"
+        report.longrepr = f"CI must have the CUDA toolkit: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return fail_if_toolkit_missing_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_if_toolkit_missing_in_ci((yield))

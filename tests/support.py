@@ -1,0 +1,136 @@
+"""What the tests of the Python API share: inputs, the comparison with NumPy, subprocesses."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import numpy as np
+
+import fftmod
+
+ONE_AXIS = ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft")
+MANY_AXES = ("fft2", "ifft2", "rfft2", "irfft2", "fftn", "ifftn", "rfftn", "irfftn")
+TRANSFORMS = ONE_AXIS + MANY_AXES
+REAL_INPUT = ("rfft", "ihfft", "rfft2", "rfftn")
+REAL_RESULT = ("irfft", "hfft", "irfft2", "irfftn")
+NORMS = (None, "backward", "ortho", "forward")
+REAL_DTYPES = tuple(np.dtype(code) for code in "?bBhHiIlLqQefdg")
+COMPLEX_DTYPES = tuple(np.dtype(code) for code in "FDG")
+
+# These tests look for wrong answers, often in arrays too small for errors to average out.
+# test_accuracy.py holds the tight bound.
+TOLERANCE_EPS = 16
+
+
+def random_array(shape, dtype=float, seed=0):
+    rng = np.random.default_rng(seed)
+    dtype = np.dtype(dtype)
+    if dtype.kind == "b":
+        return np.asarray(rng.random(shape) < 0.5)
+    if dtype.kind in "iu":
+        limits = np.iinfo(dtype)
+        return rng.integers(limits.min, limits.max, shape, dtype, endpoint=True)
+    values = rng.standard_normal(shape)
+    if dtype.kind == "c":
+        values = values + 1j * rng.standard_normal(shape)
+    return np.asarray(values, dtype)
+
+
+def input_for(name, shape, precision="d"):
+    """Random input that `name` accepts, complex if it may be. `precision` is f, d or g."""
+    return random_array(shape, precision if name in REAL_INPUT else precision.upper())
+
+
+def misaligned(a):
+    copy = np.empty(a.nbytes + 1, np.uint8)[1:].view(a.dtype).reshape(a.shape)
+    copy[...] = a
+    return copy
+
+
+def spread(a):
+    """The same values with a gap after each, along every axis, starting at an odd element."""
+    view = np.zeros([2 * n + 1 for n in a.shape], a.dtype)[(slice(1, None, 2),) * a.ndim]
+    view[...] = a
+    return view
+
+
+def record_field(a):
+    """The same values with strides that are no multiple of their size."""
+    records = np.zeros(a.shape, [("tag", a.real.dtype), ("value", a.dtype)])
+    records["value"] = a
+    return records["value"]
+
+
+# Each gives a new, writable array of the same shape and values.
+LAYOUTS = {
+    "c": np.array,
+    "fortran": lambda a: np.array(a, order="F"),
+    "rotated": lambda a: np.moveaxis(np.moveaxis(a, 0, -1).copy(), -1, 0),
+    "reversed": lambda a: np.flip(np.flip(a).copy()),
+    "spread": spread,
+    "field": record_field,
+    "misaligned": misaligned,
+    "swapped": lambda a: a.astype(a.dtype.newbyteorder()),
+}
+
+
+def norm_of(a):
+    return np.sqrt(np.sum(np.abs(a) ** 2))
+
+
+def assert_close(result, expected, dtype=None, size=None):
+    """The L2 error is within rounding at `dtype`, relative to `size` or to what is expected."""
+    expected = np.asarray(expected, np.clongdouble)
+    assert result.shape == expected.shape
+    eps = np.finfo(result.dtype if dtype is None else dtype).eps
+    bound = TOLERANCE_EPS * eps * (norm_of(expected) if size is None else size)
+    assert norm_of(result - expected) <= bound
+
+
+def assert_matches_numpy(name, a, **arguments):
+    """Same dtype, shape and memory order as NumPy's result, and the values of its long double."""
+    theirs = getattr(np.fft, name)
+    before = a.copy()
+    result = getattr(fftmod, name)(a, **arguments)
+    np.testing.assert_array_equal(a, before)
+
+    with np.errstate(all="ignore"):
+        expected = theirs(a, **arguments)
+    assert type(result) is np.ndarray
+    assert (result.dtype, result.shape) == (expected.dtype, expected.shape)
+    assert result.flags.owndata
+    assert result.flags.writeable
+    if min(a.shape) > 1 and min(result.shape) > 1 and 0 not in a.strides:
+        assert result.strides == np.empty_like(a, result.dtype, shape=result.shape).strides
+
+    wide = a.astype(np.clongdouble if a.dtype.kind == "c" else np.longdouble)
+    exact = theirs(wide, **arguments)
+    size = norm_of(exact)
+    if name in REAL_RESULT:  # what is discarded has been rounded with the rest
+        size = max(size, norm_of(theirs(1j * wide, **arguments)))
+    assert_close(result, exact, size=size)
+    return result
+
+
+def run_python(*arguments, check=True, **environment):
+    """Run an interpreter on this fftmod, with no options set but those in `environment`."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("FFTMOD_", "OMP_"))}
+    inherited["PYTHONPATH"] = str(Path(fftmod.__file__).parent.parent)
+    process = subprocess.run(
+        [sys.executable, *arguments],
+        env=inherited | environment,
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=False,
+    )
+    assert not check or process.returncode == 0, process.stdout + process.stderr
+    return process
+
+
+def run_script(script, **keywords):
+    """As run_python, for code that finds `np` and `fftmod` imported."""
+    code = "import numpy as np, fftmod\n" + textwrap.dedent(script)
+    return run_python("-c", code, **keywords)

@@ -1,0 +1,104 @@
+"""Living in someone else's process: references, the GIL, signals, fork and exit."""
+
+import contextlib
+import sys
+import weakref
+
+import numpy as np
+import pytest
+from support import LAYOUTS, run_script
+
+import fftmod
+
+
+@pytest.mark.parametrize("layout", ["c", "swapped"])
+def test_no_reference_outlives_a_call(layout):
+    a, out = (LAYOUTS[layout](np.ones((4, 4), complex)) for _ in range(2))
+    axes = (0, 1, 0)
+    watched = (a, out, axes, a.dtype, np.dtype(complex), np.dtype(float))
+
+    def work():
+        for arguments in ({}, {"out": out}, {"out": a}, {"s": (1, 0, 1)}, {"norm": "bad"}):
+            for function in (fftmod.fftn, fftmod.rfftn, fftmod.irfftn):
+                with contextlib.suppress(ValueError, TypeError):
+                    function(a, axes=axes, **arguments)
+
+    work()
+    before = [sys.getrefcount(item) for item in watched]
+    work()
+    assert [sys.getrefcount(item) for item in watched] == before
+    result = weakref.ref(fftmod.fft(a))
+    assert result() is None
+
+
+def test_a_large_transform_releases_the_gil():
+    run_script("""
+        import sys, threading
+        sys.setswitchinterval(1000)  # so the other thread runs only when the GIL is released
+        a = np.ones((256, 256), complex)
+        go, ran = threading.Event(), []
+        threading.Thread(target=lambda: ran.append(go.wait())).start()
+        go.set()
+        assert any(fftmod.fft2(a, out=a, norm="ortho") is a and ran for _ in range(2000))
+    """)
+
+
+def test_an_exception_from_a_signal_handler_comes_out_of_a_long_transform():
+    run_script("""
+        import signal
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        a = np.ones((2048, 1009), np.longdouble)
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
+        try:
+            while True:
+                fftmod.fft2(a)
+        except KeyboardInterrupt:
+            pass
+        assert (a == 1).all()
+        assert np.allclose(fftmod.fft([1, 1]), [2, 0])
+    """)
+
+
+def test_a_child_forked_amid_transforms_can_transform():
+    script = """
+        import os, signal, threading
+        a = np.random.default_rng(0).standard_normal((300, 300))
+        expected = fftmod.fft2(a)
+        stop = threading.Event()
+
+        def churn():
+            while not stop.is_set():
+                fftmod.fft2(a)
+                fftmod.config.get_plan_cache().clear()
+
+        threading.Thread(target=churn).start()
+        try:
+            for _ in range(10):
+                if (child := os.fork()) == 0:
+                    signal.alarm(60)
+                    os._exit(not np.array_equal(fftmod.fft2(a), expected))
+                assert os.waitpid(child, 0)[1] == 0
+        finally:
+            stop.set()
+    """
+    run_script(script, FFTMOD_NUM_THREADS="3")
+
+
+def test_transforms_work_while_the_interpreter_exits():
+    script = """
+        import atexit, os, threading
+
+        class Last:
+            def __del__(self, fft=fftmod.fft, a=np.ones(6), write=os.write):
+                write(1, b"%d" % fft(a)[0].real)
+
+        def forever(a=np.ones((200, 200))):
+            while True:
+                fftmod.fft2(a)
+
+        np.last = Last()
+        atexit.register(lambda: os.write(1, b"%d" % fftmod.fft([2, 3])[0].real))
+        threading.Thread(target=forever, daemon=True).start()
+    """
+    process = run_script(script, FFTMOD_NUM_THREADS="3")
+    assert (process.stdout, process.stderr) == ("56", "")
