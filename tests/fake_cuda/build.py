@@ -16,7 +16,17 @@ from typing import NamedTuple
 HERE = Path(__file__).resolve().parent
 SYSTEM_TOOLKIT = Path("/usr/local/cuda")
 HEADERS = ["cuda.h", "cufftXt.h", "nvrtc.h", "cuda_runtime.h", "crt/host_defines.h"]
-DRIVER = ["blocks", "calls", "copies", "devices", "launches", "memory", "modules", "queue", "streams"]
+DRIVER = [
+    "blocks",
+    "calls",
+    "copies",
+    "devices",
+    "launches",
+    "memory",
+    "modules",
+    "queue",
+    "streams",
+]
 FLAGS = ["-std=c11", "-D_GNU_SOURCE", "-O2", "-g", "-Wall", "-Wextra", "-fcx-limited-range"]
 LINKING = ["-fPIC", "-shared", "-pthread", "-Wl,-Bsymbolic-functions,-z,defs,-rpath,$ORIGIN"]
 
@@ -42,7 +52,9 @@ def toolkit_roots(prefixes: Sequence[Path]) -> Iterator[list[Path]]:
     sites = [site for prefix in prefixes for site in prefix.glob("lib/python*/site-packages")]
     for site in [*sites, *map(Path, sys.path)]:
         yield [site / "nvidia/cu13"]
-        yield [site / "nvidia" / part for part in ("cuda_runtime", "cuda_nvcc", "cufft", "cuda_nvrtc")]
+        yield [
+            site / "nvidia" / part for part in ("cuda_runtime", "cuda_nvcc", "cufft", "cuda_nvrtc")
+        ]
 
 
 def find_toolkit(prefixes: Sequence[Path] = ()) -> Toolkit:
@@ -60,7 +72,7 @@ def find_toolkit(prefixes: Sequence[Path] = ()) -> Toolkit:
 def find_compiler(name: str) -> str:
     path = shutil.which(name)
     if sys.platform != "linux" or path is None:
-        raise UnavailableError(f"it needs Linux and {name}")
+        raise UnavailableError(f"building against the toolkit needs Linux and {name}")
     return path
 
 
@@ -93,13 +105,17 @@ def compile_into(folder: Path, toolkit: Toolkit, gcc: str, gxx: str) -> None:
         "HOST_COMPILER_PATH": os.pathsep.join([os.path.dirname(gxx), os.defpath]),
     }
     command = [gcc, *FLAGS, *LINKING, f"-Wl,--version-script={HERE / 'exports.map'}"]
-    command += [f"-D{name}={json.dumps(str(path), ensure_ascii=False)}" for name, path in paths.items()]
+    command += [
+        f"-D{name}={json.dumps(str(path), ensure_ascii=False)}" for name, path in paths.items()
+    ]
     command += [f"-isystem{include}" for include in toolkit.includes]
     needs = ["-ldl", "-lm"]
     for soname, names in library_sources(toolkit).items():
         sources = [HERE / f"{name}.c" for name in names]
         output = ["-o", str(folder / soname), f"-Wl,-soname,{soname}"]
-        subprocess.run([*command, *sources, *output, *needs], check=True, env={"PATH": os.environ["PATH"]})
+        subprocess.run(
+            [*command, *sources, *output, *needs], check=True, env={"PATH": os.environ["PATH"]}
+        )
         needs = [str(folder / "libcuda.so.1"), "-ldl", "-lm"]
 
 
