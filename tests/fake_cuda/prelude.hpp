@@ -58,7 +58,8 @@ namespace fake_cuda
 {
 
 extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start[], _end[];
-static size_t stack_top;
+/* Volatile because the hooks that read it are added after dead stores have been removed. */
+static volatile size_t stack_top;
 
 UNCHECKED __attribute__((always_inline)) inline void check(void *pointer, size_t size, int writes)
 {
