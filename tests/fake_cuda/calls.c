@@ -36,7 +36,7 @@ static int64_t faults_delivered;
 static char violation_log[LOG_SIZE];
 static atomic_int unclaimed_violations; /* read without the lock at exit */
 
-int fake_violation(int status, const char *format, ...)
+void fake_report(const char *format, ...)
 {
     char text[512];
     va_list arguments;
@@ -48,7 +48,6 @@ int fake_violation(int status, const char *format, ...)
     size_t used = strlen(violation_log);
     snprintf(violation_log + used, LOG_SIZE - used, "%s: %s\n", name, text);
     unclaimed_violations++;
-    return status;
 }
 
 /* A pattern is a function's name, with or without _v2, or a prefix followed by a star. */
@@ -198,7 +197,7 @@ int fake_fail(const char *function, int status, long nth, long times)
     if (fault_count == MAX_FAULTS || strlen(function) >= NAME_SIZE || nth < 1) {
         return CUDA_ERROR_INVALID_VALUE;
     }
-    strcpy(faults[fault_count].function, function);
+    snprintf(faults[fault_count].function, NAME_SIZE, "%s", function);
     faults[fault_count].status = status;
     faults[fault_count].skip = nth - 1;
     faults[fault_count++].times = times;

@@ -20,6 +20,9 @@ struct job { double2 *to; const double2 *from; long long count; };
         j.to[i] = make_double2(factor * j.from[i].x, factor * j.from[i].y); } }
 KERNEL(twice, 2)
 KERNEL(thrice, 3)
+struct table { long long *to; long long index[3]; };
+__constant__ long long squares[] = {0, 1, 4, 9};
+extern "C" __global__ void look_up(table t) { t.to[threadIdx.x] = squares[t.index[threadIdx.x]]; }
 """
 VALUES = np.arange(20) * (1 + 2j)
 MIB = 1 << 20
@@ -273,6 +276,13 @@ def test_every_entry_point_of_the_compiled_source_runs(target):
         assert (download(address, 20, complex) == factor * VALUES).all()
     with refused(500, "no entry point"):
         create("cuModuleGetFunction", module, b"job")
+
+
+def test_a_kernel_may_index_its_parameter_and_its_constants(cubin):
+    address = allocate(24)
+    function = create("cuModuleGetFunction", create("cuModuleLoadData", cubin), b"look_up")
+    launch(function, [address, 3, 0, 2], grid=(1, 1, 1))
+    assert download(address, 3, np.int64).tolist() == [9, 0, 4]
 
 
 def test_an_image_for_another_gpu_or_from_nowhere_is_refused():

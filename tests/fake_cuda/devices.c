@@ -233,7 +233,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
             return CUDA_SUCCESS;
         }
     }
-    return fake_violation(CUDA_ERROR_INVALID_VALUE, "attribute %d is not modelled", attribute);
+    return VIOLATION(CUDA_ERROR_INVALID_VALUE, "attribute %d is not modelled", attribute);
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
@@ -264,7 +264,7 @@ static CUresult check_context(CUcontext context)
             return CUDA_SUCCESS;
         }
     }
-    return fake_violation(CUDA_ERROR_INVALID_CONTEXT, "%p is no retained context", (void *)context);
+    return VIOLATION(CUDA_ERROR_INVALID_CONTEXT, "%p is no retained context", (void *)context);
 }
 
 CUresult cuCtxGetCurrent(CUcontext *context)

@@ -3,6 +3,7 @@
 #include "dft.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,7 +56,7 @@ static double complex *make_roots(size_t n, int sign)
         }
         roots[k] = (double complex)(coarse * fine[k % step]);
         if (4 * k % n == 0) {
-            roots[k] = CMPLX(round(creal(roots[k])), round(cimag(roots[k])));
+            roots[k] = round(creal(roots[k])) + I * round(cimag(roots[k]));
         }
     }
     free(fine);
@@ -127,7 +128,7 @@ void dft_apply(dft *plan, double complex *line)
     }
 }
 
-static void make_chirp(dft *plan, int sign)
+static bool make_chirp(dft *plan, int sign)
 {
     size_t n = plan->n, m = 1;
     while (m < 2 * n) {
@@ -137,10 +138,9 @@ static void make_chirp(dft *plan, int sign)
     plan->padded = dft_create(m, -1);
     plan->filter = calloc(m, sizeof *plan->filter);
     plan->scratch = malloc(m * sizeof *plan->scratch);
-    if (half_roots != NULL && plan->padded != NULL && plan->filter != NULL) {
-        plan->roots = malloc(n * sizeof *plan->roots);
-    }
-    if (plan->roots != NULL) {
+    plan->roots = malloc(n * sizeof *plan->roots);
+    bool made = half_roots && plan->padded && plan->filter && plan->scratch && plan->roots;
+    if (made) {
         for (size_t k = 0; k < n; k++) {
             plan->roots[k] = half_roots[k * k % (2 * n)];
             plan->filter[k] = plan->filter[(m - k) % m] = conj(plan->roots[k]);
@@ -148,6 +148,7 @@ static void make_chirp(dft *plan, int sign)
         dft_apply(plan->padded, plan->filter);
     }
     free(half_roots);
+    return made;
 }
 
 dft *dft_create(size_t n, int sign)
@@ -157,13 +158,15 @@ dft *dft_create(size_t n, int sign)
         return NULL;
     }
     plan->n = n;
+    bool made;
     if (largest_prime_factor(n) > LARGEST_RADIX) {
-        make_chirp(plan, sign);
+        made = make_chirp(plan, sign);
     } else {
         plan->roots = make_roots(n, sign);
         plan->scratch = malloc(n * sizeof *plan->scratch);
+        made = plan->roots != NULL && plan->scratch != NULL;
     }
-    if (plan->roots == NULL || plan->scratch == NULL) {
+    if (!made) {
         dft_destroy(plan);
         return NULL;
     }

@@ -42,18 +42,20 @@ int fake_late_status(void);
 
 /* Holds the lock to the end of the block, and returns from the caller if the call is refused. */
 #define LOCK(rules)                                                                                \
-    __attribute__((cleanup(fake_leave))) const int entry_status = fake_enter(__func__, rules)
+    __attribute__((cleanup(fake_leave), unused)) const int entry_status =                          \
+        fake_enter(__func__, rules)
 #define ENTER(rules)                                                                               \
     LOCK(rules);                                                                                   \
     TRY(entry_status)
 
-/* Logs and prints a breach of the contract, and returns `status`. */
-__attribute__((format(printf, 2, 3))) int fake_violation(int status, const char *format, ...);
+/* Logs and prints a breach of the contract, and gives `status`. */
+#define VIOLATION(status, ...) (fake_report(__VA_ARGS__), (int)(status))
+__attribute__((format(printf, 1, 2))) void fake_report(const char *format, ...);
 
 #define REQUIRE(condition, status, ...)                                                            \
     do {                                                                                           \
         if (!(condition)) {                                                                        \
-            return fake_violation(status, __VA_ARGS__);                                            \
+            return VIOLATION(status, __VA_ARGS__);                                                 \
         }                                                                                          \
     } while (0)
 

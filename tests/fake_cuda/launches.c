@@ -29,13 +29,13 @@ static window *open_window(uintptr_t address, size_t size, bool writes)
     block *memory = block_holding(address, size);
     if (memory == NULL ||
         (memory->kind == DEVICE_MEMORY && memory->device != fake_running->device)) {
-        longjmp(on_fault, fake_violation(CUDA_ERROR_ILLEGAL_ADDRESS,
-                                         "a %s of %zu bytes at %#zx is out of bounds, freed or on "
-                                         "another device",
-                                         writes ? "write" : "read", size, address));
+        longjmp(on_fault, VIOLATION(CUDA_ERROR_ILLEGAL_ADDRESS,
+                                    "a %s of %zu bytes at %#zx is out of bounds, freed or on "
+                                    "another device",
+                                    writes ? "write" : "read", size, address));
     }
     if (window_count[writes] == MAX_WINDOWS) {
-        longjmp(on_fault, fake_violation(CUDA_ERROR_LAUNCH_FAILED, "too many arrays to follow"));
+        longjmp(on_fault, VIOLATION(CUDA_ERROR_LAUNCH_FAILED, "too many arrays to follow"));
     }
     CUresult status = block_open(memory);
     if (status != CUDA_SUCCESS) {
@@ -64,7 +64,7 @@ void fake_kernel_access(unsigned long address, unsigned long size, int writes)
 void fake_kernel_misaligned(unsigned long address)
 {
     longjmp(on_fault,
-            fake_violation(CUDA_ERROR_MISALIGNED_ADDRESS, "a misaligned access at %#lx", address));
+            VIOLATION(CUDA_ERROR_MISALIGNED_ADDRESS, "a misaligned access at %#lx", address));
 }
 
 static CUresult record_windows(void)

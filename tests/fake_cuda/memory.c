@@ -111,8 +111,8 @@ static CUresult run_free(void *payload)
     block *memory = *(block **)payload;
     CUresult status = claim(memory);
     if (memory->pending) {
-        status = fake_violation(CUDA_ERROR_ILLEGAL_ADDRESS,
-                                "memory is freed before its stream has allocated it");
+        status = VIOLATION(CUDA_ERROR_ILLEGAL_ADDRESS,
+                           "memory is freed before its stream has allocated it");
     }
     if (memory->pool != NULL) {
         memory->pool->draining -= rounded(memory->size);
@@ -194,7 +194,7 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle)
         fake_counters.live_allocations--; /* the graph keeps the bytes for its launches */
         return fake_late_status();
     }
-    work item = {run_free, &memory, .head_size = sizeof memory, .bookkeeping = true};
+    work item = {run_free, &memory, .head_size = sizeof(block *), .bookkeeping = true};
     TRY(fake_submit(on, item, NULL));
     memory->freed = next_serial();
     retire(memory);
@@ -223,7 +223,7 @@ CUresult cuMemPoolCreate(CUmemoryPool *handle, const CUmemPoolProps *properties)
             return CUDA_SUCCESS;
         }
     }
-    return fake_violation(CUDA_ERROR_OUT_OF_MEMORY, "too many live pools: is there a leak?");
+    return VIOLATION(CUDA_ERROR_OUT_OF_MEMORY, "too many live pools: is there a leak?");
 }
 
 CUresult cuMemPoolDestroy(CUmemoryPool handle)
@@ -274,7 +274,7 @@ CUresult cuMemPoolGetAttribute(CUmemoryPool handle, CUmemPool_attribute attribut
         *(cuuint64_t *)value = from->used;
         return CUDA_SUCCESS;
     default:
-        return fake_violation(CUDA_ERROR_INVALID_VALUE, "attribute %d is not modelled", attribute);
+        return VIOLATION(CUDA_ERROR_INVALID_VALUE, "attribute %d is not modelled", attribute);
     }
 }
 
@@ -380,7 +380,7 @@ static CUresult describe_pointer(void *value, CUpointer_attribute attribute, CUd
         *(size_t *)value = memory->size;
         return CUDA_SUCCESS;
     default:
-        return fake_violation(CUDA_ERROR_INVALID_VALUE, "attribute %d is not modelled", attribute);
+        return VIOLATION(CUDA_ERROR_INVALID_VALUE, "attribute %d is not modelled", attribute);
     }
 }
 

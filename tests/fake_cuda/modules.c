@@ -32,13 +32,14 @@ static CUmodule modules;
 bool fake_register_image(const void *bytes, size_t size, const char *source, const char *target)
 {
     LOCK(NOT_COUNTED);
-    image *made = malloc(sizeof *made + size + strlen(source) + 1);
+    size_t source_size = strlen(source) + 1;
+    image *made = malloc(sizeof *made + size + source_size);
     if (made == NULL) {
         return false;
     }
     char *store = (char *)(made + 1);
-    *made = (image){images, memcpy(store, bytes, size), strcpy(store + size, source), size,
-                    atoi(target + strcspn(target, "0123456789"))};
+    *made = (image){images, memcpy(store, bytes, size), memcpy(store + size, source, source_size),
+                    size, atoi(target + strcspn(target, "0123456789"))};
     images = made;
     fake_counters.compilations++;
     return true;
@@ -230,7 +231,7 @@ CUresult cuModuleGetFunction(CUfunction *result, CUmodule module, const char *na
             return CUDA_SUCCESS;
         }
     }
-    return fake_violation(CUDA_ERROR_NOT_FOUND, "the image has no entry point %s", name);
+    return VIOLATION(CUDA_ERROR_NOT_FOUND, "the image has no entry point %s", name);
 }
 
 int function_device(CUfunction function)

@@ -24,7 +24,7 @@ static void *real_function(const char *name)
     return function;
 }
 
-#define REAL(name) ((__typeof__(&name))real_function(#name))
+#define REAL(name) ((__typeof__(&(name)))real_function(#name))
 
 /* The lock is not kept, because the real library calls cuInit. */
 static nvrtcResult admit(const char *function, int rules)

@@ -28,7 +28,7 @@ static CUresult stream_create(bool blocking, stream **result)
             return CUDA_SUCCESS;
         }
     }
-    return fake_violation(CUDA_ERROR_OUT_OF_MEMORY, "too many live streams: is there a leak?");
+    return VIOLATION(CUDA_ERROR_OUT_OF_MEMORY, "too many live streams: is there a leak?");
 }
 
 static void end_thread(void *owned)
