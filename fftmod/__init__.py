@@ -3,8 +3,17 @@
 Use it as `import fftmod as fft`. The options are in `fftmod.config`.
 """
 
+try:
+    from fftmod._core import CudaError
+except ModuleNotFoundError as error:
+    if error.name == "fftmod._core":
+        error.add_note(
+            f"{__path__[0]} holds fftmod's sources, not built for this Python. "
+            "Leave that checkout to use an installed fftmod, or run `pip install -e .` in it."
+        )
+    raise
+
 from fftmod import config
-from fftmod._core import CudaError
 from fftmod._helpers import fftfreq, fftshift, ifftshift, rfftfreq
 from fftmod._transforms import (
     fft,

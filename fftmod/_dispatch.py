@@ -30,7 +30,7 @@ def overridable(implementation: _F) -> _F:
 
     def dispatch(*args: Any, **kwargs: Any) -> Any:
         arrays = _participants([args[i] if i < len(args) else kwargs.get(k) for i, k in watched])
-        types = tuple(map(type, arrays))
+        types: tuple[Any, ...] = tuple(map(type, arrays))
         if all(kind.__array_function__ is _NOT_OVERRIDDEN for kind in types):
             return implementation(*args, **kwargs)
         inspect.signature(implementation).bind(*args, **kwargs)

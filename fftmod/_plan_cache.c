@@ -20,6 +20,7 @@ typedef struct entry {
     atomic_size_t references;
     struct entry *newer, *older; /* under the lock */
     struct entry *chain;         /* the next in its bucket; after eviction, the next evicted */
+    struct entry **link;         /* the pointer in its bucket that leads to it */
     size_t bytes;
     uint64_t hash;
     size_t key_size;
@@ -92,8 +93,20 @@ static entry **bucket_of(uint64_t hash)
 static void join_bucket(entry *item)
 {
     entry **bucket = bucket_of(item->hash);
+    item->link = bucket;
     item->chain = *bucket;
+    if (item->chain != NULL) {
+        item->chain->link = &item->chain;
+    }
     *bucket = item;
+}
+
+static void leave_bucket(const entry *item)
+{
+    *item->link = item->chain;
+    if (item->chain != NULL) {
+        item->chain->link = item->link;
+    }
 }
 
 static void join_list(entry *item)
@@ -163,14 +176,11 @@ static void insert(entry *item)
 static entry *evict_to(size_t count_limit, size_t byte_limit)
 {
     entry *evicted = NULL;
-    while (cache.oldest != NULL &&
-           (cache.statistics.count > count_limit || cache.statistics.bytes > byte_limit)) {
-        entry *item = cache.oldest;
-        entry **link = bucket_of(item->hash);
-        while (*link != item) {
-            link = &(*link)->chain;
+    for (entry *item = cache.oldest; item != NULL; item = item->newer) {
+        if (cache.statistics.count <= count_limit && cache.statistics.bytes <= byte_limit) {
+            break;
         }
-        *link = item->chain;
+        leave_bucket(item);
         leave_list(item);
         cache.statistics.count--;
         cache.statistics.bytes -= item->bytes;
@@ -208,12 +218,17 @@ static fftmod_status make_entry(const fftmod_problem *problem, uint64_t hash, en
     return FFTMOD_OK;
 }
 
+static void destroy_entry(entry *item)
+{
+    item->held.backend->destroy(item->held.plan);
+    free(item);
+}
+
 void plan_cache_release(cached_plan *reference)
 {
     entry *item = (entry *)reference;
     if (atomic_fetch_sub_explicit(&item->references, 1, memory_order_acq_rel) == 1) {
-        reference->backend->destroy(reference->plan);
-        free(item);
+        destroy_entry(item);
     }
 }
 
@@ -252,17 +267,19 @@ fftmod_status plan_cache_acquire(const fftmod_problem *problem, cached_plan **re
     TRY(make_entry(problem, hash, &made));
 
     lock();
-    entry *rival = use_entry(problem, hash); /* another thread may have been quicker */
-    if (rival == NULL && epoch == cache.epoch && made->bytes <= cache.statistics.byte_limit) {
+    entry *rival = use_entry(problem, hash);
+    if (rival != NULL) { /* another thread was quicker */
+        unlock();
+        *result = &rival->held;
+        destroy_entry(made);
+        return FFTMOD_OK;
+    }
+    if (epoch == cache.epoch && made->bytes <= cache.statistics.byte_limit) {
         insert(made);
     }
     entry *evicted = evict_excess();
     unlock();
-
-    *result = rival != NULL ? &rival->held : &made->held;
-    if (rival != NULL) {
-        plan_cache_release(&made->held);
-    }
+    *result = &made->held;
     release_all(evicted);
     return FFTMOD_OK;
 }

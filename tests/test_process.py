@@ -1,12 +1,14 @@
 """Living in someone else's process: references, the GIL, signals, fork and exit."""
 
 import contextlib
+import shutil
 import sys
 import weakref
+from pathlib import Path
 
 import numpy as np
 import pytest
-from support import LAYOUTS, run_script
+from support import LAYOUTS, run_python, run_script
 
 import fftmod
 
@@ -102,3 +104,11 @@ def test_transforms_work_while_the_interpreter_exits():
     """
     process = run_script(script, FFTMOD_NUM_THREADS="3")
     assert (process.stdout, process.stderr) == ("56", "")
+
+
+def test_importing_the_unbuilt_sources_says_what_to_do(tmp_path):
+    sources = Path(fftmod.__file__).parent
+    shutil.copytree(sources, tmp_path / "fftmod", ignore=shutil.ignore_patterns("*.so"))
+    # -S keeps an editable install from supplying the extension.
+    process = run_python("-SPc", "import fftmod", check=False, PYTHONPATH=str(tmp_path))
+    assert "not built for this Python" in process.stderr
