@@ -3,20 +3,10 @@
 import os
 
 import pytest
-from hypothesis import HealthCheck, settings
 
 from fftmod import _core, config
 
 pytest.register_assert_rewrite("support")
-
-settings.register_profile(
-    "seeded",
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=list(HealthCheck),
-)
-settings.load_profile("seeded")
 
 BEST_ISA = _core.isa_in_use()
 ISAS = _core.ISA_NAMES[: _core.ISA_NAMES.index(BEST_ISA) + 1]

@@ -38,6 +38,10 @@ def random_array(shape, dtype=float, seed=0):
     return np.asarray(values, dtype)
 
 
+def dtypes_for(name):
+    return REAL_DTYPES if name in REAL_INPUT else COMPLEX_DTYPES + REAL_DTYPES
+
+
 def input_for(name, shape, precision="d"):
     """Random input that `name` accepts, complex if it may be. `precision` is f, d or g."""
     return random_array(shape, precision if name in REAL_INPUT else precision.upper())

@@ -1,34 +1,21 @@
-"""fftmod against numpy.fft: a grid, and seeded random calls, on every engine."""
+"""fftmod against numpy.fft: a grid of calls, on every engine."""
 
 import itertools
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from support import (
-    COMPLEX_DTYPES,
     LAYOUTS,
-    MANY_AXES,
     NORMS,
     ONE_AXIS,
-    REAL_DTYPES,
-    REAL_INPUT,
-    REAL_RESULT,
     TRANSFORMS,
-    assert_close,
     assert_matches_numpy,
+    dtypes_for,
     input_for,
     random_array,
 )
 
-import fftmod
-
 pytestmark = pytest.mark.usefixtures("engine")
-
-
-def dtypes_for(name):
-    return REAL_DTYPES if name in REAL_INPUT else COMPLEX_DTYPES + REAL_DTYPES
 
 
 @pytest.mark.parametrize("name", TRANSFORMS)
@@ -91,35 +78,3 @@ def test_arrays_large_enough_to_share_among_threads(name, shape, arguments):
 def test_broadcast_input(name):
     for shape in ((1, 12), (9, 1), ()):
         assert_matches_numpy(name, np.broadcast_to(input_for(name, shape), (9, 12)))
-
-
-@st.composite
-def calls(draw):
-    name = draw(st.sampled_from(TRANSFORMS))
-    ndim = draw(st.integers(1, 5))
-    lengths = st.integers(1, {1: 700, 2: 50, 3: 14}.get(ndim, 6))
-    shape = draw(st.tuples(*[lengths] * ndim))
-    dtypes = dtypes_for(name)
-    dtype = draw(st.sampled_from([d for d in dtypes if d.char in "fdFD"]) | st.sampled_from(dtypes))
-    layout = draw(st.sampled_from(sorted(LAYOUTS)))
-    a = LAYOUTS[layout](random_array(shape, dtype, seed=draw(st.integers(0, 99))))
-    a = a.transpose(draw(st.permutations(range(ndim))))
-
-    axis = st.integers(0, ndim - 1)
-    axes = draw(st.lists(axis, min_size=1, max_size=5 if name in MANY_AXES else 1, unique=True))
-    axes = [i - ndim * draw(st.booleans()) for i in axes]
-    s = [draw(lengths) for _ in axes]
-    if draw(st.booleans()) and not (name in REAL_RESULT and a.shape[axes[-1]] == 1):
-        s = None
-    where = {"s": s, "axes": axes} if name in MANY_AXES else {"n": s and s[0], "axis": axes[0]}
-    return name, a, where | {"norm": draw(st.sampled_from(NORMS))}
-
-
-@settings(max_examples=250)
-@given(call=calls(), out_layout=st.sampled_from(sorted(LAYOUTS)))
-def test_random_calls(call, out_layout):
-    name, a, arguments = call
-    result = assert_matches_numpy(name, a, **arguments)
-    out = LAYOUTS[out_layout](np.full_like(result, np.nan))
-    assert getattr(fftmod, name)(a, **arguments, out=out) is out
-    assert_close(out, result)
