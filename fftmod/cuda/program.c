@@ -122,7 +122,7 @@ fftmod_status program_create(const cuda_device *device, const fftmod_problem *pr
 
 static void *as_pointer(cuda_address address)
 {
-    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): cuFFT takes pointers
+    return (void *)(uintptr_t)address;
 }
 
 static fftmod_status queue_fft(const fft_step *fft, cufft_handle plan, cuda_address in,

@@ -430,5 +430,6 @@ fftmod_status schedule_create(const fftmod_problem *problem, array_alignment ali
 void schedule_destroy(device_schedule *schedule)
 {
     free(schedule->steps);
-    *schedule = (device_schedule){0};
+    schedule->steps = NULL;
+    schedule->step_count = 0;
 }

@@ -1,0 +1,65 @@
+/* Lets tests reach the device schedule with layouts that packed host arrays never have. It is
+ * linked with the back end's sources into a library of its own. */
+#include "cuda/errors.h"
+#include "cuda/program.h"
+#include "cuda/session.h"
+
+/* Memory on the host that is mirrored on the device, and where in it an array starts. */
+typedef struct {
+    void *memory;
+    size_t bytes, offset;
+} probe_buffer;
+
+int probe_describe(const fftmod_problem *problem, char *text, size_t capacity)
+{
+    device_schedule schedule;
+    TRY(schedule_create(problem, (array_alignment){true, true}, &schedule));
+    FILE *stream = fmemopen(text, capacity, "w");
+    if (stream != NULL) {
+        schedule_describe(&schedule, stream);
+        fclose(stream);
+    }
+    schedule_destroy(&schedule);
+    return stream != NULL ? FFTMOD_OK : FFTMOD_NO_MEMORY;
+}
+
+/* The program is destroyed while its run is still queued, which it must survive. */
+static fftmod_status run(const cuda_device *device, const fftmod_problem *problem,
+                         const probe_buffer *buffers)
+{
+    cuda_stream stream = NULL;
+    TRY(DRIVER(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
+    int last = problem->in_place ? 0 : 1;
+    cuda_address mirrors[2] = {0, 0};
+    for (int i = 0; i <= last; i++) {
+        TRY(device_allocate(device, buffers[i].bytes, stream, &mirrors[i]));
+        TRY(DRIVER(cuMemcpyHtoDAsync, mirrors[i], buffers[i].memory, buffers[i].bytes, stream));
+    }
+    cuda_address in = mirrors[0] + buffers[0].offset;
+    cuda_address out = mirrors[last] + buffers[last].offset;
+    size_t size = type_size(complex_type(problem->precision));
+    array_alignment aligned = {in % size == 0, out % size == 0};
+    device_program *program = NULL;
+    TRY(program_create(device, problem, aligned, &program));
+    fftmod_status status = program_run(program, in, out, stream);
+    program_destroy(program);
+    TRY(status);
+    for (int i = 0; i <= last; i++) {
+        TRY(DRIVER(cuMemcpyDtoHAsync, buffers[i].memory, mirrors[i], buffers[i].bytes, stream));
+        device_free(mirrors[i], stream);
+    }
+    TRY(DRIVER(cuStreamSynchronize, stream));
+    return DRIVER(cuStreamDestroy, stream);
+}
+
+/* Transforms from the first buffer to the second, and brings both back whole. */
+int probe_run(const fftmod_problem *problem, const probe_buffer *buffers)
+{
+    cuda_device *device = NULL;
+    TRY(device_open(0, &device));
+    bool pushed = false;
+    TRY(device_enter(device, &pushed));
+    fftmod_status status = run(device, problem, buffers);
+    device_leave(pushed);
+    return status;
+}

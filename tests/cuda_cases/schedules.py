@@ -1,0 +1,246 @@
+"""The device schedule on layouts that only device arrays have, reached through probe.c."""
+
+import ctypes
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fftmod import _machine
+
+HERE = Path(__file__).parent
+SOURCES = HERE.parents[1] / "fftmod"
+
+# In the order of the enums in _problem.h.
+TYPES = [np.dtype(code) for code in "?bBhHiIqQefdgFDG"]
+COMPLEX, REAL_TO_HALF, HALF_TO_REAL = range(3)
+BATCH, TRANSFORMED, HALVED = range(3)
+UNSCALED, BY_ROOT, BY_LENGTH = range(3)
+
+
+class Dimension(ctypes.Structure):
+    _fields_ = [
+        (name, ctypes.c_ssize_t)
+        for name in ("length", "in_length", "out_length", "in_stride", "out_stride", "role")
+    ]
+
+
+class Problem(ctypes.Structure):
+    _fields_ = (
+        *[(name, ctypes.c_uint8) for name in ("kind", "backward", "scaling", "precision")],
+        *[(name, ctypes.c_uint8) for name in ("in_type", "out_type", "in_place", "backend")],
+        ("device", ctypes.c_int32),
+        ("rank", ctypes.c_uint32),
+        ("dims", Dimension * 64),
+    )
+
+
+class Buffer(ctypes.Structure):
+    _fields_ = (
+        ("memory", ctypes.c_void_p),
+        ("bytes", ctypes.c_size_t),
+        ("offset", ctypes.c_size_t),
+    )
+
+
+@pytest.fixture(scope="module")
+def probe(tmp_path_factory):
+    path = tmp_path_factory.mktemp("probe") / "probe.so"
+    shared = [SOURCES / name for name in ("_problem.c", "_status.c", "_pool.c")]
+    compiler = shlex.split(os.environ.get("CC", "cc"))
+    flags = ["-std=c11", "-D_GNU_SOURCE", "-shared", "-fPIC", "-pthread", f"-I{SOURCES}"]
+    sources = [HERE / "probe.c", *shared, *SOURCES.glob("cuda/*.c")]
+    subprocess.run([*compiler, *flags, *sources, "-o", path, "-lm", "-ldl"], check=True)
+    library = ctypes.CDLL(str(path))
+    library.status_take_message.restype = ctypes.c_char_p
+    assert library.cuda_start(*_machine.find_cuda_libraries()) == 0, library.status_take_message()
+    return library
+
+
+def pose(kind, a, out, lengths, backward=False, scaling=UNSCALED, single=True):
+    """`lengths` maps each transformed axis to its length; the last is the real one."""
+    problem = Problem(kind, backward, scaling, not single)
+    problem.in_type, problem.out_type = TYPES.index(a.dtype), TYPES.index(out.dtype)
+    problem.in_place, problem.rank = a is out, a.ndim
+    for axis in range(a.ndim):
+        role = TRANSFORMED if axis in lengths else BATCH
+        if kind != COMPLEX and axis == list(lengths)[-1]:
+            role = HALVED
+        length = lengths.get(axis, a.shape[axis])
+        read = length // 2 + 1 if role == HALVED and kind == HALF_TO_REAL else length
+        strides = a.strides[axis], out.strides[axis]
+        problem.dims[axis] = Dimension(
+            length, min(read, a.shape[axis]), out.shape[axis], *strides, role
+        )
+    return problem
+
+
+def phantom(shape, dtype):
+    """The layout of a C-ordered array, without its memory."""
+    strides = np.cumprod([np.dtype(dtype).itemsize, *shape[:0:-1]])[::-1]
+    return np.lib.stride_tricks.as_strided(np.zeros(1, dtype), shape, strides)
+
+
+def steps(probe, *arguments, **keywords):
+    text = ctypes.create_string_buffer(4096)
+    problem = pose(*arguments, **keywords)
+    if probe.probe_describe(ctypes.byref(problem), text, ctypes.c_size_t(len(text))) != 0:
+        raise ValueError(probe.status_take_message().decode())
+    return text.value.decode().splitlines()
+
+
+CUBE = phantom((4, 6, 8), "F")
+REAL_CUBE = phantom((4, 6, 8), "f")
+HALF_CUBE = phantom((4, 6, 5), "F")
+PASSES = {
+    "first axis": (
+        (COMPLEX, CUBE, CUBE[:], {0: 4}),
+        ["input -> output: cuFFT C2C forward of 4, batch 48, strides 48 and 48"],
+    ),
+    "middle axis": (
+        (COMPLEX, CUBE, CUBE[:], {1: 6}),
+        ["input -> output: cuFFT C2C forward of 6, batch 8, strides 8 and 8, 4 times"],
+    ),
+    "view that fits an embed": (
+        (COMPLEX, phantom((4, 9, 32), "F")[:, :6, :16:2], CUBE, {1: 6, 2: 8}),
+        ["input -> output: cuFFT C2C forward of 6 x 8, batch 4, strides 2 and 1"],
+    ),
+    "four axes, scaled": (
+        (COMPLEX, *[phantom((2,) * 4, "F") for _ in "io"], dict.fromkeys(range(4), 2), 1, BY_ROOT),
+        [
+            "input -> output: cuFFT C2C inverse of 2 x 2 x 2, batch 2",
+            "output -> output: cuFFT C2C inverse of 2, batch 8, strides 8 and 8",
+            "output -> output: copy of 16 values, scale by 0.25",
+        ],
+    ),
+    "padded and scaled": (
+        (COMPLEX, HALF_CUBE, CUBE, {2: 8}, True, BY_LENGTH),
+        [
+            "input -> output: copy of 192 values, pad, scale by 0.125",
+            "output -> output: cuFFT C2C inverse of 8, batch 24",
+        ],
+    ),
+    "real input to ifftn": (
+        (COMPLEX, REAL_CUBE, CUBE, {0: 4, 1: 6, 2: 8}, True),
+        [
+            "input -> output: cuFFT R2C of 4 x 6 x 8, batch 1",
+            "output -> output: copy of 120 values, fill by symmetry, conjugate",
+        ],
+    ),
+    "rfft2": (
+        (REAL_TO_HALF, REAL_CUBE, HALF_CUBE, {1: 6, 2: 8}),
+        ["input -> output: cuFFT R2C of 6 x 8, batch 4"],
+    ),
+    "padded irfftn": (
+        (HALF_TO_REAL, HALF_CUBE[:, :3], REAL_CUBE, {0: 4, 1: 6, 2: 8}, True, BY_LENGTH),
+        [
+            "input -> scratch A: copy of 120 values, pad, repair symmetry, scale by 0.00520833",
+            "scratch A -> output: cuFFT C2R of 4 x 6 x 8, batch 1",
+        ],
+    ),
+    "hfft": (
+        (HALF_TO_REAL, HALF_CUBE, REAL_CUBE, {2: 8}),
+        [
+            "input -> scratch A: copy of 120 values, repair symmetry, conjugate",
+            "scratch A -> output: cuFFT C2R of 8, batch 24",
+        ],
+    ),
+    "batch of 2**31 points and more": (
+        (COMPLEX, *[phantom((5000, 2**20), "F") for _ in "io"], {1: 2**20}),
+        [
+            "input -> output: cuFFT C2C forward of 1048576, batch 2047, 2 times",
+            "input -> output: cuFFT C2C forward of 1048576, batch 906",
+        ],
+    ),
+}
+
+
+@pytest.mark.parametrize("case", PASSES)
+def test_schedule_takes_the_fewest_passes(probe, case):
+    arguments, expected = PASSES[case]
+    assert steps(probe, *arguments) == expected
+
+
+def test_huge_length_with_a_large_prime_factor_is_refused(probe):
+    line = phantom((19 * 2**27,), "F")
+    with pytest.raises(ValueError, match="prime factor above 17"):
+        steps(probe, COMPLEX, line, line[:], {0: line.size})
+
+
+def scatter(rng, shape, dtype, readonly=False):
+    """An array in a random layout, and the bytes around it."""
+    dtype, tidy = np.dtype(dtype), rng.random() < 0.5
+    order = range(len(shape))[::-1] if rng.random() < 0.5 else rng.permutation(len(shape))
+    strides, span, start = [0] * len(shape), dtype.itemsize, 0
+    for axis in order:
+        gap = 0 if tidy else rng.choice([0, 0, 0, dtype.itemsize, span, 1])
+        strides[axis] = int(span + gap)
+        span = strides[axis] * shape[axis]
+        if not tidy and rng.random() < 0.15:
+            start += strides[axis] * (shape[axis] - 1)
+            strides[axis] *= -1
+        elif readonly and rng.random() < 0.05:
+            strides[axis] = 0
+    lead = int(rng.choice([0, 0, 0, 0, dtype.itemsize, 1]))
+    memory = rng.integers(0, 256, lead + span, np.uint8)
+    return np.ndarray(shape, dtype, memory, lead + start, strides), memory
+
+
+def reference(kind, a, lengths, backward, scaling):
+    norms = ["backward", "ortho", "forward"]
+    s, axes = list(lengths.values()), list(lengths)
+    a = a.astype(complex if a.dtype.kind == "c" else float)
+    if kind == HALF_TO_REAL:
+        return np.fft.irfftn(a if backward else a.conj(), s, axes, norms[::-1][scaling])
+    forward = np.fft.fftn if kind == COMPLEX else np.fft.rfftn
+    if backward:
+        return forward(a.conj(), s, axes, norms[scaling]).conj()
+    return forward(a, s, axes, norms[scaling])
+
+
+def check_random_problem(probe, rng):
+    rank = rng.choice([1, 2, 2, 3, 3, 4, 5, 8])
+    sizes = [1, 2, 3, 4, 5, 9, 12] if rank <= 4 else [2, 3, 4]
+    shape = [int(size) for size in rng.choice(sizes, rank)]
+    axes = rng.permutation(rank)[: rng.integers(1, rank + 1)].tolist()
+    axes = sorted(axes) if rng.random() < 0.5 else axes
+    lengths = {i: shape[i] if rng.random() < 0.8 else int(rng.choice(sizes)) for i in axes}
+    kind, backward, scaling, single = (int(rng.integers(n)) for n in (3, 2, 3, 2))
+    native = ("fF" if single else "dD")[kind != REAL_TO_HALF]
+    others = "?bBhHiIqQefd" + ("" if kind == REAL_TO_HALF else "FD")
+    in_type = native if rng.random() < 0.6 else rng.choice(list(others))
+    a, in_memory = scatter(rng, shape, in_type, readonly=True)
+    values = 10 * rng.standard_normal((2, *shape))
+    values = values[0] + 1j * values[1] if a.dtype.kind == "c" else values[0]
+    a[...] = {"b": values.real > 0, "u": abs(values)}.get(a.dtype.kind, values)
+
+    expected = reference(kind, a, lengths, backward, scaling)
+    out_types = "fd" if kind == HALF_TO_REAL else "FD"
+    out_type = out_types[single == (rng.random() < 0.1)]
+    out, out_memory = scatter(rng, expected.shape, out_type)
+    if (a.shape, a.dtype) == (out.shape, out.dtype) and 0 not in a.strides and rng.random() < 0.5:
+        out, out_memory = a, in_memory
+    before = in_memory.copy(), out_memory.copy(), out.copy()
+    problem = pose(kind, a, out, lengths, backward, scaling, single)
+    buffers = [
+        Buffer(memory.ctypes.data, memory.size, view.ctypes.data - memory.ctypes.data)
+        for view, memory in ((a, in_memory), (out, out_memory))
+    ]
+    status = probe.probe_run(ctypes.byref(problem), (Buffer * 2)(*buffers))
+    assert status == 0, probe.status_take_message()
+
+    eps = max(np.finfo("f" if single else "d").eps, np.finfo(out.dtype).eps)
+    assert np.linalg.norm(out - expected) <= 10 * eps * np.linalg.norm(expected) + 100 * eps
+    out[...] = before[2]
+    assert np.array_equal(in_memory, before[0]), "the input was written"
+    assert np.array_equal(out_memory, before[1]), "bytes around the result were written"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_device_layout_gives_numpys_answer_and_writes_only_the_result(probe, seed):
+    rng = np.random.default_rng(seed)
+    for _ in range(100):
+        check_random_problem(probe, rng)

@@ -1,0 +1,242 @@
+"""The cuFFT back end on the test double. Whatever happens once per process gets its own."""
+
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+from fake_cuda import control
+from support import run_python, run_script
+
+TESTS = Path(__file__).parent
+
+PRELUDE = f"""
+import os, sys, warnings
+sys.path.insert(0, {str(TESTS)!r})
+import numpy as np, pytest
+import fftmod
+from fftmod import _core, config
+from fake_cuda import control
+from support import assert_close, random_array
+
+warnings.simplefilter("error")
+small = random_array(12, complex)
+
+def large():
+    "Enough points for `auto` to choose the GPU."
+    return np.tile(np.complex64([1, 2j]), (2**21, 1))
+
+def is_transform_of_large(result):
+    return (result == [1 + 2j, 1 - 2j]).all()
+
+def refused(message, error=fftmod.CudaError):
+    with config.options(backend="cuda"), pytest.raises(error, match=message):
+        fftmod.fft(small)
+
+def works():
+    with config.options(backend="cuda"):
+        assert_close(fftmod.ifft(small), np.fft.ifft(small))
+"""
+
+
+def python_on_double(*arguments, status=0, **environment):
+    process = run_python(control.RUN, sys.executable, *arguments, check=False, **environment)
+    if process.returncode == control.EXIT_UNAVAILABLE:
+        pytest.skip(f"needs the CUDA toolkit: {process.stderr}")
+    assert process.returncode == status, process.stdout + process.stderr
+    return process.stdout
+
+
+def script_on_double(script, **environment):
+    return python_on_double("-c", PRELUDE + textwrap.dedent(script), **environment)
+
+
+def compile_library(folder, source, *flags):
+    path = str(folder / "library.so")
+    command = ["cc", "-shared", "-fPIC", "-o", path, *flags, "-xc", "-"]
+    subprocess.run(command, input=source, text=True, check=True)
+    return path
+
+
+@pytest.mark.parametrize("cases", ["schedules", "host_arrays", "accounting"])
+def test_cases_pass_on_the_double(cases):
+    path = str(TESTS / "cuda_cases" / f"{cases}.py")
+    python_on_double("-m", "pytest", "-q", "-x", path, FAKE_CUDA_DEVICES="2")
+
+
+def test_without_a_driver_cuda_says_so_and_auto_is_silent():
+    if run_python("-c", "import ctypes; ctypes.CDLL('libcuda.so.1')", check=False).returncode == 0:
+        pytest.skip("there is a driver")
+    checks = """
+refused("no NVIDIA driver was found")
+assert "no NVIDIA driver was found" in _core.cuda_report()
+assert is_transform_of_large(fftmod.fft(large()))
+"""
+    run_script(PRELUDE + checks)
+
+
+@pytest.mark.parametrize(
+    ("environment", "message"),
+    [
+        ({"CUDA_VISIBLE_DEVICES": ""}, "there is no GPU.*CUDA_ERROR_NO_DEVICE"),
+        ({"FAKE_CUDA_FAIL": "cuInit:34"}, "stub"),
+        ({"FAKE_CUDA_DRIVER_VERSION": "11080"}, "driver supports CUDA 11.8"),
+        ({"FAKE_CUDA_MEMORY_POOLS": "0"}, "no stream-ordered memory pools"),
+        ({"FAKE_CUDA_COMPUTE_CAPABILITY": "35"}, "too old for this NVRTC"),
+    ],
+)
+def test_unusable_gpu_is_explained_and_auto_is_silent(environment, message):
+    script = f"""
+        import re
+        assert is_transform_of_large(fftmod.fft(large()))
+        refused({message!r})
+        assert re.search({message!r}, _core.cuda_report())
+    """
+    script_on_double(script, **environment)
+
+
+def test_libraries_newer_than_the_driver_are_refused_with_the_extra_that_suits_it():
+    script = """
+        from fake_cuda import build
+        if build.find_toolkit().major > 12:
+            refused(r"install fftmod.cuda12")
+        else:
+            works()
+    """
+    script_on_double(script, FAKE_CUDA_DRIVER_VERSION="12040")
+
+
+def test_auto_starts_cuda_only_for_a_large_array():
+    script_on_double("""
+        fftmod.fft(small)
+        assert control.calls() == 0
+        assert is_transform_of_large(fftmod.fft(large()))
+        assert _core.last_backend() == "cuda"
+    """)
+
+
+@pytest.mark.parametrize("fault", ["cuInit:803", "cufftXtExec:6", "cuMemcpyDtoHAsync:700:5"])
+def test_auto_warns_once_and_answers_from_the_cpu_even_in_place(fault):
+    script = """
+        with pytest.warns(RuntimeWarning, match="failed with") as caught:
+            for _ in range(2):
+                a = large()
+                assert is_transform_of_large(fftmod.fft(a, out=a))
+                assert _core.last_backend() == "cpu"
+        assert len(caught) == 1
+    """
+    script_on_double(script, FAKE_CUDA_FAIL=fault)
+
+
+@pytest.mark.parametrize("mebibytes", ["16", "33"])
+def test_array_too_large_for_the_gpu_is_a_memory_error_or_goes_to_the_cpu(mebibytes):
+    script = """
+        with config.options(backend="cuda"), pytest.raises(MemoryError, match="GPU 0"):
+            fftmod.fft(large(), 3)
+        assert is_transform_of_large(fftmod.fft(large().astype(complex)))
+        assert _core.last_backend() == "cpu"
+        works()
+    """
+    script_on_double(script, FAKE_CUDA_MEMORY_MIB=mebibytes)
+
+
+def test_set_up_carries_on_after_a_fault_in_any_of_its_steps():
+    script_on_double("""
+        for function in (
+            "cuDevicePrimaryCtxRetain", "cuMemPoolCreate", "cuMemPoolSetAttribute",
+            "cuStreamCreate", "nvrtcCompileProgram", "cuModuleLoadData", "cuModuleGetFunction",
+            "cuMemHostAlloc", "cuLaunchKernel",
+        ):
+            with control.failing(function, times=-1):
+                refused(function, (fftmod.CudaError, MemoryError))
+        works()
+        config.get_plan_cache().clear()
+        held = control.counters()
+        assert (held.live_pools, held.live_modules, held.live_streams) == (1, 1, 1)
+        assert (held.live_bytes, held.live_pinned, held.live_events) == (0, 0, 0)
+    """)
+
+
+def test_gpu_that_answers_wrongly_is_never_used(tmp_path):
+    """A library in front of the double's cuFFT reports success and computes nothing."""
+    cufft = script_on_double("print(os.environ['LD_PRELOAD'])").strip().split(":")
+    behind = ["-Wl,--no-as-needed", *(path for path in cufft if "libcufft" in path)]
+    idle = compile_library(tmp_path, "int cufftXtExec(void) { return 0; }", *behind)
+    script = f"""
+        from types import SimpleNamespace
+        def find(name):
+            return SimpleNamespace(abs_path={idle!r} if name == "cufft" else None)
+        sys.modules["cuda.pathfinder"] = SimpleNamespace(load_nvidia_dynamic_lib=find)
+        refused("failed its self-test")
+        refused("failed its self-test")
+        assert control.counters().plans == 1
+    """
+    script_on_double(script)
+
+
+def test_gpu_newer_than_nvrtc_runs_the_kernel_from_ptx():
+    script_on_double("works()", FAKE_CUDA_COMPUTE_CAPABILITY="200")
+
+
+def test_sticky_error_is_remembered_and_ends_all_cuda_calls():
+    script_on_double("""
+        works()
+        with control.failing("cuEventSynchronize", 700):
+            refused("cuEventSynchronize failed with CUDA_ERROR_ILLEGAL_ADDRESS")
+        assert control.current_context() == 0
+        control.reset_counters()
+        refused("an earlier CUDA_ERROR_ILLEGAL_ADDRESS")
+        config.get_plan_cache().clear()
+        assert control.calls() == 0
+    """)
+
+
+def test_forked_child_makes_no_cuda_call_and_the_parent_carries_on():
+    script_on_double("""
+        works()
+        warnings.filterwarnings("ignore", ".*fork", DeprecationWarning)
+        if os.fork() == 0:
+            control.reset_counters()
+            with config.options(backend="cuda"), pytest.raises(fftmod.CudaError, match="forked"):
+                fftmod.ifft(small)
+            assert is_transform_of_large(fftmod.fft(large()))
+            config.get_plan_cache().clear()
+            os._exit(control.calls() != 0)
+        assert os.wait()[1] == 0
+        works()
+    """)
+
+
+def test_child_forked_before_the_start_can_use_the_gpu():
+    script_on_double("""
+        warnings.filterwarnings("ignore", ".*fork", DeprecationWarning)
+        if os.fork() == 0:
+            works()
+            os._exit(0)
+        assert os.wait()[1] == 0
+    """)
+
+
+def test_exit_makes_no_cuda_call(tmp_path):
+    """The watcher's destructor runs after the interpreter's and the extension's clean-up."""
+    watcher = compile_library(
+        tmp_path,
+        """
+        #include <unistd.h>
+        int fake_count_calls(const char *);
+        __attribute__((destructor)) static void check(void) { if (fake_count_calls("*")) _exit(9); }
+        """,
+    )
+    script_on_double(f"""
+        import ctypes
+        ctypes.CDLL({watcher!r})
+        works()
+        control.reset_counters()
+    """)
+
+
+def test_gpu_check_refuses_the_double(tmp_path):
+    printed = python_on_double(str(TESTS / "gpu_check/run"), str(tmp_path), status=1)
+    assert "no real GPU" in printed
+    assert "test double" in (tmp_path / "report.md").read_text()
