@@ -31,6 +31,7 @@ static void *map(memory_kind kind, size_t size)
     if (start == MAP_FAILED) {
         return NULL;
     }
+    madvise(start, size, MADV_HUGEPAGE); /* makes opening and closing a large block cheap */
     next_address += (size / GAP_BYTES + 2) * GAP_BYTES;
     return kind == DEVICE_MEMORY ? start : memset(start, POISON, size);
 }
