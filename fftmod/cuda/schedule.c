@@ -10,12 +10,13 @@
  * one that takes both always fits. */
 #include "cuda/schedule.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* What a draft returns when cuFFT cannot follow its route. It carries no message. */
 #define DOES_NOT_FIT FFTMOD_INVALID
+
+enum { ROUTE_COUNT = 4 };
 
 /* A copy is a pass over memory. One more cuFFT plan is less, because a plan of higher rank makes a
  * pass per dimension as well. */
@@ -399,10 +400,12 @@ fftmod_status schedule_create(const fftmod_problem *problem, array_alignment ali
     make_outline(problem, aligned, &task);
     TRY(check_limits(&task));
 
-    *schedule = (device_schedule){0};
-    int lowest_cost = INT_MAX;
-    for (int route = 0; route < 4; route++) {
-        draft d = {
+    draft drafts[ROUTE_COUNT];
+    draft *best = NULL;
+    bool out_of_memory = false;
+    for (int route = 0; route < ROUTE_COUNT; route++) {
+        draft *d = &drafts[route];
+        *d = (draft){
             .task = &task,
             .staged = route & 1,
             .transposed = route & 2,
@@ -410,26 +413,28 @@ fftmod_status schedule_create(const fftmod_problem *problem, array_alignment ali
             .first_copy = -1,
             .schedule = {.precision = problem->precision},
         };
-        fftmod_status status = draft_route(&d);
-        if (status == FFTMOD_OK && d.cost < lowest_cost) {
-            schedule_destroy(schedule);
-            *schedule = d.schedule;
-            lowest_cost = d.cost;
-        } else {
-            schedule_destroy(&d.schedule);
-        }
-        if (status == FFTMOD_NO_MEMORY) {
-            schedule_destroy(schedule);
-            return status;
+        fftmod_status status = draft_route(d);
+        out_of_memory |= status == FFTMOD_NO_MEMORY;
+        if (status == FFTMOD_OK && (best == NULL || d->cost < best->cost)) {
+            best = d;
         }
     }
-    return schedule->steps != NULL ? FFTMOD_OK
-                                   : status_fail(FFTMOD_INVALID, "no cuFFT layout fits this array");
+    for (draft *d = drafts; d < drafts + ROUTE_COUNT; d++) {
+        if (d == best && !out_of_memory) {
+            *schedule = d->schedule;
+        } else {
+            schedule_destroy(&d->schedule);
+        }
+    }
+    if (out_of_memory) {
+        return FFTMOD_NO_MEMORY;
+    }
+    return best != NULL ? FFTMOD_OK
+                        : status_fail(FFTMOD_INVALID, "no cuFFT layout fits this array");
 }
 
 void schedule_destroy(device_schedule *schedule)
 {
     free(schedule->steps);
-    schedule->steps = NULL;
-    schedule->step_count = 0;
+    *schedule = (device_schedule){0};
 }
