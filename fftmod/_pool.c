@@ -1,0 +1,191 @@
+/* The thread pool. A job offers a number of seats; workers that take one, and the caller, then draw
+ * task indices from one counter. The caller waits only for workers that took a seat, so a worker
+ * that is slow to wake delays nobody. */
+#include "_pool.h"
+
+#include <fenv.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+/* A worker stays awake this long after a job: enough to bridge the steps of one transform and the
+ * calls of a tight loop, since waking a sleeper takes 5 to 50 microseconds. */
+#define SPIN_NANOSECONDS 100000
+#define SPINS_PER_LOOK 64
+
+typedef struct {
+    atomic_bool busy; /* the caller that sets it owns the pool until it clears it */
+
+    /* Written by the owner before it offers seats; read by workers after they take one. */
+    pool_task *task;
+    void *context;
+    size_t count;
+    fenv_t environment; /* so that rounding, and with it every bit, is the caller's */
+    int workers;        /* threads started; the owner's alone */
+
+    _Alignas(64) atomic_int seats; /* raised by the owner, taken by workers, zeroed by the owner */
+    atomic_int sleepers;           /* changed under `lock`, read without it */
+    _Alignas(64) atomic_size_t next_index;
+    _Alignas(64) atomic_int finished; /* seated workers that are done with the job */
+
+    pthread_mutex_t lock;
+    pthread_cond_t wake;
+} thread_pool;
+
+#define IDLE_POOL                                                                                  \
+    {                                                                                              \
+        .lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER                        \
+    }
+
+static thread_pool pool = IDLE_POOL;
+static pthread_once_t fork_handler_once = PTHREAD_ONCE_INIT;
+static bool fork_handler_set;
+
+/* A forked child has none of the parent's workers, and may have inherited a held lock. */
+static void forget_workers(void)
+{
+    pool = (thread_pool)IDLE_POOL;
+}
+
+static void set_fork_handler(void)
+{
+    fork_handler_set = pthread_atfork(NULL, NULL, forget_workers) == 0;
+}
+
+#if defined(__x86_64__)
+#define PAUSE() __builtin_ia32_pause()
+#elif defined(__aarch64__)
+#define PAUSE() __asm__ volatile("yield")
+#else
+#define PAUSE() ((void)0)
+#endif
+
+static void spin(unsigned turn)
+{
+    if (turn % SPINS_PER_LOOK == 0) {
+        sched_yield(); /* whoever we wait for may need this core */
+    } else {
+        PAUSE();
+    }
+}
+
+static int64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static void sleep_until_offered(void)
+{
+    pthread_mutex_lock(&pool.lock);
+    /* Either the owner sees this count, or this thread sees the owner's seats. */
+    atomic_fetch_add(&pool.sleepers, 1);
+    if (atomic_load(&pool.seats) == 0) {
+        pthread_cond_wait(&pool.wake, &pool.lock);
+    }
+    atomic_fetch_sub(&pool.sleepers, 1);
+    pthread_mutex_unlock(&pool.lock);
+}
+
+static int take_seat(void)
+{
+    int64_t deadline = nanoseconds() + SPIN_NANOSECONDS;
+    for (unsigned turn = 1;; turn++) {
+        int seat = atomic_load_explicit(&pool.seats, memory_order_relaxed);
+        if (seat > 0 && atomic_compare_exchange_weak(&pool.seats, &seat, seat - 1)) {
+            return seat;
+        }
+        spin(turn);
+        if (turn % SPINS_PER_LOOK == 0 && nanoseconds() > deadline) {
+            sleep_until_offered();
+            deadline = nanoseconds() + SPIN_NANOSECONDS;
+        }
+    }
+}
+
+static void draw_tasks(int worker)
+{
+    size_t index = 0;
+    while ((index = atomic_fetch_add_explicit(&pool.next_index, 1, memory_order_relaxed)) <
+           pool.count) {
+        pool.task(pool.context, index, worker);
+    }
+}
+
+static void *work_forever(void *unused)
+{
+    for (;;) {
+        int seat = take_seat();
+        fesetenv(&pool.environment);
+        draw_tasks(seat);
+        atomic_fetch_add_explicit(&pool.finished, 1, memory_order_release);
+    }
+    return unused;
+}
+
+/* Workers block all signals, which belong to the program's own threads. */
+static void start_workers(int wanted)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    while (pool.workers < wanted && pthread_create(&thread, NULL, work_forever, NULL) == 0) {
+        pthread_detach(thread);
+        pool.workers++;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static void offer_seats(int seats)
+{
+    atomic_store(&pool.seats, seats);
+    if (pool.workers - atomic_load(&pool.sleepers) < seats) {
+        pthread_mutex_lock(&pool.lock);
+        for (int i = 0; i < seats; i++) {
+            pthread_cond_signal(&pool.wake);
+        }
+        pthread_mutex_unlock(&pool.lock);
+    }
+}
+
+static bool claim_pool(void)
+{
+    pthread_once(&fork_handler_once, set_fork_handler);
+    return fork_handler_set && !atomic_exchange_explicit(&pool.busy, true, memory_order_acquire);
+}
+
+void pool_run(int threads, size_t count, pool_task *task, void *context)
+{
+    if (threads < 2 || count < 2 || !claim_pool()) {
+        for (size_t index = 0; index < count; index++) {
+            task(context, index, 0);
+        }
+        return;
+    }
+    int seats = ((size_t)threads < count ? threads : (int)count) - 1;
+    if (pool.workers < seats) {
+        start_workers(seats);
+    }
+    pool.task = task;
+    pool.context = context;
+    pool.count = count;
+    fegetenv(&pool.environment);
+    atomic_store_explicit(&pool.next_index, 0, memory_order_relaxed);
+    atomic_store_explicit(&pool.finished, 0, memory_order_relaxed);
+    offer_seats(seats);
+
+    draw_tasks(0);
+    int seated = seats - atomic_exchange(&pool.seats, 0);
+    for (unsigned turn = 1; atomic_load_explicit(&pool.finished, memory_order_acquire) < seated;
+         turn++) {
+        spin(turn);
+    }
+    atomic_store_explicit(&pool.busy, false, memory_order_release);
+}

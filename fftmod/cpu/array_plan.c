@@ -1,0 +1,280 @@
+/* The order of the axes, and the slabs in which the inner ones are finished while in cache.
+ *
+ * Towards a complex result the inner axes go first: the first reads the input, and the others work
+ * in place in the output. Towards a real result the outer axes go first, in a temporary. Until its
+ * turn comes, a padded axis is only as long as its input. Each axis applies its own share of the
+ * scale, so that sums overflow no sooner than they must. */
+#include "array_plan.h"
+
+#include <math.h>
+
+#include "line_plan.h"
+#include "line_work.h"
+
+#define SLAB_BYTES (L2_BYTES / 8)
+
+/* Real input to a complex transform is transformed as real from this many points on. Filling in the
+ * conjugates takes a step for each choice of axes, so it is done for a few axes only. */
+#define MIN_MIRRORED_POINTS 64
+#define MAX_MIRRORED_AXES 3
+
+/* A problem whose dimensions, outermost first, live in the planner's memory. */
+typedef struct {
+    fftmod_kind kind;
+    bool backward;
+    bool in_place;
+    bool input_is_ours; /* it is a temporary, with room for every axis at its full length */
+    fftmod_scaling scaling;
+    fftmod_type in_type;
+    int rank;
+    fftmod_dimension *dims;
+} array_task;
+
+static const step *plan_array(planner *self, const array_task *task);
+
+/* `dims` is NULL if memory ran out. */
+static array_task copy_task(planner *self, const array_task *task)
+{
+    array_task copy = *task;
+    copy.dims = planner_copy(self, task->dims, (size_t)task->rank * sizeof *task->dims);
+    return copy;
+}
+
+static void make_batch(fftmod_dimension *dim, size_t count)
+{
+    dim->length = dim->in_length = dim->out_length = count;
+    dim->role = ROLE_BATCH;
+}
+
+static nest_loop loop_over(const fftmod_dimension *dim)
+{
+    return (nest_loop){dim->length, {dim->in_stride, dim->out_stride}};
+}
+
+/* Collects batch dimensions, innermost first, as far as they fit; returns how many are left. */
+static int collect_batch(const array_task *task, loop_nest *batch)
+{
+    for (int i = task->rank - 1; i >= 0; i--) {
+        if (task->dims[i].role == ROLE_BATCH) {
+            loop_nest wider = *batch;
+            nest_add(&wider, loop_over(&task->dims[i]));
+            nest_tidy(&wider);
+            if (wider.depth > MAX_BATCH_DEPTH) {
+                return i + 1;
+            }
+            *batch = wider;
+        }
+    }
+    return 0;
+}
+
+/* For a task whose other dimensions are all batch. */
+static const step *plan_axis(planner *self, const array_task *task, int axis)
+{
+    if (task->dims == NULL) {
+        return NULL;
+    }
+    const fftmod_dimension *dim = &task->dims[axis];
+    fftmod_precision precision = self->kernel->precision;
+    long double length = (long double)dim->length;
+    line_task line = {
+        .kind = task->kind,
+        .backward = task->backward,
+        .in_place = task->in_place,
+        .scale = task->scaling == SCALE_NONE
+                     ? 1
+                     : 1 / (task->scaling == SCALE_BY_ROOT ? sqrtl(length) : length),
+        .length = dim->length,
+        .in = layout_of(task->in_type, dim->in_stride, dim->in_length),
+        .out = layout_of(task->kind == KIND_HALF_TO_REAL ? real_type(precision) : complex_type(precision),
+                         dim->out_stride, dim->out_length),
+    };
+    int left = collect_batch(task, &line.batch);
+    const step *steps = plan_line_task(self, &line);
+    for (int i = left - 1; i >= 0; i--) {
+        if (i != axis) {
+            steps = plan_repeat(self, &(loop_nest){1, {loop_over(&task->dims[i])}}, steps, steps);
+        }
+    }
+    return steps;
+}
+
+/* The complex transform of one axis, with every other one taken as it stands in the input, or as it
+ * will stand in the output. */
+static array_task single_axis(planner *self, const array_task *task, int axis, bool in_output)
+{
+    array_task part = copy_task(self, task);
+    part.kind = KIND_COMPLEX;
+    for (int i = 0; part.dims != NULL && i < part.rank; i++) {
+        if (i != axis) {
+            make_batch(&part.dims[i], in_output ? part.dims[i].out_length : part.dims[i].in_length);
+        }
+    }
+    return part;
+}
+
+static const step *plan_outer_last(planner *self, const array_task *task, int axis)
+{
+    array_task inner = copy_task(self, task);
+    array_task outer = single_axis(self, task, axis, true);
+    if (inner.dims == NULL || outer.dims == NULL) {
+        return NULL;
+    }
+    make_batch(&inner.dims[axis], task->dims[axis].in_length);
+    outer.in_place = true;
+    outer.in_type = complex_type(self->kernel->precision);
+    for (int i = 0; i < outer.rank; i++) {
+        outer.dims[i].in_stride = outer.dims[i].out_stride;
+    }
+    stage stages[] = {
+        {plan_array(self, &inner), BUFFER_IN, BUFFER_OUT, 0, 0},
+        {plan_axis(self, &outer, axis), BUFFER_OUT, BUFFER_OUT, 0, 0},
+    };
+    return plan_sequence(self, 0, 2, stages);
+}
+
+static const step *plan_outer_first(planner *self, const array_task *task, int axis)
+{
+    array_task outer = single_axis(self, task, axis, false);
+    array_task inner = copy_task(self, task);
+    if (inner.dims == NULL || outer.dims == NULL) {
+        return NULL;
+    }
+    size_t bytes = complex_bytes(self->kernel);
+    for (int i = task->rank - 1; i >= 0; i--) {
+        const fftmod_dimension *dim = &task->dims[i];
+        ptrdiff_t stride = task->input_is_ours ? dim->in_stride : (ptrdiff_t)bytes;
+        outer.dims[i].out_stride = inner.dims[i].in_stride = stride;
+        bytes *= dim->role == ROLE_HALVED ? dim->in_length : dim->length;
+    }
+    outer.in_place = task->input_is_ours;
+    inner.input_is_ours = true;
+    inner.in_type = complex_type(self->kernel->precision);
+    make_batch(&inner.dims[axis], task->dims[axis].length);
+    stage_buffer middle = task->input_is_ours ? BUFFER_IN : BUFFER_TEMP;
+    stage stages[] = {
+        {plan_axis(self, &outer, axis), BUFFER_IN, middle, 0, 0},
+        {plan_array(self, &inner), middle, BUFFER_OUT, 0, 0},
+    };
+    return plan_sequence(self, task->input_is_ours ? 0 : bytes, 2, stages);
+}
+
+/* Along the other axes, index 0 is its own mirror image, and the rest change places. Bit i of
+ * `negated` says which of the two this step takes for the i-th of them. */
+static stage mirror_stage(planner *self, const array_task *half, loop_nest values, unsigned negated)
+{
+    stage mirror = {.from = BUFFER_OUT, .to = BUFFER_OUT};
+    values = batch_between(&values, TRACK_OUT, &values, TRACK_OUT);
+    for (int i = 0; i < half->rank; i++) {
+        const fftmod_dimension *dim = &half->dims[i];
+        if (dim->role == ROLE_HALVED || (dim->role == ROLE_TRANSFORMED && negated % 2 == 1)) {
+            size_t count = dim->role == ROLE_HALVED ? dim->length - dim->out_length : dim->length - 1;
+            nest_add(&values, (nest_loop){count, {dim->out_stride, -dim->out_stride}});
+            mirror.from_offset += dim->out_stride;
+            mirror.to_offset += (ptrdiff_t)(dim->length - 1) * dim->out_stride;
+        }
+        negated /= dim->role == ROLE_TRANSFORMED ? 2 : 1;
+    }
+    value_format format = native_layout(self->kernel, 0).format;
+    mirror.step = plan_copy(self, LINE_CONJUGATE, &format, &values);
+    return mirror;
+}
+
+/* The spectrum of real input is its half spectrum and the mirror image of that, conjugated. */
+static const step *plan_mirrored(planner *self, const array_task *task, int axis, int axes)
+{
+    array_task half = copy_task(self, task);
+    if (half.dims == NULL) {
+        return NULL;
+    }
+    half.kind = KIND_REAL_TO_HALF;
+    half.dims[axis].role = ROLE_HALVED;
+    half.dims[axis].out_length = half.dims[axis].length / 2 + 1;
+    loop_nest batch = {0};
+    collect_batch(task, &batch);
+    stage stages[MAX_STAGES] = {{plan_array(self, &half), BUFFER_IN, BUFFER_OUT, 0, 0}};
+    int count = 1;
+    for (unsigned negated = 0; negated < 1U << (axes - 1); negated++) {
+        stages[count++] = mirror_stage(self, &half, batch, negated);
+    }
+    return plan_sequence(self, 0, count, stages);
+}
+
+static const step *plan_slab(planner *self, const array_task *task, int axis, size_t count)
+{
+    array_task slab = copy_task(self, task);
+    if (slab.dims == NULL) {
+        return NULL;
+    }
+    make_batch(&slab.dims[axis], count);
+    return plan_array(self, &slab);
+}
+
+/* How many turns of an outer batch dimension make a slab. */
+static size_t slab_size(const cpu_kernel *kernel, const array_task *task, int axis)
+{
+    size_t bytes = task->kind == KIND_HALF_TO_REAL ? real_bytes(kernel) : complex_bytes(kernel);
+    for (int i = axis + 1; i < task->rank; i++) {
+        bytes *= task->dims[i].out_length;
+    }
+    size_t size = larger(1, SLAB_BYTES / bytes);
+    return size < kernel->lanes ? size : size - size % kernel->lanes;
+}
+
+static const step *plan_slabs(planner *self, const array_task *task, int axis, size_t size)
+{
+    size_t rest = task->dims[axis].length % size;
+    const step *body = plan_slab(self, task, axis, size);
+    const step *last_body = rest == 0 ? body : plan_slab(self, task, axis, rest);
+    loop_nest slabs = {1, {in_blocks_of(loop_over(&task->dims[axis]), size)}};
+    return plan_repeat(self, &slabs, body, last_body);
+}
+
+static const step *plan_array(planner *self, const array_task *task)
+{
+    int axes = 0;
+    int innermost = 0;
+    int outermost_complex = 0;
+    int outermost = 0; /* of any role, with more than one turn */
+    size_t points = 1;
+    for (int i = task->rank - 1; i >= 0; i--) {
+        const fftmod_dimension *dim = &task->dims[i];
+        outermost = dim->length > 1 || dim->role != ROLE_BATCH ? i : outermost;
+        outermost_complex = dim->role == ROLE_TRANSFORMED ? i : outermost_complex;
+        if (dim->role != ROLE_BATCH) {
+            innermost = axes++ == 0 ? i : innermost;
+            points *= dim->length;
+        }
+    }
+    bool mirrored = task->kind == KIND_COMPLEX && !type_is_complex(task->in_type) &&
+                    axes <= MAX_MIRRORED_AXES && points >= MIN_MIRRORED_POINTS &&
+                    task->dims[innermost].length > 2 && collect_batch(task, &(loop_nest){0}) == 0;
+    if (axes == 1 && !mirrored) {
+        return plan_axis(self, task, innermost);
+    }
+    if (task->dims[outermost].role == ROLE_BATCH) {
+        size_t size = slab_size(self->kernel, task, outermost);
+        if (size < task->dims[outermost].length) {
+            return plan_slabs(self, task, outermost, size);
+        }
+    }
+    if (mirrored) {
+        return plan_mirrored(self, task, innermost, axes);
+    }
+    return task->kind == KIND_HALF_TO_REAL ? plan_outer_first(self, task, outermost_complex)
+                                           : plan_outer_last(self, task, outermost_complex);
+}
+
+const step *plan_problem(planner *self, const fftmod_problem *problem)
+{
+    array_task task = {
+        .kind = problem->kind,
+        .backward = problem->backward,
+        .in_place = problem->in_place,
+        .scaling = problem->scaling,
+        .in_type = problem->in_type,
+        .rank = (int)problem->rank,
+        .dims = planner_copy(self, problem->dims, problem->rank * sizeof *problem->dims),
+    };
+    return task.dims == NULL ? NULL : plan_array(self, &task);
+}

@@ -1,0 +1,14 @@
+/* Bluestein's algorithm across sweeps, for a line with a large prime factor. */
+#ifndef FFTMOD_CPU_CHIRP_H
+#define FFTMOD_CPU_CHIRP_H
+
+#include "line_plan.h"
+
+/* For complex lines and real lines of odd length. It gives up early if it cannot beat `to_beat`. */
+recipe chirp_recipe(const cpu_kernel *kernel, const line_task *task, double to_beat);
+
+/* A scalar table: the transform, over `length`, of the conjugate chirp as it must be wrapped round
+ * to take `inputs` values to `outputs` values. */
+void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length);
+
+#endif

@@ -1,0 +1,14 @@
+/* The kernel: all the arithmetic of the CPU engine, in the headers under kernel/. The build compiles
+ * this file once for each precision and instruction set, defining REAL, LANES and KERNEL_NAME. */
+#include "kernel/lines.h"
+#include "kernel/sweep.h"
+
+const cpu_kernel KERNEL_NAME = {
+    .precision = PRECISION,
+    .lanes = LANES,
+    .registers = REGISTERS,
+    .cheap_masks = CHEAP_MASKS,
+    .places = {EACH_LANE(PLACE_OF)},
+    .run_sweep = run_sweep,
+    .run_lines = run_lines,
+};

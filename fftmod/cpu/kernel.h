@@ -1,0 +1,153 @@
+/* What the planner hands to a kernel: plain descriptions of work, and each kernel's entry points.
+ *
+ * A kernel works on tiles. A point of a tile is a vector of real parts beside a vector of imaginary
+ * parts, and each lane of those vectors belongs to its own transform, so no butterfly ever
+ * shuffles. Tables are in the kernel's precision, hence `void`: a "scalar table" holds (re, im)
+ * pairs and a "point table" holds points. Strides count bytes. */
+#ifndef FFTMOD_CPU_KERNEL_H
+#define FFTMOD_CPU_KERNEL_H
+
+#include "_problem.h"
+#include "nest.h"
+
+#define MAX_INLINE_RADIX 16 /* every radix up to here has straight-line code */
+#define MAX_LANES 16
+#define CACHE_LINE 64
+
+/* Outputs that the direct odd butterfly accumulates at once. */
+#define DIRECT_OUTPUTS 2
+
+typedef struct tile_plan tile_plan;
+
+/* A butterfly for a prime above MAX_INLINE_RADIX. */
+typedef struct {
+    enum { PRIME_DIRECT, PRIME_RADER, PRIME_BLUESTEIN } method;
+    const tile_plan *convolution; /* forward; NULL for PRIME_DIRECT */
+    const void *spectrum;         /* scalar table: the other operand of the convolution, scaled */
+    const void *roots;            /* scalar table: the direct method's matrix, or the chirp */
+    const uint32_t *powers;       /* Rader: the powers of a generator */
+} prime_plan;
+
+/* Combines `radix` neighbouring transforms of length `span` into one, all over a tile. */
+typedef struct {
+    size_t radix;
+    size_t span;
+    const void *twiddles; /* scalar table, [span][radix - 1]; NULL in the first pass */
+    const prime_plan *prime;
+} tile_pass;
+
+/* An in-place, decimation-in-time transform of a tile. Input j goes to point slots[j], and results
+ * come out in order. The passes are always forward: a backward plan negates j in `slots`. */
+struct tile_plan {
+    size_t length;
+    size_t spare_points; /* working room that the prime butterflies need */
+    bool backward;
+    int pass_count;
+    int cached_passes; /* this many first passes run block by block, each block staying in L1 */
+    const tile_pass *passes;
+    const uint32_t *slots;     /* length + 1 entries; the last is `length` itself */
+    const uint32_t *leaf_rows; /* the first input of each first-pass butterfly, before negation */
+};
+
+/* How complex values lie in memory. Two reals of one line may pose as a complex value. */
+typedef struct {
+    fftmod_type type; /* of each part: never a complex type */
+    bool has_imaginary;
+    ptrdiff_t imaginary; /* bytes from a real part to its imaginary part */
+    /* A part whose TRACK_POSITION is `limit` or more reads as zero and is not written. */
+    size_t limit;
+    size_t imaginary_position; /* added to the position of an imaginary part */
+} value_format;
+
+#define NO_LIMIT SIZE_MAX
+
+typedef enum {
+    ACCESS_FUSED,   /* ACCESS_COLUMNS, done by the first or last pass itself */
+    ACCESS_COLUMNS, /* lanes are neighbouring complex values */
+    ACCESS_ROWS,    /* each lane is a contiguous line; blocks are transposed in registers */
+    ACCESS_ANY,     /* part by part: with whole vectors if lanes are neighbours, else one by one */
+} sweep_access;
+
+/* Multipliers for row k of tile t, counted by TRACK_TABLE; either table may be NULL.
+ *     points alone    points[t * rows + k]
+ *     scalars alone   scalars[t * rows + k]
+ *     both            scalars[t * rows + k] * (1 + points[k]) */
+typedef struct {
+    const void *points;
+    const void *scalars;
+} factor_tables;
+
+/* The input or the output of a sweep. */
+typedef struct {
+    value_format format;
+    sweep_access access;
+    size_t rows; /* points of a tile that this side covers */
+    ptrdiff_t row_stride;
+    ptrdiff_t lane_stride;
+    size_t row_position; /* what a row adds to TRACK_POSITION */
+    size_t lookahead;    /* rows by which to prefetch, or 0 */
+    factor_tables factors;
+} sweep_side;
+
+/* What happens to a tile between load and store. Real lines travel as pairs of reals. */
+typedef enum {
+    BODY_COMPLEX,
+    BODY_EVEN_TO_HALF,
+    BODY_HALF_TO_EVEN,
+    BODY_ODD_TO_HALF,
+    BODY_HALF_TO_ODD,
+    BODY_CONVOLVE, /* forward, times `body_table`, backward */
+} sweep_body;
+
+/* One trip through memory: load a panel of tiles, transform each, store them, and so on. */
+typedef struct {
+    loop_nest panels; /* the innermost loop goes along the lanes */
+    size_t lane_count;
+    size_t lane_position; /* what a lane adds to TRACK_POSITION */
+    size_t panel_lanes;   /* a multiple of the kernel's lanes */
+    size_t tile_table;    /* what a tile within a panel adds to TRACK_TABLE */
+    size_t tile_pitch;    /* points from one tile of a panel to the next */
+    sweep_side in, out;
+    sweep_body body;
+    const tile_plan *plan;
+    const uint32_t *in_slots; /* the point that each input row goes to */
+    const void *body_table;   /* even bodies: a scalar table; BODY_CONVOLVE: a point table */
+    long double scale;
+} sweep;
+
+typedef enum {
+    LINE_COPY,
+    LINE_CONJUGATE,
+    LINE_CLEAR_IMAGINARY, /* of the output */
+    LINE_UNTANGLE,        /* a transform of n/2 pairs becomes the half spectrum of n reals */
+    LINE_TANGLE,          /* the reverse */
+} line_operation;
+
+/* Element-wise work with vectors along a run, in pieces. TRACK_TABLE is where a piece starts. */
+typedef struct {
+    loop_nest pieces;
+    line_operation operation;
+    nest_loop run; /* for the tangles: bins 1 to n/4 */
+    size_t piece_length;
+    value_format in, out;
+    size_t half;           /* tangles: n/2 */
+    factor_tables factors; /* tangles: one scalar for each vector of the run, and one point */
+    long double scale;     /* tangles */
+} line_work;
+
+typedef struct {
+    fftmod_precision precision;
+    size_t lanes;
+    size_t registers;
+    bool cheap_masks;          /* a partly filled tile can be fused like a full one */
+    uint8_t places[MAX_LANES]; /* where in a vector each lane lives */
+    /* Both do items first to last - 1 of the work's nest. */
+    void (*run_sweep)(const sweep *work, const char *in, char *out, void *tiles, size_t first,
+                      size_t last);
+    void (*run_lines)(const line_work *work, const char *in, char *out, size_t first, size_t last);
+} cpu_kernel;
+
+/* The widest kernel of that precision within isa_in_use(). */
+const cpu_kernel *kernel_for(fftmod_precision precision);
+
+#endif

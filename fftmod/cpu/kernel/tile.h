@@ -1,0 +1,180 @@
+/* The transform of a whole tile: its passes in a cache-friendly order, and large prime radices. */
+#ifndef FFTMOD_CPU_KERNEL_TILE_H
+#define FFTMOD_CPU_KERNEL_TILE_H
+
+#include "passes.h"
+
+typedef struct {
+    const tile_plan *plan;
+    cvec *tile;
+    cvec *spare;
+    const fused_rows *source; /* NULL if the tile is loaded already */
+    const fused_rows *target; /* NULL to leave the result in the tile */
+} tile_job;
+
+static void transform_tile(const tile_job *job);
+
+/* odd_dft with a radix known only at run time. */
+static void direct_butterfly(const prime_plan *prime, size_t radix, cvec *x, size_t stride,
+                             cvec *spare)
+{
+    size_t half = radix / 2;
+    cvec first = x[0];
+    cvec total = {0};
+    for (size_t j = 1; j <= half; j++) {
+        cvec sum = add(x[j * stride], x[(radix - j) * stride]);
+        spare[2 * j - 2] = sum;
+        spare[2 * j - 1] = subtract(x[j * stride], x[(radix - j) * stride]);
+        total = add(total, sum);
+    }
+    x[0] = add(first, total);
+
+    const scalar *root = prime->roots;
+    for (size_t k = 1; k <= half; k += DIRECT_OUTPUTS) {
+        cvec even[DIRECT_OUTPUTS];
+        cvec odd[DIRECT_OUTPUTS];
+        UNROLLED
+        for (size_t i = 0; i < DIRECT_OUTPUTS; i++) {
+            even[i] = first;
+            odd[i] = (cvec){0};
+        }
+        for (size_t j = 0; j < half; j++) {
+            UNROLLED
+            for (size_t i = 0; i < DIRECT_OUTPUTS; i++, root++) {
+                even[i] = accumulate(even[i], spare[2 * j], root->re);
+                odd[i] = accumulate(odd[i], spare[2 * j + 1], root->im);
+            }
+        }
+        UNROLLED
+        for (size_t i = 0; i < DIRECT_OUTPUTS; i++) {
+            if (k + i <= half) {
+                x[(k + i) * stride] = add_i(even[i], odd[i]);
+                x[(radix - k - i) * stride] = subtract_i(even[i], odd[i]);
+            }
+        }
+    }
+}
+
+/* Transforms the tile at `spare`, and loads the tile after it with that times the spectrum. A
+ * second forward transform then yields the convolution in reverse order. */
+static tile_job begin_convolution(const prime_plan *prime, cvec *spare)
+{
+    const tile_plan *plan = prime->convolution;
+    const scalar *spectrum = prime->spectrum;
+    tile_job job = {.plan = plan, .tile = spare, .spare = spare + 2 * plan->length};
+    transform_tile(&job);
+    job.tile = spare + plan->length;
+    for (size_t k = 0; k < plan->length; k++) {
+        job.tile[plan->slots[k]] = rotate(spare[k], spectrum[k]);
+    }
+    return job;
+}
+
+/* Rader: ordered by the powers of a generator, all but bin 0 are a cyclic convolution. */
+static void rader_butterfly(const prime_plan *prime, size_t radix, cvec *x, size_t stride,
+                            cvec *spare)
+{
+    const uint32_t *slots = prime->convolution->slots;
+    const uint32_t *powers = prime->powers;
+    for (size_t q = 0; q < radix - 1; q++) {
+        spare[slots[q]] = x[powers[q] * stride];
+    }
+    tile_job job = begin_convolution(prime, spare);
+    job.tile[0] = add(job.tile[0], x[0]);
+    x[0] = add(x[0], spare[0]);
+    transform_tile(&job);
+    for (size_t q = 0; q < radix - 1; q++) {
+        x[powers[q] * stride] = job.tile[q];
+    }
+}
+
+/* Bluestein: jk = (j^2 + k^2 - (k - j)^2) / 2 makes the DFT a convolution with a chirp. */
+static void bluestein_butterfly(const prime_plan *prime, size_t radix, cvec *x, size_t stride,
+                                cvec *spare)
+{
+    size_t length = prime->convolution->length;
+    const uint32_t *slots = prime->convolution->slots;
+    const scalar *chirp = prime->roots;
+    for (size_t j = 0; j < radix; j++) {
+        spare[slots[j]] = rotate(x[j * stride], chirp[j]);
+    }
+    for (size_t j = radix; j < length; j++) {
+        spare[slots[j]] = (cvec){0};
+    }
+    tile_job job = begin_convolution(prime, spare);
+    transform_tile(&job);
+    x[0] = job.tile[0];
+    for (size_t k = 1; k < radix; k++) {
+        x[k * stride] = rotate(job.tile[length - k], chirp[k]);
+    }
+}
+
+static void prime_pass(const pass_range *range, cvec *spare)
+{
+    const prime_plan *prime = range->pass->prime;
+    const scalar *twiddles = range->pass->twiddles;
+    size_t radix = range->pass->radix;
+    size_t span = range->pass->span;
+    for (size_t block = range->start; block < range->end; block += radix * span) {
+        for (size_t k = 0; k < range->bins; k++) {
+            cvec *x = range->tile + block + k;
+            for (size_t j = 1; k > 0 && j < radix; j++) {
+                x[j * span] = rotate(x[j * span], twiddles[k * (radix - 1) + j - 1]);
+            }
+            if (prime->method == PRIME_DIRECT) {
+                direct_butterfly(prime, radix, x, span, spare);
+            } else if (prime->method == PRIME_RADER) {
+                rader_butterfly(prime, radix, x, span, spare);
+            } else {
+                bluestein_butterfly(prime, radix, x, span, spare);
+            }
+        }
+    }
+}
+
+INLINE void run_pass(const tile_job *job, int index, size_t start, size_t end, size_t bins)
+{
+    const tile_pass *pass = &job->plan->passes[index];
+    pass_range range = {job->plan, pass, job->tile, start, end, bins, NULL};
+    pass_kind kind = PASS_LATER;
+    if (index == 0) {
+        range.rows = job->source;
+        kind = job->source != NULL ? PASS_FIRST_FROM_MEMORY : PASS_FIRST;
+    } else if (index == job->plan->pass_count - 1 && job->target != NULL) {
+        range.rows = job->target;
+        kind = PASS_LAST_TO_MEMORY;
+    }
+    if (pass->prime != NULL) {
+        prime_pass(&range, job->spare);
+    } else {
+        INLINE_PASSES[pass->radix][kind](&range);
+    }
+}
+
+/* Runs the first `count` passes on the block that they turn into one transform, depth first. */
+static void transform_block(const tile_job *job, int count, size_t start)
+{
+    if (count == 0) {
+        return;
+    }
+    const tile_pass *passes = job->plan->passes;
+    size_t span = passes[count - 1].span;
+    size_t end = start + passes[count - 1].radix * span;
+    int index = 0;
+    if (count > job->plan->cached_passes) {
+        for (size_t part = start; part < end; part += span) {
+            transform_block(job, count - 1, part);
+        }
+        index = count - 1;
+    }
+    for (; index < count; index++) {
+        run_pass(job, index, start, end, passes[index].span);
+    }
+}
+
+static void transform_tile(const tile_job *job)
+{
+    transform_block(job, job->plan->pass_count, 0);
+}
+
+#endif

@@ -1,0 +1,135 @@
+/* Real transforms within a tile, built on the complex one. Lanes never mix, so one line's NaN or
+ * huge value cannot reach another. */
+#ifndef FFTMOD_CPU_KERNEL_TILE_REAL_H
+#define FFTMOD_CPU_KERNEL_TILE_REAL_H
+
+#include "tile.h"
+
+/* Bins k and n/2 - k of the transform of n/2 pairs determine the same bins of the transform of n
+ * reals, and the reverse. Both ways are these two halves with a product between them. */
+typedef struct {
+    cvec sum, difference;
+} mirrored;
+
+INLINE mirrored fold_bins(cvec low, cvec high)
+{
+    return (mirrored){{low.re + high.re, low.im - high.im}, {low.re - high.re, low.im + high.im}};
+}
+
+INLINE void unfold_bins(cvec sum, cvec turned, cvec *low, cvec *high)
+{
+    *low = add(sum, turned);
+    *high = (cvec){sum.re - turned.re, turned.im - sum.im};
+}
+
+INLINE void tangle_points(cvec *low, cvec *high, scalar twiddle)
+{
+    mirrored bins = fold_bins(*low, *high);
+    unfold_bins(bins.sum, rotate(bins.difference, twiddle), low, high);
+}
+
+/* The result is twice the half spectrum; the sweep's scale makes up for that. */
+static void even_to_half(const tile_job *job, const scalar *twiddles)
+{
+    cvec *tile = job->tile;
+    size_t half = job->plan->length;
+    transform_tile(job);
+    cvec first = scaled(tile[0], 2);
+    tile[0] = (cvec){.re = first.re + first.im};
+    tile[half] = (cvec){.re = first.re - first.im};
+    for (size_t k = 1; k <= half / 2; k++) {
+        tangle_points(&tile[k], &tile[half - k], twiddles[k]);
+    }
+}
+
+static void half_to_even(const tile_job *job, const scalar *twiddles)
+{
+    cvec *tile = job->tile;
+    const uint32_t *slots = job->plan->slots;
+    size_t half = job->plan->length;
+    tile[0] = (cvec){tile[0].re + tile[half].re, tile[0].re - tile[half].re};
+    for (size_t k = 1; k <= half / 2; k++) {
+        tangle_points(&tile[slots[k]], &tile[slots[half - k]], twiddles[k]);
+    }
+    transform_tile(job);
+}
+
+/* Transforms the real parts of a tile of odd length into bins 0 to length/2. The last pass combines
+ * transforms of real sequences: those are done two at a time, and half of its butterflies would
+ * only give the conjugates of the others. */
+static void transform_odd(const tile_job *job)
+{
+    const tile_plan *plan = job->plan;
+    cvec *tile = job->tile;
+    int last = plan->pass_count - 1;
+    if (last < 1) {
+        for (size_t j = 0; j < plan->length; j++) {
+            tile[j].im = (vec){0};
+        }
+        transform_tile(job);
+        tile[0].im = (vec){0};
+        return;
+    }
+
+    size_t span = plan->passes[last].span;
+    for (size_t start = 0; start < plan->length; start += 2 * span) {
+        cvec *block = tile + start;
+        cvec *partner = block + span;
+        bool paired = start + span < plan->length;
+        for (size_t j = 0; j < span; j++) {
+            block[j].im = paired ? partner[j].re : (vec){0};
+        }
+        transform_block(job, last, start);
+        if (paired) {
+            partner[0] = (cvec){.re = block[0].im};
+            for (size_t k = 1; k <= span / 2; k++) {
+                mirrored bins = fold_bins(block[k], block[span - k]);
+                block[k] = scaled(bins.sum, (real)0.5);
+                partner[k] = scaled((cvec){bins.difference.im, -bins.difference.re}, (real)0.5);
+            }
+        }
+        block[0].im = (vec){0};
+    }
+    run_pass(job, last, 0, plan->length, span / 2 + 1);
+    tile[0].im = (vec){0};
+    for (size_t start = 0; start + span <= plan->length / 2; start += span) {
+        for (size_t k = start + span / 2 + 1; k < start + span; k++) {
+            tile[k] = conjugate(tile[plan->length - k]);
+        }
+    }
+}
+
+/* Pair j, which holds reals 2j and 2j + 1, was loaded to the slot of real 2j. */
+static void odd_to_half(const tile_job *job)
+{
+    const uint32_t *slots = job->plan->slots;
+    for (size_t j = 1; j < job->plan->length; j += 2) {
+        job->tile[slots[j]].re = job->tile[slots[j - 1]].im;
+    }
+    transform_odd(job);
+}
+
+/* As in the Hartley transform, re + im of a Hermitian sequence is a real sequence from whose
+ * transform the wanted one can be read, so that one real algorithm serves both ways. */
+static void half_to_odd(const tile_job *job)
+{
+    cvec *tile = job->tile;
+    const uint32_t *slots = job->plan->slots;
+    size_t length = job->plan->length;
+    for (size_t k = 1; k <= length / 2; k++) {
+        cvec bin = tile[slots[k]];
+        tile[slots[k]].re = bin.re + bin.im;
+        tile[slots[length - k]].re = bin.re - bin.im;
+    }
+    transform_odd(job);
+    for (size_t j = 1; j <= length / 2; j++) {
+        tile[length - j].re = tile[j].re + tile[j].im;
+        tile[j].re -= tile[j].im;
+    }
+    for (size_t j = 0; j < length / 2; j++) {
+        tile[j] = (cvec){tile[2 * j].re, tile[2 * j + 1].re};
+    }
+    tile[length / 2].re = tile[length - 1].re;
+}
+
+#endif

@@ -1,0 +1,311 @@
+/* Vectors of LANES reals, and the only code that knows an instruction set.
+ *
+ * Separating real from imaginary parts is cheapest within each 16-byte chunk of a register, which
+ * leaves the lanes out of order. Arithmetic does not care, so every load and store keeps that one
+ * order: PLACE_OF says where a lane lives, and LANE_AT is its inverse. */
+#ifndef FFTMOD_CPU_KERNEL_VECTOR_H
+#define FFTMOD_CPU_KERNEL_VECTOR_H
+
+#include <string.h>
+
+#include "cpu/kernel.h"
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+#define OUTLINE static __attribute__((noinline))
+
+/* A local array stays in registers only if every loop over it is fully unrolled. */
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
+#define UNROLLED _Pragma("GCC unroll 16")
+#endif
+
+#if defined(__AVX512F__) || defined(__aarch64__)
+#define REGISTERS 32
+#else
+#define REGISTERS 16
+#endif
+
+typedef REAL real;
+
+#define REAL_BYTES ((ptrdiff_t)sizeof(real))
+#define COMPLEX_BYTES (2 * REAL_BYTES)
+#define PRECISION                                                                                  \
+    _Generic((real)0, float : PRECISION_FLOAT, double : PRECISION_DOUBLE, default : PRECISION_LONG_DOUBLE)
+
+#if LANES == 1
+
+typedef real vec;
+#define PAIRS 1
+#define EACH_LANE(f) f(0)
+#define PLACE_OF(lane) 0
+#define SHUFFLE(a, b, f) ((void)(b), (a))
+#define SHUFFLE_SECOND(a, b, f) (b)
+
+#else
+
+typedef real vec __attribute__((vector_size(LANES * sizeof(real))));
+#define PAIRS (LANES / 2) /* complex values in a vector */
+
+#define FOUR_LANES(f, i) f((i)), f((i) + 1), f((i) + 2), f((i) + 3)
+#if LANES == 2
+#define EACH_LANE(f) f(0), f(1)
+#elif LANES == 4
+#define EACH_LANE(f) FOUR_LANES(f, 0)
+#elif LANES == 8
+#define EACH_LANE(f) FOUR_LANES(f, 0), FOUR_LANES(f, 4)
+#else
+#define EACH_LANE(f) FOUR_LANES(f, 0), FOUR_LANES(f, 4), FOUR_LANES(f, 8), FOUR_LANES(f, 12)
+#endif
+
+/* Element i of the result is element f(i) of a followed by b. */
+#ifdef __clang__
+#define SHUFFLE(a, b, f) __builtin_shufflevector(a, b, EACH_LANE(f))
+#else
+typedef __typeof__(_Generic((real)0, float : (int32_t)0, default : (int64_t)0)) lane_index;
+typedef lane_index lane_indices __attribute__((vector_size(sizeof(vec))));
+#define SHUFFLE(a, b, f) __builtin_shuffle(a, b, (lane_indices){EACH_LANE(f)})
+#endif
+/* The second of two shuffles that share out a and b. With one lane it is b. */
+#define SHUFFLE_SECOND SHUFFLE
+
+#define CHUNK (16 / (int)sizeof(real))
+#define HALF_CHUNK (CHUNK / 2)
+#define CHUNK_START(i) ((i) / CHUNK * CHUNK)
+#define LANE_AT(i) ((i) % CHUNK / HALF_CHUNK * PAIRS + CHUNK_START(i) / 2 + (i) % HALF_CHUNK)
+#define PLACE_OF(lane)                                                                             \
+    ((lane) % PAIRS / HALF_CHUNK * CHUNK + (lane) / PAIRS * HALF_CHUNK + (lane) % HALF_CHUNK)
+#define REAL_PARTS(i) ((i) % CHUNK / HALF_CHUNK * LANES + CHUNK_START(i) + (i) % HALF_CHUNK * 2)
+#define IMAGINARY_PARTS(i) (REAL_PARTS(i) + 1)
+#define FIRST_PAIRS(i) ((i) % 2 * LANES + CHUNK_START(i) + (i) % CHUNK / 2)
+#define LAST_PAIRS(i) (FIRST_PAIRS(i) + HALF_CHUNK)
+#define REVERSED(i) (LANES - 1 - (i))
+
+/* Of blocks of `size` elements: the even-numbered ones of a and b in turn, or the odd ones. */
+#define EVEN_BLOCKS(i, size) ((i) / (size) % 2 ? LANES - (size) + (i) : (i))
+#define ODD_BLOCKS(i, size) ((EVEN_BLOCKS(i, size) + (size)) % (2 * LANES))
+#define EVEN_2(i) EVEN_BLOCKS(i, 2)
+#define EVEN_4(i) EVEN_BLOCKS(i, 4)
+#define EVEN_8(i) EVEN_BLOCKS(i, 8)
+#define ODD_2(i) ODD_BLOCKS(i, 2)
+#define ODD_4(i) ODD_BLOCKS(i, 4)
+#define ODD_8(i) ODD_BLOCKS(i, 8)
+
+#endif
+
+/* A point of a tile. */
+typedef struct {
+    vec re, im;
+} cvec;
+
+/* An entry of a scalar table. */
+typedef struct {
+    real re, im;
+} scalar;
+
+/* LANES complex values as they lie in memory. */
+typedef struct {
+    vec first, last;
+} interleaved;
+
+INLINE vec load(const char *address)
+{
+    vec value;
+    memcpy(&value, address, sizeof value);
+    return value;
+}
+
+INLINE void store(char *address, vec value)
+{
+    memcpy(address, &value, sizeof value);
+}
+
+/* load_some and store_some touch only the first `count` reals, from 0 to LANES. The rest load as
+ * zero. */
+#if defined(__AVX512F__)
+
+#define CHEAP_MASKS true
+
+INLINE vec load_some(const char *address, size_t count)
+{
+    unsigned mask = (1U << count) - 1;
+    return LANES == 16 ? (vec)_mm512_maskz_loadu_ps((__mmask16)mask, address)
+                       : (vec)_mm512_maskz_loadu_pd((__mmask8)mask, address);
+}
+
+INLINE void store_some(char *address, vec value, size_t count)
+{
+    unsigned mask = (1U << count) - 1;
+    if (LANES == 16) {
+        _mm512_mask_storeu_ps(address, (__mmask16)mask, (__m512)value);
+    } else {
+        _mm512_mask_storeu_pd(address, (__mmask8)mask, (__m512d)value);
+    }
+}
+
+#elif defined(__AVX2__)
+
+#define CHEAP_MASKS false
+
+INLINE __m256i mask_of(size_t count)
+{
+    return _mm256_cmpgt_epi32(_mm256_set1_epi32((int)(count * sizeof(real) / 4)),
+                              _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+}
+
+INLINE vec load_some(const char *address, size_t count)
+{
+    return count == LANES ? load(address)
+                          : (vec)_mm256_maskload_ps((const float *)address, mask_of(count));
+}
+
+INLINE void store_some(char *address, vec value, size_t count)
+{
+    if (count == LANES) {
+        store(address, value);
+    } else {
+        _mm256_maskstore_ps((float *)address, mask_of(count), (__m256)value);
+    }
+}
+
+#else
+
+#define CHEAP_MASKS false
+
+INLINE vec load_some(const char *address, size_t count)
+{
+    if (count == LANES) {
+        return load(address);
+    }
+    real some[LANES] = {0};
+    UNROLLED
+    for (size_t i = 0; i + 1 < LANES; i++) {
+        some[i] = i < count ? ((const real *)address)[i] : 0;
+    }
+    return load((const char *)some);
+}
+
+INLINE void store_some(char *address, vec value, size_t count)
+{
+    if (count == LANES) {
+        store(address, value);
+        return;
+    }
+    real all[LANES];
+    store((char *)all, value);
+    UNROLLED
+    for (size_t i = 0; i + 1 < LANES; i++) {
+        if (i < count) {
+            ((real *)address)[i] = all[i];
+        }
+    }
+}
+
+#endif
+
+INLINE cvec deinterleave(interleaved x)
+{
+    return (cvec){SHUFFLE(x.first, x.last, REAL_PARTS),
+                  SHUFFLE_SECOND(x.first, x.last, IMAGINARY_PARTS)};
+}
+
+INLINE interleaved interleave(cvec x)
+{
+    return (interleaved){SHUFFLE(x.re, x.im, FIRST_PAIRS), SHUFFLE_SECOND(x.re, x.im, LAST_PAIRS)};
+}
+
+INLINE vec to_tile_order(vec x)
+{
+    return SHUFFLE(x, x, LANE_AT);
+}
+
+INLINE vec to_memory_order(vec x)
+{
+    return SHUFFLE(x, x, PLACE_OF);
+}
+
+INLINE cvec reverse_lanes(cvec x)
+{
+    return (cvec){SHUFFLE(x.re, x.re, REVERSED), SHUFFLE(x.im, x.im, REVERSED)};
+}
+
+/* Transposes a square of interleaved complex values, one row to a vector. */
+INLINE void transpose_pairs(vec rows[PAIRS])
+{
+    UNROLLED
+    for (int apart = 1; apart < PAIRS; apart *= 2) {
+        UNROLLED
+        for (int i = 0; i < PAIRS; i++) {
+            if ((i & apart) == 0) {
+                vec a = rows[i];
+                vec b = rows[i + apart];
+                rows[i] = apart == 1   ? SHUFFLE(a, b, EVEN_2)
+                          : apart == 2 ? SHUFFLE(a, b, EVEN_4)
+                                       : SHUFFLE(a, b, EVEN_8);
+                rows[i + apart] = apart == 1   ? SHUFFLE(a, b, ODD_2)
+                                  : apart == 2 ? SHUFFLE(a, b, ODD_4)
+                                               : SHUFFLE(a, b, ODD_8);
+            }
+        }
+    }
+}
+
+INLINE cvec add(cvec a, cvec b)
+{
+    return (cvec){a.re + b.re, a.im + b.im};
+}
+
+INLINE cvec subtract(cvec a, cvec b)
+{
+    return (cvec){a.re - b.re, a.im - b.im};
+}
+
+/* a + i b */
+INLINE cvec add_i(cvec a, cvec b)
+{
+    return (cvec){a.re - b.im, a.im + b.re};
+}
+
+/* a - i b */
+INLINE cvec subtract_i(cvec a, cvec b)
+{
+    return (cvec){a.re + b.im, a.im - b.re};
+}
+
+INLINE cvec conjugate(cvec x)
+{
+    return (cvec){x.re, -x.im};
+}
+
+INLINE cvec scaled(cvec x, real factor)
+{
+    return (cvec){x.re * factor, x.im * factor};
+}
+
+/* sum + factor x */
+INLINE cvec accumulate(cvec sum, cvec x, real factor)
+{
+    return (cvec){sum.re + x.re * factor, sum.im + x.im * factor};
+}
+
+INLINE cvec rotate(cvec x, scalar w)
+{
+    return (cvec){x.re * w.re - x.im * w.im, x.re * w.im + x.im * w.re};
+}
+
+INLINE cvec multiply(cvec x, cvec w)
+{
+    return (cvec){x.re * w.re - x.im * w.im, x.re * w.im + x.im * w.re};
+}
+
+/* w (1 + nudge). While the nudge is small this is as accurate as an entry of a table. */
+INLINE cvec nudged(scalar w, cvec nudge)
+{
+    return add((cvec){w.re - (vec){0}, w.im - (vec){0}}, rotate(nudge, w));
+}
+
+#endif

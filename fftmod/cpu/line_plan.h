@@ -1,0 +1,33 @@
+/* Choosing the algorithm for one axis. Each algorithm offers a recipe, which is plain data with a
+ * cost, and builds the steps for its recipe if that is the cheapest. */
+#ifndef FFTMOD_CPU_LINE_PLAN_H
+#define FFTMOD_CPU_LINE_PLAN_H
+
+#include "line_task.h"
+#include "step.h"
+
+typedef struct recipe recipe;
+
+struct recipe {
+    double cost; /* infinite if the algorithm does not apply */
+    const step *(*build)(planner *self, const line_task *task, const recipe *chosen);
+    size_t factors[3]; /* of the length, for algorithms that split it; unused ones are 1 */
+};
+
+static inline void keep_cheaper(recipe *best, recipe other)
+{
+    if (other.cost < best->cost) {
+        *best = other;
+    }
+}
+
+/* The cheapest way to do all of the task's lines together. */
+recipe choose_recipe(const cpu_kernel *kernel, const line_task *task);
+
+/* The steps for a task, in blocks of lines where that keeps the data in cache between them. */
+const step *plan_line_task(planner *self, const line_task *task);
+
+/* Replaces a scalar table by its forward transform over its length. False if memory runs out. */
+bool transform_table(const cpu_kernel *kernel, void *table, size_t length);
+
+#endif

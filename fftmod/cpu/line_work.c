@@ -1,0 +1,107 @@
+/* Element-wise steps: which loop gets the vectors, and in what pieces. */
+#include "line_work.h"
+
+#include "roots.h"
+#include "sweep_plan.h"
+
+/* A piece of a run. It is short if other lines share its cache lines and want them next. */
+#define LONG_PIECE ((size_t)4096)
+#define SHORT_PIECE ((size_t)32)
+
+/* Cycles. */
+#define VECTOR_COST 6.0
+#define SCATTERED_VALUE_COST 3.5
+#define PIECE_COST 70.0
+
+static double run_cost(const cpu_kernel *kernel, size_t values, ptrdiff_t stride)
+{
+    bool contiguous = stride_magnitude(stride) == complex_bytes(kernel);
+    return PIECE_COST +
+           (double)values * (contiguous ? VECTOR_COST / (double)kernel->lanes : SCATTERED_VALUE_COST);
+}
+
+double line_work_cost(const cpu_kernel *kernel, const line_task *task, ptrdiff_t stride)
+{
+    size_t bytes = task_bytes(kernel, task);
+    return run_cost(kernel, task->length / 2, stride) * (double)nest_items(&task->batch) +
+           trip_cost(bytes) * (double)bytes;
+}
+
+static const step *plan_pieces(planner *self, line_work *work, loop_nest others)
+{
+    nest_tidy(&others);
+    size_t stride = stride_magnitude(work->run.step[TRACK_OUT]);
+    bool shared = others.depth > 0 && stride_magnitude(others.loops[0].step[TRACK_OUT]) < stride;
+    work->piece_length = shared ? SHORT_PIECE : LONG_PIECE;
+    nest_loop pieces = work->run;
+    pieces.count = larger(1, pieces.count);
+    pieces.step[TRACK_TABLE] = 1;
+    work->pieces = others;
+    nest_add(&work->pieces, in_blocks_of(pieces, work->piece_length));
+    for (int i = work->pieces.depth - 1; !shared && i > 0 && work->pieces.depth > others.depth; i--) {
+        nest_loop outer = work->pieces.loops[i - 1];
+        work->pieces.loops[i - 1] = work->pieces.loops[i];
+        work->pieces.loops[i] = outer;
+    }
+
+    size_t values = work->run.count * (work->operation >= LINE_UNTANGLE ? 2 : 1);
+    size_t bytes = values * nest_items(&others) * complex_bytes(self->kernel);
+    step leaf = {
+        .kind = STEP_LINES,
+        .cost = run_cost(self->kernel, values, work->run.step[TRACK_OUT]) * (double)nest_items(&others) +
+                trip_cost(bytes) * (double)bytes,
+        .items = nest_items(&work->pieces),
+        .lines = *work,
+    };
+    return planner_copy(self, &leaf, sizeof leaf);
+}
+
+const step *plan_copy(planner *self, line_operation operation, const value_format *from,
+                      const loop_nest *values)
+{
+    line_work work = {
+        .operation = operation,
+        .run.count = 1,
+        .in = *from,
+        .out = native_layout(self->kernel, 0).format,
+    };
+    loop_nest others = *values;
+    nest_tidy(&others);
+    if (others.depth > 0) {
+        bool too_short = others.depth > 1 && 2 * others.loops[0].count <= self->kernel->lanes;
+        work.run = nest_take(&others, too_short ? 1 : 0);
+    }
+    return plan_pieces(self, &work, others);
+}
+
+const step *plan_real_origin(planner *self, const line_layout *line, const loop_nest *batch)
+{
+    loop_nest origins = batch_between(batch, TRACK_OUT, batch, TRACK_OUT);
+    return plan_copy(self, LINE_CLEAR_IMAGINARY, &line->format, &origins);
+}
+
+const step *plan_tangle(planner *self, const line_task *task)
+{
+    const cpu_kernel *kernel = self->kernel;
+    bool untangling = task->kind == KIND_REAL_TO_HALF;
+    line_work work = {
+        .operation = untangling ? LINE_UNTANGLE : LINE_TANGLE,
+        .run = {task->length / 4, {task->in.stride, task->out.stride}},
+        .in = task->in.format,
+        .out = task->out.format,
+        .half = task->length / 2,
+        .scale = untangling ? task->scale / 2 : task->scale,
+    };
+    unit_roots roots = roots_of(self, task->length, task->backward);
+    void *nudges = planner_allocate(self, 1, point_bytes(kernel));
+    work.factors.points = nudges;
+    work.factors.scalars = tangle_twiddles(self, task, 1, kernel->lanes,
+                                           divide_up(work.run.count, kernel->lanes), work.scale);
+    if (roots.table == NULL || nudges == NULL || work.factors.scalars == NULL) {
+        return NULL;
+    }
+    for (size_t lane = 0; lane < kernel->lanes; lane++) {
+        put_lane(kernel, nudges, 0, lane, nudge_at(&roots, lane % task->length));
+    }
+    return plan_pieces(self, &work, task->batch);
+}

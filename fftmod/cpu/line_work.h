@@ -1,0 +1,22 @@
+/* Planning element-wise steps. */
+#ifndef FFTMOD_CPU_LINE_WORK_H
+#define FFTMOD_CPU_LINE_WORK_H
+
+#include "line_task.h"
+#include "step.h"
+
+/* Copies or conjugates the values that the nest visits, to complex values of the kernel's type. */
+const step *plan_copy(planner *self, line_operation operation, const value_format *from,
+                      const loop_nest *values);
+
+/* Zeroes the imaginary part of the first value of each line that `batch` visits in TRACK_OUT. */
+const step *plan_real_origin(planner *self, const line_layout *line, const loop_nest *batch);
+
+/* The step between a half spectrum and the transform of pairs, for a real task of even length. Both
+ * of the task's layouts are complex here. */
+const step *plan_tangle(planner *self, const line_task *task);
+
+/* Of any of these over the task's half spectra. */
+double line_work_cost(const cpu_kernel *kernel, const line_task *task, ptrdiff_t stride);
+
+#endif

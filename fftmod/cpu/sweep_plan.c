@@ -1,0 +1,315 @@
+/* Choosing a sweep's lanes, its ways of loading and storing, and the width of its panels. */
+#include "sweep_plan.h"
+
+#include <math.h>
+
+#include "factoring.h"
+#include "tile_plan.h"
+
+/* Cycles per point. */
+#define FUSED_COST 1.0
+#define COLUMNS_COST 2.5
+#define PARTS_COST 7.0
+#define SCATTER_COST_PER_LANE 1.3
+#define CONVERT_COST 12.0
+#define FACTOR_COST 2.5
+#define TANGLE_COST 4.0
+#define BEYOND_L1_COST 5.0
+#define BEYOND_L2_COST 40.0
+/* Cycles per tile and per sweep. */
+#define TILE_COST 60.0
+#define SWEEP_COST 60.0
+
+/* Where rows are far apart, a panel takes this much of each, so as to use whole cache lines and
+ * visit each page less often; but it has to stay in L2. */
+#define PANEL_ROW_BYTES ((size_t)512)
+#define PANEL_BYTES (L2_BYTES / 2)
+#define LOOKAHEAD_BYTES ((size_t)2048)
+
+typedef struct {
+    sweep work; /* without its plan and tables */
+    loop_nest outer;
+    nest_loop lanes;
+    size_t tile_length;
+    tile_estimate tile;
+    double cost;
+} sweep_draft;
+
+static sweep_body body_of(const line_task *task, int extras)
+{
+    bool even = task->length % 2 == 0;
+    if (task->kind == KIND_REAL_TO_HALF) {
+        return even ? BODY_EVEN_TO_HALF : BODY_ODD_TO_HALF;
+    }
+    if (task->kind == KIND_HALF_TO_REAL) {
+        return even ? BODY_HALF_TO_EVEN : BODY_HALF_TO_ODD;
+    }
+    return (extras & SWEEP_CONVOLVES) != 0 ? BODY_CONVOLVE : BODY_COMPLEX;
+}
+
+static bool is_even_body(sweep_body body)
+{
+    return body == BODY_EVEN_TO_HALF || body == BODY_HALF_TO_EVEN;
+}
+
+/* `values` is the length of the whole line, which is of reals if `paired`. */
+static sweep_side draft_side(line_layout line, size_t values, bool paired, const loop_nest *batch)
+{
+    size_t last_position = (values - 1) * line.position_step + line.format.imaginary_position;
+    for (int i = 0; i < batch->depth; i++) {
+        last_position += (batch->loops[i].count - 1) * (size_t)batch->loops[i].step[TRACK_POSITION];
+    }
+    if (paired && values % 2 == 1) {
+        /* The last pair has no second half. */
+        line.format.limit = smaller(line.format.limit, values * line.position_step);
+    } else if (last_position < line.format.limit) {
+        line.format.limit = NO_LIMIT;
+    }
+    line = paired ? as_pairs(line) : line;
+    return (sweep_side){
+        .format = line.format,
+        .rows = paired ? divide_up(values, 2) : values,
+        .row_stride = line.stride,
+        .row_position = line.position_step,
+    };
+}
+
+static size_t reach_of(const sweep_side *side)
+{
+    return side->rows * stride_magnitude(side->row_stride);
+}
+
+static bool has_near_lanes(const sweep_side *side)
+{
+    return side->access != ACCESS_ROWS &&
+           stride_magnitude(side->lane_stride) < stride_magnitude(side->row_stride);
+}
+
+/* Sets the side's access and returns its cost per point. */
+static double choose_access(const cpu_kernel *kernel, sweep_side *side, const nest_loop *lanes,
+                            nest_track track, bool can_fuse)
+{
+    const value_format *format = &side->format;
+    ptrdiff_t part = (ptrdiff_t)type_size(format->type);
+    bool native = format->type == real_type(kernel->precision);
+    bool interleaved = format->has_imaginary && format->imaginary == part;
+    bool one_lane = lanes->count == 1 || kernel->lanes == 1;
+    side->lane_stride = lanes->step[track];
+    if (native && interleaved && (one_lane || side->lane_stride == 2 * part)) {
+        can_fuse &= format->limit == NO_LIMIT && (one_lane || reach_of(side) <= PANEL_BYTES * 2);
+        side->access = can_fuse ? ACCESS_FUSED : ACCESS_COLUMNS;
+        return can_fuse ? FUSED_COST : COLUMNS_COST;
+    }
+    double converting = native ? 0 : CONVERT_COST;
+    if (interleaved && side->row_stride == 2 * part && !one_lane) {
+        side->access = ACCESS_ROWS;
+        return COLUMNS_COST + 1.5 * __builtin_ctzll(kernel->lanes) + converting;
+    }
+    side->access = ACCESS_ANY;
+    if (one_lane || side->lane_stride == part) {
+        return PARTS_COST + converting;
+    }
+    double parts = format->has_imaginary && !(native && interleaved) ? 2 : 1;
+    return parts * (CONVERT_COST + SCATTER_COST_PER_LANE * (double)kernel->lanes);
+}
+
+static double body_cost(const sweep_draft *draft)
+{
+    double points = (double)draft->tile_length;
+    if (is_even_body(draft->work.body)) {
+        return draft->tile.cost + TANGLE_COST * points;
+    }
+    if (draft->work.body == BODY_CONVOLVE) {
+        return 2 * draft->tile.cost + FACTOR_COST * points;
+    }
+    if (draft->work.body == BODY_COMPLEX) {
+        return draft->tile.cost;
+    }
+    double share = draft->tile.pass_count < 2 ? 1 : 0.5 + 0.5 / (double)draft->tile.last_radix;
+    return draft->tile.cost * share + TANGLE_COST * points;
+}
+
+/* Returns the cost per point of the cache lines that a narrow panel fetches in vain. */
+static double choose_panel(const cpu_kernel *kernel, sweep *work)
+{
+    size_t fitting = larger(1, PANEL_BYTES / (work->tile_pitch * point_bytes(kernel)));
+    size_t tiles = 1;
+    sweep_side *far[2];
+    int far_count = 0;
+    sweep_side *sides[] = {&work->in, &work->out};
+    for (int i = 0; i < 2; i++) {
+        if (sides[i]->access != ACCESS_FUSED && has_near_lanes(sides[i]) &&
+            sides[i]->lane_stride > 0 && reach_of(sides[i]) > PANEL_BYTES * 2) {
+            size_t tile_row = kernel->lanes * (size_t)sides[i]->lane_stride;
+            tiles = larger(tiles, smaller(fitting, PANEL_ROW_BYTES / tile_row));
+            far[far_count++] = sides[i];
+        }
+    }
+    work->panel_lanes = smaller(tiles, divide_up(work->lane_count, kernel->lanes)) * kernel->lanes;
+
+    double waste = 0;
+    for (int i = 0; i < far_count; i++) {
+        size_t row = smaller(work->panel_lanes, work->lane_count) * (size_t)far[i]->lane_stride;
+        if (row + CACHE_LINE < stride_magnitude(far[i]->row_stride)) {
+            far[i]->lookahead = divide_up(LOOKAHEAD_BYTES, larger(row, CACHE_LINE));
+            waste += trip_cost(SIZE_MAX) / 2 * (double)point_bytes(kernel) * CACHE_LINE / (double)row;
+        }
+    }
+    return waste;
+}
+
+static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
+{
+    sweep *work = &draft->work;
+    bool complex_body = work->body == BODY_COMPLEX || work->body == BODY_CONVOLVE;
+    bool fuse_in = (complex_body || work->body == BODY_EVEN_TO_HALF) &&
+                   (extras & SWEEP_FACTORS_IN) == 0 && draft->tile.pass_count > 0 &&
+                   draft->tile.first_radix <= MAX_INLINE_RADIX;
+    bool fuse_out = (complex_body || work->body == BODY_HALF_TO_EVEN) &&
+                    (extras & SWEEP_FACTORS_OUT) == 0 && draft->tile.pass_count > 1 &&
+                    draft->tile.last_radix <= MAX_INLINE_RADIX;
+    work->lane_count = draft->lanes.count;
+    double in_cost = choose_access(kernel, &work->in, &draft->lanes, TRACK_IN, fuse_in);
+    double out_cost = choose_access(kernel, &work->out, &draft->lanes, TRACK_OUT, fuse_out);
+    double moving = 0;
+    for (int i = 0; i < 2; i++) {
+        const sweep_side *side = i == 0 ? &work->in : &work->out;
+        size_t rows = side->access == ACCESS_ROWS ? round_up(side->rows, kernel->lanes / 2) : side->rows;
+        moving += (double)rows * (i == 0 ? in_cost : out_cost);
+    }
+
+    double per_point = choose_panel(kernel, work);
+    per_point += (extras & (SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT)) != 0 ? FACTOR_COST : 0;
+    size_t tile_bytes = (work->tile_pitch + draft->tile.spare_points) * point_bytes(kernel);
+    if (tile_bytes > L1_BYTES + 4 * point_bytes(kernel)) {
+        per_point += BEYOND_L1_COST * (1 + (work->in.access != ACCESS_FUSED) / 2.0 +
+                                       (work->out.access != ACCESS_FUSED) / 2.0);
+    }
+    if (tile_bytes > PANEL_BYTES + 4 * point_bytes(kernel)) {
+        per_point += BEYOND_L2_COST * log2((double)tile_bytes / PANEL_BYTES);
+    }
+    size_t tiles = divide_up(work->lane_count, kernel->lanes) * nest_items(&draft->outer);
+    draft->cost = SWEEP_COST + (double)tiles * (TILE_COST + moving + body_cost(draft) +
+                                                per_point * (double)draft->tile_length);
+}
+
+static sweep_draft draft_sweep(const cpu_kernel *kernel, const line_task *task, int extras)
+{
+    sweep_draft common = {.work.body = body_of(task, extras), .outer = task->batch};
+    common.tile_length = is_even_body(common.work.body) ? task->length / 2 : task->length;
+    if (common.tile_length > MAX_TILE_LENGTH) {
+        return (sweep_draft){.cost = INFINITY};
+    }
+    common.tile = estimate_tile(kernel, common.tile_length);
+    /* Room for bin n/2; and an odd pitch keeps the tiles of a panel in different cache sets. */
+    common.work.tile_pitch = (common.tile_length * (common.work.body == BODY_CONVOLVE ? 2 : 1) + 1) | 1;
+
+    size_t bins = task->length / 2 + 1;
+    bool real_in = task->kind == KIND_REAL_TO_HALF;
+    bool real_out = task->kind == KIND_HALF_TO_REAL;
+    sweep_side *in = &common.work.in;
+    sweep_side *out = &common.work.out;
+    *in = draft_side(task->in, real_out ? bins : task->length, real_in, &task->batch);
+    *out = draft_side(task->out, real_in ? bins : task->length, real_out, &task->batch);
+    if (out->format.limit != NO_LIMIT) {
+        out->rows = smaller(out->rows, divide_up(out->format.limit, out->row_position));
+    } else if (in->format.limit == NO_LIMIT) {
+        for (int i = 0; i < common.outer.depth; i++) {
+            common.outer.loops[i].step[TRACK_POSITION] = 0; /* lets more loops merge */
+        }
+    }
+    nest_tidy(&common.outer);
+    if (common.outer.depth == 0) {
+        common.outer = (loop_nest){1, {{.count = 1}}};
+    }
+
+    sweep_draft best = {.cost = INFINITY};
+    for (int i = 0; i < common.outer.depth; i++) {
+        sweep_draft draft = common;
+        draft.lanes = nest_take(&draft.outer, i);
+        cost_lanes(kernel, &draft, extras);
+        if (draft.cost < best.cost) {
+            best = draft;
+        }
+    }
+    return best;
+}
+
+double sweep_cost(const cpu_kernel *kernel, const line_task *task, int extras)
+{
+    size_t bytes = task_bytes(kernel, task);
+    return draft_sweep(kernel, task, extras).cost + trip_cost(bytes) * (double)bytes;
+}
+
+/* Lays out the nest of panels, and numbers the tiles that differ in their table entries. */
+static table_shape arrange_panels(const cpu_kernel *kernel, sweep_draft *draft)
+{
+    sweep *work = &draft->work;
+    table_shape shape = {.tiles = 1, .lane_step = (size_t)draft->lanes.step[TRACK_TABLE]};
+    work->lane_position = (size_t)draft->lanes.step[TRACK_POSITION];
+    work->panels = (loop_nest){1, {in_blocks_of(draft->lanes, work->panel_lanes)}};
+    if (shape.lane_step != 0) {
+        nest_loop tiles = in_blocks_of(draft->lanes, kernel->lanes);
+        nest_add(&shape.columns, tiles);
+        shape.tiles = tiles.count;
+        work->tile_table = 1;
+        work->panels.loops[0].step[TRACK_TABLE] = (ptrdiff_t)(work->panel_lanes / kernel->lanes);
+    }
+    for (int i = 0; i < draft->outer.depth; i++) {
+        nest_loop loop = draft->outer.loops[i];
+        if (loop.step[TRACK_TABLE] != 0) {
+            nest_add(&shape.columns, loop);
+            loop.step[TRACK_TABLE] = (ptrdiff_t)shape.tiles;
+            shape.tiles *= loop.count;
+        }
+        nest_add(&work->panels, loop);
+    }
+    return shape;
+}
+
+static const uint32_t *input_slots(planner *self, const sweep *work)
+{
+    const tile_plan *plan = work->plan;
+    if (work->body != BODY_ODD_TO_HALF && work->body != BODY_CONVOLVE) {
+        return plan->slots;
+    }
+    uint32_t *slots = planner_allocate(self, work->in.rows, sizeof *slots);
+    for (size_t row = 0; slots != NULL && row < work->in.rows; row++) {
+        slots[row] = work->body == BODY_CONVOLVE ? plan->slots[row] + (uint32_t)plan->length
+                                                 : plan->slots[2 * row];
+    }
+    return slots;
+}
+
+step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *shape)
+{
+    const cpu_kernel *kernel = self->kernel;
+    sweep_draft draft = draft_sweep(kernel, task, extras);
+    if (draft.cost == INFINITY) {
+        return NULL;
+    }
+    *shape = arrange_panels(kernel, &draft);
+    sweep *work = &draft.work;
+    work->scale = work->body == BODY_EVEN_TO_HALF ? task->scale / 2 : task->scale;
+    if (is_even_body(work->body)) {
+        work->body_table = tangle_twiddles(self, task, 0, 1, task->length / 4 + 1, 1);
+        if (work->body_table == NULL) {
+            return NULL;
+        }
+    }
+    work->plan = plan_tile(self, draft.tile_length, task->backward);
+    work->in_slots = work->plan == NULL ? NULL : input_slots(self, work);
+    if (work->in_slots == NULL) {
+        return NULL;
+    }
+    size_t bytes = task_bytes(kernel, task);
+    size_t points = work->plan->spare_points + work->panel_lanes / kernel->lanes * work->tile_pitch;
+    step leaf = {
+        .kind = STEP_SWEEP,
+        .cost = draft.cost + trip_cost(bytes) * (double)bytes,
+        .items = nest_items(&work->panels),
+        .scratch_bytes = round_up(points * point_bytes(kernel), CACHE_LINE),
+        .sweep = *work,
+    };
+    return planner_copy(self, &leaf, sizeof leaf);
+}

@@ -1,0 +1,42 @@
+/* Planning a task as one sweep, in which each line is a lane of some tile. */
+#ifndef FFTMOD_CPU_SWEEP_PLAN_H
+#define FFTMOD_CPU_SWEEP_PLAN_H
+
+#include "line_task.h"
+#include "step.h"
+
+/* What a sweep does beyond transforming. */
+enum {
+    SWEEP_FACTORS_IN = 1,
+    SWEEP_FACTORS_OUT = 2,
+    SWEEP_CONVOLVES = 4,
+};
+
+/* Infinite if the length is too much for a tile. */
+double sweep_cost(const cpu_kernel *kernel, const line_task *task, int extras);
+
+/* The lines of a sweep as its tables see them. A task marks the loops that tables depend on by
+ * their TRACK_TABLE steps, whose sum is a line's "column". */
+typedef struct {
+    size_t tiles;       /* with different table entries */
+    size_t lane_step;   /* columns from one lane to the next; 0 if all lanes share theirs */
+    loop_nest columns;  /* item t gives in TRACK_TABLE the first column of tile t */
+} table_shape;
+
+/* The caller adds the tables that `extras` promise, in the shape reported. */
+step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *shape);
+
+/* Multiplies row k of column c by the root of unity of order `order` and exponent k c. */
+bool add_twiddles(planner *self, sweep_side *side, const table_shape *shape, size_t order,
+                  bool backward);
+
+/* A point table in which row k of column c holds values[k * row_step + c], or 0 from `count` on. */
+const void *spread_table(planner *self, const table_shape *shape, size_t rows, size_t row_step,
+                         const void *values, size_t count);
+
+/* A scalar table for untangling or tangling the transform of a real line of even length: entry i
+ * is for bin first + i * step. */
+const void *tangle_twiddles(planner *self, const line_task *task, size_t first, size_t step,
+                            size_t count, long double scale);
+
+#endif

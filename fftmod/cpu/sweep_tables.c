@@ -1,0 +1,114 @@
+/* The tables of factors that sweeps multiply by, laid out in the order in which tiles use them. */
+#include "roots.h"
+#include "sweep_plan.h"
+
+/* Up to this many twiddles are tabulated one by one. More would crowd the data out of L1 and take
+ * longer to compute than the transform does, so they are kept as two factors. */
+#define MAX_PLAIN_TWIDDLES 2048
+
+/* Unused lanes run past the last column, so an exponent may pass the order. */
+static size_t wrapped(size_t exponent, size_t order)
+{
+    return exponent < order ? exponent : exponent % order;
+}
+
+static const void *plain_twiddles(planner *self, const table_shape *shape, size_t rows,
+                                  const unit_roots *roots, size_t order)
+{
+    const cpu_kernel *kernel = self->kernel;
+    void *points = planner_allocate(self, shape->tiles * rows, point_bytes(kernel));
+    nest_cursor cursor = cursor_at(&shape->columns, 0);
+    for (size_t tile = 0; points != NULL && tile < shape->tiles; tile++) {
+        for (size_t lane = 0; lane < kernel->lanes; lane++) {
+            size_t column = (size_t)cursor.offset[TRACK_TABLE] + lane * shape->lane_step;
+            for (size_t k = 0; k < rows; k++) {
+                put_lane(kernel, points, tile * rows + k, lane,
+                         root_at(roots, wrapped(k * column, order)));
+            }
+        }
+        cursor_advance(&cursor, &shape->columns);
+    }
+    return points;
+}
+
+static const void *first_lane_twiddles(planner *self, const table_shape *shape, size_t rows,
+                                       const unit_roots *roots)
+{
+    void *scalars = planner_allocate(self, shape->tiles * rows, complex_bytes(self->kernel));
+    nest_cursor cursor = cursor_at(&shape->columns, 0);
+    for (size_t tile = 0; scalars != NULL && tile < shape->tiles; tile++) {
+        for (size_t k = 0; k < rows; k++) {
+            put_scalar(self->kernel, scalars, tile * rows + k,
+                       root_at(roots, k * (size_t)cursor.offset[TRACK_TABLE]));
+        }
+        cursor_advance(&cursor, &shape->columns);
+    }
+    return scalars;
+}
+
+static const void *lane_nudges(planner *self, const table_shape *shape, size_t rows,
+                               const unit_roots *roots, size_t order)
+{
+    void *points = planner_allocate(self, rows, point_bytes(self->kernel));
+    for (size_t lane = 0; points != NULL && lane < self->kernel->lanes; lane++) {
+        for (size_t k = 0; k < rows; k++) {
+            put_lane(self->kernel, points, k, lane,
+                     nudge_at(roots, wrapped(k * lane * shape->lane_step, order)));
+        }
+    }
+    return points;
+}
+
+bool add_twiddles(planner *self, sweep_side *side, const table_shape *shape, size_t order,
+                  bool backward)
+{
+    factor_tables *factors = &side->factors;
+    unit_roots roots = roots_of(self, order, backward);
+    if (roots.table == NULL) {
+        return false;
+    }
+    bool lanes_differ = shape->lane_step != 0 && self->kernel->lanes > 1;
+    if (lanes_differ && order <= MAX_PLAIN_TWIDDLES) {
+        factors->points = plain_twiddles(self, shape, side->rows, &roots, order);
+        return factors->points != NULL;
+    }
+    factors->scalars = first_lane_twiddles(self, shape, side->rows, &roots);
+    if (lanes_differ) {
+        factors->points = lane_nudges(self, shape, side->rows, &roots, order);
+    }
+    return factors->scalars != NULL && (!lanes_differ || factors->points != NULL);
+}
+
+const void *spread_table(planner *self, const table_shape *shape, size_t rows, size_t row_step,
+                         const void *values, size_t count)
+{
+    const cpu_kernel *kernel = self->kernel;
+    void *points =
+        values == NULL ? NULL : planner_allocate(self, shape->tiles * rows, point_bytes(kernel));
+    nest_cursor cursor = cursor_at(&shape->columns, 0);
+    for (size_t tile = 0; points != NULL && tile < shape->tiles; tile++) {
+        for (size_t k = 0; k < rows; k++) {
+            size_t index = k * row_step + (size_t)cursor.offset[TRACK_TABLE];
+            for (size_t lane = 0; lane < kernel->lanes; lane++, index += shape->lane_step) {
+                put_lane(kernel, points, tile * rows + k, lane,
+                         index < count ? get_scalar(kernel, values, index) : (exact){0});
+            }
+        }
+        cursor_advance(&cursor, &shape->columns);
+    }
+    return points;
+}
+
+const void *tangle_twiddles(planner *self, const line_task *task, size_t first, size_t step,
+                            size_t count, long double scale)
+{
+    unit_roots roots = roots_of(self, task->length, task->backward);
+    void *scalars =
+        roots.table == NULL ? NULL : planner_allocate(self, count, complex_bytes(self->kernel));
+    scale = task->kind == KIND_REAL_TO_HALF ? -scale : scale;
+    for (size_t i = 0; scalars != NULL && i < count; i++) {
+        exact root = root_at(&roots, first + i * step);
+        put_scalar(self->kernel, scalars, i, exact_scaled((exact){-root.im, root.re}, scale));
+    }
+    return scalars;
+}

@@ -1,0 +1,14 @@
+/* Building the tables with which a kernel transforms a tile. */
+#ifndef FFTMOD_CPU_TILE_PLAN_H
+#define FFTMOD_CPU_TILE_PLAN_H
+
+#include <stdio.h>
+
+#include "planner.h"
+
+const tile_plan *plan_tile(planner *self, size_t length, bool backward);
+
+/* Prints the radices, as in "16x8" or "241 (Rader 16x15)x17". */
+void describe_tile(const tile_plan *plan, FILE *text);
+
+#endif
