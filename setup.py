@@ -33,7 +33,11 @@ def kernel_variants(machine: str) -> dict[str, list[str]]:
     variants = {"scalar_long_double": ["-DREAL=long double", "-DLANES=1"]}
     for isa, (vector_bytes, flags) in widths.items():
         for real, size in (("float", 4), ("double", 8)):
-            variants[f"{isa}_{real}"] = [f"-DREAL={real}", f"-DLANES={vector_bytes // size}", *flags]
+            variants[f"{isa}_{real}"] = [
+                f"-DREAL={real}",
+                f"-DLANES={vector_bytes // size}",
+                *flags,
+            ]
     return {name: [f"-DKERNEL_NAME=kernel_{name}", *flags] for name, flags in variants.items()}
 
 
@@ -43,7 +47,9 @@ class BuildVariants(build_ext):
     def build_extension(self, ext: Extension) -> None:
         jobs = [(str(source), "", []) for source in ext.sources if source != KERNEL]
         if KERNEL in ext.sources:
-            jobs[:0] = [(KERNEL, *variant) for variant in kernel_variants(platform.machine()).items()]
+            jobs[:0] = [
+                (KERNEL, *variant) for variant in kernel_variants(platform.machine()).items()
+            ]
 
         def compile_one(job: tuple[str, str, list[str]]) -> str:
             source, folder, flags = job

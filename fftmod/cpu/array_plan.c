@@ -86,7 +86,8 @@ static const step *plan_axis(planner *self, const array_task *task, int axis)
                      : 1 / (task->scaling == SCALE_BY_ROOT ? sqrtl(length) : length),
         .length = dim->length,
         .in = layout_of(task->in_type, dim->in_stride, dim->in_length),
-        .out = layout_of(task->kind == KIND_HALF_TO_REAL ? real_type(precision) : complex_type(precision),
+        .out = layout_of(task->kind == KIND_HALF_TO_REAL ? real_type(precision)
+                                                         : complex_type(precision),
                          dim->out_stride, dim->out_length),
     };
     int left = collect_batch(task, &line.batch);
@@ -168,7 +169,8 @@ static stage mirror_stage(planner *self, const array_task *half, loop_nest value
     for (int i = 0; i < half->rank; i++) {
         const fftmod_dimension *dim = &half->dims[i];
         if (dim->role == ROLE_HALVED || (dim->role == ROLE_TRANSFORMED && negated % 2 == 1)) {
-            size_t count = dim->role == ROLE_HALVED ? dim->length - dim->out_length : dim->length - 1;
+            size_t count =
+                dim->role == ROLE_HALVED ? dim->length - dim->out_length : dim->length - 1;
             nest_add(&values, (nest_loop){count, {dim->out_stride, -dim->out_stride}});
             mirror.from_offset += dim->out_stride;
             mirror.to_offset += (ptrdiff_t)(dim->length - 1) * dim->out_stride;

@@ -41,8 +41,8 @@ void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t out
 
 static size_t inputs_of(const line_task *task)
 {
-    return smaller(task->length, divide_up(smaller(task->in.format.limit, PTRDIFF_MAX),
-                                           task->in.position_step));
+    return smaller(task->length,
+                   divide_up(smaller(task->in.format.limit, PTRDIFF_MAX), task->in.position_step));
 }
 
 static size_t outputs_of(const line_task *task)
@@ -92,7 +92,8 @@ static line_task chirp_task(const cpu_kernel *kernel, const line_task *task, con
 /* A half spectrum stands for the whole if all its bins but the first count twice. */
 static const void *doubled_chirp(planner *self, const void *chirp, size_t count)
 {
-    void *doubled = chirp == NULL ? NULL : planner_allocate(self, count, complex_bytes(self->kernel));
+    void *doubled =
+        chirp == NULL ? NULL : planner_allocate(self, count, complex_bytes(self->kernel));
     for (size_t j = 0; doubled != NULL && j < count; j++) {
         exact value = get_scalar(self->kernel, chirp, j);
         put_scalar(self->kernel, doubled, j, exact_scaled(value, j == 0 ? 1 : 2));
@@ -157,7 +158,8 @@ static const step *build_convolution(planner *self, const line_task *task, const
     if (task->kind != KIND_REAL_TO_HALF) {
         return plan_sequence(self, temp.bytes, 3, stages);
     }
-    stages[3] = (stage){plan_real_origin(self, &task->out, &task->batch), BUFFER_OUT, BUFFER_OUT, 0, 0};
+    stages[3] =
+        (stage){plan_real_origin(self, &task->out, &task->batch), BUFFER_OUT, BUFFER_OUT, 0, 0};
     return plan_sequence(self, temp.bytes, 4, stages);
 }
 
@@ -210,7 +212,8 @@ recipe chirp_recipe(const cpu_kernel *kernel, const line_task *task, double to_b
         size_t second = larger(1, (least - 1) / first);
         for (int tries = 0; tries < 3 && larger(first, second) < MAX_TILE_LENGTH; tries++) {
             second = next_smooth(second + 1);
-            keep_cheaper(&best, (recipe){rough_cost(kernel, first, second), best.build, {first, second, 1}});
+            keep_cheaper(
+                &best, (recipe){rough_cost(kernel, first, second), best.build, {first, second, 1}});
         }
     }
     if (best.cost < INFINITY) {

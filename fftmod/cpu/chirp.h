@@ -9,6 +9,7 @@ recipe chirp_recipe(const cpu_kernel *kernel, const line_task *task, double to_b
 
 /* A scalar table: the transform, over `length`, of the conjugate chirp as it must be wrapped round
  * to take `inputs` values to `outputs` values. */
-void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length);
+void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs,
+                     size_t length);
 
 #endif

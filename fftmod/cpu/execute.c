@@ -124,7 +124,8 @@ static void run_task(void *context, size_t index, int worker)
     size_t first = index * shared->task_items;
     run_alone(run->kernel, shared->node, at, first,
               smaller(first + shared->task_items, shared->node->items));
-    if (worker == 0 && run->call->interrupted != NULL && run->call->interrupted(run->call->context)) {
+    if (worker == 0 && run->call->interrupted != NULL &&
+        run->call->interrupted(run->call->context)) {
         atomic_store_explicit(&run->stopped, true, memory_order_relaxed);
     }
 }
@@ -166,5 +167,6 @@ fftmod_status execute_step(const cpu_kernel *kernel, const step *root, const fft
         run_shared(&run, root, at);
     }
     scratch_release(scratch);
-    return atomic_load_explicit(&run.stopped, memory_order_relaxed) ? FFTMOD_INTERRUPTED : FFTMOD_OK;
+    return atomic_load_explicit(&run.stopped, memory_order_relaxed) ? FFTMOD_INTERRUPTED
+                                                                    : FFTMOD_OK;
 }

@@ -50,7 +50,8 @@ static smooth_choice choose_smooth(const cpu_kernel *kernel, size_t length)
     }
     for (uint32_t radix = MAX_INLINE_RADIX; radix >= 2; radix--) {
         if ((uint32_t)length % radix == 0) {
-            float cost = (float)pass_cost(kernel, radix) + choose_smooth(kernel, length / radix).cost;
+            float cost =
+                (float)pass_cost(kernel, radix) + choose_smooth(kernel, length / radix).cost;
             if (best.radix == 0 || cost < best.cost) {
                 best = (smooth_choice){cost, radix};
             }

@@ -1,5 +1,6 @@
-/* The kernel: all the arithmetic of the CPU engine, in the headers under kernel/. The build compiles
- * this file once for each precision and instruction set, defining REAL, LANES and KERNEL_NAME. */
+/* The kernel: all the arithmetic of the CPU engine, in the headers under kernel/. The build
+ * compiles this file once for each precision and instruction set, defining REAL, LANES and
+ * KERNEL_NAME. */
 #include "kernel/lines.h"
 #include "kernel/sweep.h"
 

@@ -56,10 +56,11 @@ static size_t cut_blocks(const cpu_kernel *kernel, line_task *block, loop_nest *
         nest_loop loop = batch.loops[i];
         size_t bytes = task_bytes(kernel, block);
         size_t size = larger(1, BLOCK_BYTES / bytes);
-        size_t stride = smaller(stride_magnitude(loop.step[TRACK_IN]),
-                                stride_magnitude(loop.step[TRACK_OUT]));
-        if (stride > 0 && (stride_magnitude(loop.step[TRACK_IN]) < stride_magnitude(block->in.stride) ||
-                           stride_magnitude(loop.step[TRACK_OUT]) < stride_magnitude(block->out.stride))) {
+        size_t stride =
+            smaller(stride_magnitude(loop.step[TRACK_IN]), stride_magnitude(loop.step[TRACK_OUT]));
+        if (stride > 0 &&
+            (stride_magnitude(loop.step[TRACK_IN]) < stride_magnitude(block->in.stride) ||
+             stride_magnitude(loop.step[TRACK_OUT]) < stride_magnitude(block->out.stride))) {
             size_t row = BLOCK_ROW_BYTES;
             while (row > CACHE_LINE && row / stride * bytes > MAX_BLOCK_BYTES) {
                 row /= 2;

@@ -36,7 +36,8 @@ line_layout every_nth(line_layout line, size_t factor);
 /* Complex values in the kernel's precision, with no limit. */
 line_layout native_layout(const cpu_kernel *kernel, ptrdiff_t stride);
 
-/* A copy of `batch` that steps from one side of itself to one side of another of the same counts. */
+/* A copy of `batch` that steps from one side of itself to one side of another of the same counts.
+ */
 loop_nest batch_between(const loop_nest *from, nest_track from_side, const loop_nest *to,
                         nest_track to_side);
 

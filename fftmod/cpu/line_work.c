@@ -16,8 +16,8 @@
 static double run_cost(const cpu_kernel *kernel, size_t values, ptrdiff_t stride)
 {
     bool contiguous = stride_magnitude(stride) == complex_bytes(kernel);
-    return PIECE_COST +
-           (double)values * (contiguous ? VECTOR_COST / (double)kernel->lanes : SCATTERED_VALUE_COST);
+    return PIECE_COST + (double)values * (contiguous ? VECTOR_COST / (double)kernel->lanes
+                                                     : SCATTERED_VALUE_COST);
 }
 
 double line_work_cost(const cpu_kernel *kernel, const line_task *task, ptrdiff_t stride)
@@ -38,7 +38,8 @@ static const step *plan_pieces(planner *self, line_work *work, loop_nest others)
     pieces.step[TRACK_TABLE] = 1;
     work->pieces = others;
     nest_add(&work->pieces, in_blocks_of(pieces, work->piece_length));
-    for (int i = work->pieces.depth - 1; !shared && i > 0 && work->pieces.depth > others.depth; i--) {
+    for (int i = work->pieces.depth - 1; !shared && i > 0 && work->pieces.depth > others.depth;
+         i--) {
         nest_loop outer = work->pieces.loops[i - 1];
         work->pieces.loops[i - 1] = work->pieces.loops[i];
         work->pieces.loops[i] = outer;
@@ -48,7 +49,8 @@ static const step *plan_pieces(planner *self, line_work *work, loop_nest others)
     size_t bytes = values * nest_items(&others) * complex_bytes(self->kernel);
     step leaf = {
         .kind = STEP_LINES,
-        .cost = run_cost(self->kernel, values, work->run.step[TRACK_OUT]) * (double)nest_items(&others) +
+        .cost = run_cost(self->kernel, values, work->run.step[TRACK_OUT]) *
+                    (double)nest_items(&others) +
                 trip_cost(bytes) * (double)bytes,
         .items = nest_items(&work->pieces),
         .lines = *work,

@@ -40,8 +40,10 @@ static const step *build_even_real(planner *self, const line_task *task, const r
     line_task pairs = pairs_task(task, &spectrum);
     const step *transform = plan_line_task(self, &pairs);
 
-    stage to_half[] = {{transform, BUFFER_IN, BUFFER_OUT, 0, 0}, {tangle, BUFFER_OUT, BUFFER_OUT, 0, 0}};
-    stage to_real[] = {{tangle, BUFFER_IN, BUFFER_TEMP, 0, 0}, {transform, BUFFER_TEMP, BUFFER_OUT, 0, 0}};
+    stage to_half[] = {{transform, BUFFER_IN, BUFFER_OUT, 0, 0},
+                       {tangle, BUFFER_OUT, BUFFER_OUT, 0, 0}};
+    stage to_real[] = {{tangle, BUFFER_IN, BUFFER_TEMP, 0, 0},
+                       {transform, BUFFER_TEMP, BUFFER_OUT, 0, 0}};
     return plan_sequence(self, spectrum.bytes, 2, untangling ? to_half : to_real);
 }
 

@@ -20,7 +20,8 @@ typedef struct {
 static folded fold_of(const cpu_kernel *kernel, const line_task *task, const size_t *factors)
 {
     folded fold = {.width = factors[0] / 2 + 1, .height = factors[1]};
-    size_t pitch = fold.width < 4 * kernel->lanes ? fold.width : round_up(fold.width, kernel->lanes);
+    size_t pitch =
+        fold.width < 4 * kernel->lanes ? fold.width : round_up(fold.width, kernel->lanes);
     fold.room = temporary_for(kernel, task, pitch * fold.height);
     fold.down = every_nth(fold.room.line, pitch);
     return fold;
@@ -69,7 +70,8 @@ static int twiddled_side(const line_task *task)
 }
 
 /* Copies between the fold and the half spectrum: the upper rows, or the lower ones mirrored. Going
- * into the fold, the lower rows need their column 0 too, which mirrors the start of the next row. */
+ * into the fold, the lower rows need their column 0 too, which mirrors the start of the next row.
+ */
 static stage copy_stage(planner *self, const line_task *task, const folded *fold, size_t n0,
                         bool mirrored)
 {
@@ -86,8 +88,9 @@ static stage copy_stage(planner *self, const line_task *task, const folded *fold
         batch_between(&task->batch, unfolding ? TRACK_OUT : TRACK_IN, &fold->room.batch, TRACK_OUT);
     nest_add(&values, (nest_loop){fold->width - (mirrored && unfolding),
                                   {half->stride, sign * fold->room.line.stride, 1}});
-    nest_add(&values, (nest_loop){fold->height / 2 + !mirrored,
-                                  {every_nth(*half, n0).stride, sign * fold->down.stride, (ptrdiff_t)n0}});
+    nest_add(&values,
+             (nest_loop){fold->height / 2 + !mirrored,
+                         {every_nth(*half, n0).stride, sign * fold->down.stride, (ptrdiff_t)n0}});
 
     line_operation operation = mirrored ? LINE_CONJUGATE : LINE_COPY;
     if (unfolding) {
@@ -131,7 +134,8 @@ static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_
     line_task reals = real_task(task, &fold, option.factors);
     line_task columns = complex_task(task, &fold);
     line_task rows = reals; /* the copies go row by row */
-    option.cost = sweep_cost(kernel, &reals, twiddled_side(task)) + sweep_cost(kernel, &columns, 0) +
+    option.cost = sweep_cost(kernel, &reals, twiddled_side(task)) +
+                  sweep_cost(kernel, &columns, 0) +
                   line_work_cost(kernel, &rows, fold.room.line.stride);
     return option;
 }

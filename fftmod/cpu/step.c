@@ -46,7 +46,7 @@ static void describe_side(const sweep_side *side, FILE *text)
 static void describe_sweep(const step *leaf, FILE *text)
 {
     static const char *const bodies[] = {
-        "complex",         "even real to half", "half to even real",
+        "complex",          "even real to half", "half to even real",
         "odd real to half", "half to odd real",  "convolution",
     };
     const sweep *work = &leaf->sweep;

@@ -152,7 +152,8 @@ static double choose_panel(const cpu_kernel *kernel, sweep *work)
         size_t row = smaller(work->panel_lanes, work->lane_count) * (size_t)far[i]->lane_stride;
         if (row + CACHE_LINE < stride_magnitude(far[i]->row_stride)) {
             far[i]->lookahead = divide_up(LOOKAHEAD_BYTES, larger(row, CACHE_LINE));
-            waste += trip_cost(SIZE_MAX) / 2 * (double)point_bytes(kernel) * CACHE_LINE / (double)row;
+            waste +=
+                trip_cost(SIZE_MAX) / 2 * (double)point_bytes(kernel) * CACHE_LINE / (double)row;
         }
     }
     return waste;
@@ -174,7 +175,8 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
     double moving = 0;
     for (int i = 0; i < 2; i++) {
         const sweep_side *side = i == 0 ? &work->in : &work->out;
-        size_t rows = side->access == ACCESS_ROWS ? round_up(side->rows, kernel->lanes / 2) : side->rows;
+        size_t rows =
+            side->access == ACCESS_ROWS ? round_up(side->rows, kernel->lanes / 2) : side->rows;
         moving += (double)rows * (i == 0 ? in_cost : out_cost);
     }
 
@@ -202,7 +204,8 @@ static sweep_draft draft_sweep(const cpu_kernel *kernel, const line_task *task, 
     }
     common.tile = estimate_tile(kernel, common.tile_length);
     /* Room for bin n/2; and an odd pitch keeps the tiles of a panel in different cache sets. */
-    common.work.tile_pitch = (common.tile_length * (common.work.body == BODY_CONVOLVE ? 2 : 1) + 1) | 1;
+    common.work.tile_pitch =
+        (common.tile_length * (common.work.body == BODY_CONVOLVE ? 2 : 1) + 1) | 1;
 
     size_t bins = task->length / 2 + 1;
     bool real_in = task->kind == KIND_REAL_TO_HALF;

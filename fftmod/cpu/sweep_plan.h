@@ -18,9 +18,9 @@ double sweep_cost(const cpu_kernel *kernel, const line_task *task, int extras);
 /* The lines of a sweep as its tables see them. A task marks the loops that tables depend on by
  * their TRACK_TABLE steps, whose sum is a line's "column". */
 typedef struct {
-    size_t tiles;       /* with different table entries */
-    size_t lane_step;   /* columns from one lane to the next; 0 if all lanes share theirs */
-    loop_nest columns;  /* item t gives in TRACK_TABLE the first column of tile t */
+    size_t tiles;      /* with different table entries */
+    size_t lane_step;  /* columns from one lane to the next; 0 if all lanes share theirs */
+    loop_nest columns; /* item t gives in TRACK_TABLE the first column of tile t */
 } table_shape;
 
 /* The caller adds the tables that `extras` promise, in the shape reported. */

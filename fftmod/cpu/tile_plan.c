@@ -9,7 +9,7 @@
 static const void *direct_matrix(planner *self, size_t prime)
 {
     size_t half = prime / 2;
-    unit_roots roots = roots_of(self, prime, true); /* cosines, and sines with their own sign */
+    unit_roots roots = roots_of(self, prime, false);
     void *matrix =
         planner_allocate(self, round_up(half, DIRECT_OUTPUTS) * half, complex_bytes(self->kernel));
     if (matrix == NULL || roots.table == NULL) {

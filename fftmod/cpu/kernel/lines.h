@@ -75,7 +75,8 @@ INLINE void tangle_vectors(cvec *low, cvec *high, cvec twiddles, real scale)
     unfold_bins(scaled(bins.sum, scale), multiply(bins.difference, twiddles), low, high);
 }
 
-/* Element i of the run is bin i + 1, and goes with bin n/2 - i - 1. The twiddles carry the scale. */
+/* Element i of the run is bin i + 1, and goes with bin n/2 - i - 1. The twiddles carry the scale.
+ */
 static void tangle_piece(const line_work *work, const line_piece *piece)
 {
     const char *in = piece->in;
@@ -92,7 +93,8 @@ static void tangle_piece(const line_work *work, const line_piece *piece)
 
     size_t i = piece->start;
     bool plain = is_native_complex(&work->in) && is_native_complex(&work->out) &&
-                 in_stride == COMPLEX_BYTES && out_stride == COMPLEX_BYTES && work->in.limit >= half;
+                 in_stride == COMPLEX_BYTES && out_stride == COMPLEX_BYTES &&
+                 work->in.limit >= half;
     for (size_t end = piece->end; plain && i + LANES <= end; i += LANES) {
         size_t low_offset = (i + 1) * COMPLEX_BYTES;
         size_t high_offset = (half - i - LANES) * COMPLEX_BYTES;

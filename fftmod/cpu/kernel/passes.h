@@ -25,8 +25,8 @@ typedef struct {
     cvec *points;
     size_t span;
     const scalar *twiddles;
-    char *row;        /* in memory, element j is at row + j * row_stride ... */
-    char *first_row;  /* ... except input 0, which a backward plan may wrap round */
+    char *row;       /* in memory, element j is at row + j * row_stride ... */
+    char *first_row; /* ... except input 0, which a backward plan may wrap round */
     ptrdiff_t row_stride;
     size_t lanes;
     real scale;

@@ -80,8 +80,8 @@ static void run_sweep(const sweep *work, const char *in, char *out, void *tiles,
         panel source = {
             .tile = spare + work->plan->spare_points,
             .origin = (char *)in + cursor.offset[TRACK_IN],
-            .lanes = smaller(work->panel_lanes,
-                             work->lane_count - cursor.index[0] * work->panel_lanes),
+            .lanes =
+                smaller(work->panel_lanes, work->lane_count - cursor.index[0] * work->panel_lanes),
             .position = (size_t)cursor.offset[TRACK_POSITION],
             .table = (size_t)cursor.offset[TRACK_TABLE],
         };

@@ -105,7 +105,8 @@ INLINE void load_across(const sweep *work, const panel *at, size_t rows, bool pl
         for (size_t lane = 0; lane < whole.lanes; lane += LANES) {
             size_t count = smaller(LANES, whole.lanes - lane);
             if (plain) {
-                *point = count == LANES ? load_columns(address, LANES) : load_columns(address, count);
+                *point =
+                    count == LANES ? load_columns(address, LANES) : load_columns(address, count);
             } else {
                 cvec value = load_lanes(&side.format, address, side.lane_stride, count);
                 *point = with_factor(value, factors_of(&side, table), row);
@@ -158,8 +159,8 @@ INLINE void load_square(const sweep_side *side, const panel *at, const uint32_t 
     for (size_t lane = 0; lane < 2 * PAIRS; lane++, address += side->lane_stride) {
         lines[lane] = lane >= lanes ? (vec){0}
                       : native      ? load_some(address, 2 * count)
-                                    : load_converted(side->format.type, address,
-                                                     side->format.imaginary, 2 * count);
+                               : load_converted(side->format.type, address, side->format.imaginary,
+                                                2 * count);
     }
     transpose_pairs(lines);
     transpose_pairs(lines + PAIRS);
@@ -210,10 +211,12 @@ OUTLINE void load_transposed(const sweep *work, const panel *at, size_t rows)
         load_square(&side, &tile, slots, factors, row, PAIRS, LANES, true);
     }
     for (; native && row < rows; row += PAIRS) {
-        load_square(&side, &tile, slots, factors, row, smaller(PAIRS, rows - row), tile.lanes, true);
+        load_square(&side, &tile, slots, factors, row, smaller(PAIRS, rows - row), tile.lanes,
+                    true);
     }
     for (; row < rows; row += PAIRS) {
-        load_square(&side, &tile, slots, factors, row, smaller(PAIRS, rows - row), tile.lanes, false);
+        load_square(&side, &tile, slots, factors, row, smaller(PAIRS, rows - row), tile.lanes,
+                    false);
     }
 }
 
@@ -248,7 +251,8 @@ OUTLINE void load_padding(const sweep *work, const panel *at, size_t row)
         cvec value = {.re = load_part(format->type, address, side->lane_stride, count)};
         count = lanes_within(work, side, at, row, format->imaginary_position);
         if (format->has_imaginary) {
-            value.im = load_part(format->type, address + format->imaginary, side->lane_stride, count);
+            value.im =
+                load_part(format->type, address + format->imaginary, side->lane_stride, count);
         }
         at->tile[work->in_slots[row]] = with_factor(value, factors_of(side, at->table), row);
         row++;

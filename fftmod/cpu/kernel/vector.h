@@ -35,7 +35,10 @@ typedef REAL real;
 #define REAL_BYTES ((ptrdiff_t)sizeof(real))
 #define COMPLEX_BYTES (2 * REAL_BYTES)
 #define PRECISION                                                                                  \
-    _Generic((real)0, float : PRECISION_FLOAT, double : PRECISION_DOUBLE, default : PRECISION_LONG_DOUBLE)
+    _Generic((real)0, float                                                                        \
+             : PRECISION_FLOAT, double                                                             \
+             : PRECISION_DOUBLE, default                                                           \
+             : PRECISION_LONG_DOUBLE)
 
 #if LANES == 1
 
