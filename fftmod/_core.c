@@ -81,10 +81,8 @@ static PyObject *core_limit_cache_bytes(PyObject *Py_UNUSED(module), PyObject *l
 
 static PyObject *core_clear_cache(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
 {
-    PyThreadState *thread = PyEval_SaveThread();
-    plan_cache_clear();
+    clear_cache_without_gil();
     plan_cache_reset_counters();
-    PyEval_RestoreThread(thread);
     Py_RETURN_NONE;
 }
 

@@ -78,5 +78,6 @@ int run_problem(core_state *state, fftmod_problem *problem, const void *in, void
 int read_setting(PyObject *settings, int option, uint64_t *value);
 int start_cuda(core_state *state, fftmod_status *status);
 int raise_status(core_state *state, fftmod_status status);
+void clear_cache_without_gil(void);
 
 #endif

@@ -112,7 +112,7 @@ static PyArrayObject *readable_input(const fftmod_problem *problem, PyArrayObjec
 
 /* A dense array for the result, its axes in the same order in memory as the input's. This is also
  * where an absurd size is refused, before any planning. */
-static PyArrayObject *new_result(const fftmod_problem *problem, PyArrayObject *in)
+static PyArrayObject *allocate_result(const fftmod_problem *problem, PyArrayObject *in)
 {
     int ndim = PyArray_NDIM(in);
     npy_intp shape[NPY_MAXDIMS];
@@ -133,6 +133,18 @@ static PyArrayObject *new_result(const fftmod_problem *problem, PyArrayObject *i
     return (PyArrayObject *)PyArray_NewFromDescr(
         &PyArray_Type, PyArray_DescrFromType(numpy_types[problem->out_type]), ndim, shape,
         permuted ? strides : NULL, NULL, PyArray_ISFORTRAN(in), NULL);
+}
+
+/* As route_run does, gives up the memory that is kept between calls before giving up the call. */
+static PyArrayObject *new_result(const fftmod_problem *problem, PyArrayObject *in)
+{
+    PyArrayObject *result = allocate_result(problem, in);
+    if (result == NULL && PyErr_ExceptionMatches(PyExc_MemoryError)) {
+        PyErr_Clear();
+        clear_cache_without_gil();
+        result = allocate_result(problem, in);
+    }
+    return result;
 }
 
 /* True if each axis steps over all that the shorter-strided axes span. Arrays from as_strided can

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <time.h>
 
+#include "_plan_cache.h"
 #include "cuda/session.h"
 
 #define SIGNAL_CHECK_SECONDS 0.1
@@ -74,6 +75,13 @@ static fftmod_status run_without_gil(const fftmod_problem *problem, fftmod_call 
     fftmod_status status = route_run(problem, &call);
     PyEval_RestoreThread(watch.thread);
     return watch.raised ? FFTMOD_INTERRUPTED : status;
+}
+
+void clear_cache_without_gil(void)
+{
+    PyThreadState *thread = PyEval_SaveThread();
+    plan_cache_clear();
+    PyEval_RestoreThread(thread);
 }
 
 int raise_status(core_state *state, fftmod_status status)

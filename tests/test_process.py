@@ -45,20 +45,51 @@ def test_a_large_transform_releases_the_gil():
     """)
 
 
-def test_an_exception_from_a_signal_handler_comes_out_of_a_long_transform():
-    run_script("""
+def test_ctrl_c_stops_a_long_transform_part_way():
+    run_script(
+        """
         import signal
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
-        a = np.ones((2048, 1009), np.longdouble)
-        signal.setitimer(signal.ITIMER_REAL, 0.05)
+        a = np.ones((4096, 1009), np.longdouble)
+        out = np.zeros(a.shape, np.clongdouble)
+
+        def interrupt_once_begun(*_):
+            if out[:, 0].any():
+                raise KeyboardInterrupt
+            signal.setitimer(signal.ITIMER_REAL, 0.01)
+
+        signal.signal(signal.SIGALRM, interrupt_once_begun)
         try:
-            while True:
-                fftmod.fft2(a)
+            interrupt_once_begun()
+            fftmod.fft(a, out=out)
         except KeyboardInterrupt:
             pass
+        assert out[:, 0].any() and not out[:, 0].all()
         assert (a == 1).all()
         assert np.allclose(fftmod.fft([1, 1]), [2, 0])
-    """)
+    """,
+        FFTMOD_NUM_THREADS="2",
+    )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("short_of", ["result", "plan"])
+def test_the_cache_is_dropped_before_memory_runs_out(short_of):
+    script = f"""
+        import resource
+        cache = fftmod.config.get_plan_cache()
+        cache.set_memsize(-1)
+        a = np.ones(500009, complex)
+        out = np.zeros_like(a) if {short_of == "plan"} else None
+        n = 300001
+        while cache.get_curr_memsize() < 200 << 20:
+            fftmod.fft(a, n := n + 2)
+        in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (in_use + (1 << 20), -1))
+        assert np.isclose(fftmod.fft(a, out=out)[0], a.size)
+        assert cache.get_curr_size() == 1
+    """
+    # With a fixed threshold, glibc unmaps large blocks instead of keeping them for reuse.
+    run_script(script, FFTMOD_NUM_THREADS="1", MALLOC_MMAP_THRESHOLD_="65536")
 
 
 def test_a_child_forked_amid_transforms_can_transform():
