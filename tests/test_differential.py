@@ -51,6 +51,8 @@ def test_every_ordered_choice_of_axes(name):
 @pytest.mark.parametrize("name", ["fftn", "ifftn", "rfftn", "irfftn"])
 @pytest.mark.filterwarnings("ignore:Passing an array containing:DeprecationWarning")
 def test_repeated_axes_apply_in_numpys_order(name):
+    if name == "rfftn" and np.lib.NumpyVersion(np.__version__) < "2.3.0":
+        pytest.skip("early NumPy 2 took rfftn's complex axes in the other order")
     a = input_for(name, (6, 7))
     for axes in itertools.product((0, 1), repeat=3):
         for s in (None, (4, 9, 5), (-1, 10, -1), (None, 9, None)):

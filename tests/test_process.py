@@ -49,21 +49,22 @@ def test_ctrl_c_stops_a_long_transform_part_way():
     run_script(
         """
         import signal
-        a = np.ones((4096, 1009), np.longdouble)
+        a = np.ones((8192, 1009), np.longdouble)
         out = np.zeros(a.shape, np.clongdouble)
 
-        def interrupt_once_begun(*_):
-            if out[:, 0].any():
+        def interrupt_inside_the_call(number, frame):
+            if frame.f_code.co_name == "fft":
+                signal.setitimer(signal.ITIMER_REAL, 0)
                 raise KeyboardInterrupt
-            signal.setitimer(signal.ITIMER_REAL, 0.01)
 
-        signal.signal(signal.SIGALRM, interrupt_once_begun)
+        signal.signal(signal.SIGALRM, interrupt_inside_the_call)
+        signal.setitimer(signal.ITIMER_REAL, 0.02, 0.02)
         try:
-            interrupt_once_begun()
             fftmod.fft(a, out=out)
         except KeyboardInterrupt:
-            pass
-        assert out[:, 0].any() and not out[:, 0].all()
+            assert not out[:, 0].all()
+        else:
+            raise AssertionError("not interrupted")
         assert (a == 1).all()
         assert np.allclose(fftmod.fft([1, 1]), [2, 0])
     """,
