@@ -119,14 +119,14 @@ def test_clear_drops_plans_and_counters_but_keeps_limits(cache):
 
 
 def test_show_info_prints_counters_and_plans(cache, capsys):
-    was_cached(cache, 1234)
+    was_cached(cache, 13)
     cache.set_memsize(-1)
     cache.show_info()
     summary, plans = capsys.readouterr().out.split("\n", 1)
     assert "1 of 256 plans" in summary
     assert "of unlimited bytes, 0 hits, 1 misses" in summary
     assert f"plan, {cache.get_curr_memsize()} bytes" in plans
-    assert "1234" in plans
+    assert "13" in plans.split("bytes", 1)[1]
 
 
 def test_plans_in_use_survive_another_thread_clearing_the_cache(cache):
