@@ -14,14 +14,19 @@ if config.get_options()["backend"] == "cuda":
     ISAS = (BEST_ISA,)  # the GPU's results do not depend on it
 
 
-@pytest.fixture(params=[(isa, n) for isa in ISAS for n in (1, 3)], ids="{0[0]}-{0[1]}".format)
-def engine(request):
-    """Runs a test on each instruction set of this machine, on one thread and on several."""
-    isa, threads = request.param
-    _core.cap_isa(isa)
-    with config.options(threads=threads):
-        yield
+@pytest.fixture(params=ISAS)
+def isa(request):
+    """Runs a test on each instruction set of this machine."""
+    _core.cap_isa(request.param)
+    yield
     _core.cap_isa(BEST_ISA)
+
+
+@pytest.fixture(params=(1, 3))
+def engine(isa, request):
+    """Runs a test on each instruction set, on one thread and on several."""
+    with config.options(threads=request.param):
+        yield
 
 
 @pytest.fixture

@@ -22,6 +22,12 @@
 static const int EXTRAS[3] = {SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT, SWEEP_CONVOLVES,
                               SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT};
 
+planner spectrum_planner(const planner *self)
+{
+    bool narrow = self->kernel->precision == PRECISION_FLOAT;
+    return (planner){.kernel = narrow ? kernel_for(PRECISION_DOUBLE) : self->kernel};
+}
+
 void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length)
 {
     const cpu_kernel *kernel = self->kernel;
@@ -111,16 +117,17 @@ static bool add_tables(planner *self, const line_task *task, const size_t *facto
     sweep *middle = &leaves[1]->sweep;
     sweep *last = &leaves[2]->sweep;
 
-    planner passing = {.kernel = self->kernel};
+    planner passing = spectrum_planner(self);
     const void *chirp = chirp_table(&passing, task->length, task->backward);
     const void *weights =
         task->kind == KIND_HALF_TO_REAL ? doubled_chirp(&passing, chirp, inputs) : chirp;
     const void *spectrum = chirp_spectrum(&passing, chirp, inputs, outputs, length);
     first->in.factors.points =
-        spread_table(self, &shapes[0], first->in.rows, factors[1], weights, inputs);
-    middle->body_table = spread_table(self, &shapes[1], factors[1], factors[0], spectrum, length);
+        spread_table(self, &shapes[0], first->in.rows, factors[1], &passing, weights, inputs);
+    middle->body_table =
+        spread_table(self, &shapes[1], factors[1], factors[0], &passing, spectrum, length);
     last->out.factors.points =
-        spread_table(self, &shapes[2], last->out.rows, factors[1], chirp, outputs);
+        spread_table(self, &shapes[2], last->out.rows, factors[1], &passing, chirp, outputs);
     planner_free(&passing);
 
     return first->in.factors.points != NULL && middle->body_table != NULL &&

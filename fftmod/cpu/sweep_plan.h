@@ -30,9 +30,10 @@ step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *
 bool add_twiddles(planner *self, sweep_side *side, const table_shape *shape, size_t order,
                   bool backward);
 
-/* A point table in which row k of column c holds values[k * row_step + c], or 0 from `count` on. */
+/* A point table in which row k of column c holds values[k * row_step + c], or 0 from `count` on.
+ * The values are a scalar table in the precision of their `owner`. */
 const void *spread_table(planner *self, const table_shape *shape, size_t rows, size_t row_step,
-                         const void *values, size_t count);
+                         const planner *owner, const void *values, size_t count);
 
 /* A scalar table for untangling or tangling the transform of a real line of even length: entry i
  * is for bin first + i * step. */

@@ -80,7 +80,7 @@ bool add_twiddles(planner *self, sweep_side *side, const table_shape *shape, siz
 }
 
 const void *spread_table(planner *self, const table_shape *shape, size_t rows, size_t row_step,
-                         const void *values, size_t count)
+                         const planner *owner, const void *values, size_t count)
 {
     const cpu_kernel *kernel = self->kernel;
     void *points =
@@ -91,7 +91,7 @@ const void *spread_table(planner *self, const table_shape *shape, size_t rows, s
             size_t index = k * row_step + (size_t)cursor.offset[TRACK_TABLE];
             for (size_t lane = 0; lane < kernel->lanes; lane++, index += shape->lane_step) {
                 put_lane(kernel, points, tile * rows + k, lane,
-                         index < count ? get_scalar(kernel, values, index) : (exact){0});
+                         index < count ? get_scalar(owner->kernel, values, index) : (exact){0});
             }
         }
         cursor_advance(&cursor, &shape->columns);

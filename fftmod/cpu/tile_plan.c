@@ -55,9 +55,25 @@ static const void *rader_spectrum(planner *self, size_t prime, const uint32_t *p
     if (!transform_table(self->kernel, spectrum, length)) {
         return NULL;
     }
-    /* The sum of all roots but 1 is known exactly. */
+    /* These are Gauss sums: the first is -1 and the others have the modulus sqrt(prime). */
     put_scalar(self->kernel, spectrum, 0, (exact){-1 / (long double)length, 0});
+    for (size_t k = 1; k < length; k++) {
+        exact sum = get_scalar(self->kernel, spectrum, k);
+        long double square = (sum.re * sum.re + sum.im * sum.im) * length * length / prime;
+        put_scalar(self->kernel, spectrum, k, exact_scaled(sum, (3 - square) / 2));
+    }
     return spectrum;
+}
+
+/* A copy, in this plan's precision, of a scalar table that a passing planner made. */
+static const void *keep_table(planner *self, const planner *passing, const void *table,
+                              size_t count)
+{
+    void *kept = table == NULL ? NULL : planner_allocate(self, count, complex_bytes(self->kernel));
+    for (size_t i = 0; kept != NULL && i < count; i++) {
+        put_scalar(self->kernel, kept, i, get_scalar(passing->kernel, table, i));
+    }
+    return kept;
 }
 
 static const prime_plan *plan_prime(planner *self, size_t prime, prime_recipe recipe)
@@ -67,13 +83,20 @@ static const prime_plan *plan_prime(planner *self, size_t prime, prime_recipe re
         plan.roots = direct_matrix(self, prime);
         return plan.roots == NULL ? NULL : planner_copy(self, &plan, sizeof plan);
     }
+    planner passing = spectrum_planner(self);
+    const void *spectrum = NULL;
     if (recipe.method == PRIME_RADER) {
         plan.powers = generator_powers(self, prime);
-        plan.spectrum = rader_spectrum(self, prime, plan.powers);
+        spectrum = rader_spectrum(&passing, prime, plan.powers);
     } else {
-        plan.roots = chirp_table(self, prime, false);
-        plan.spectrum = chirp_spectrum(self, plan.roots, prime, prime, recipe.convolution);
+        const void *chirp = chirp_table(&passing, prime, false);
+        plan.roots = keep_table(self, &passing, chirp, prime);
+        if (plan.roots != NULL) {
+            spectrum = chirp_spectrum(&passing, chirp, prime, prime, recipe.convolution);
+        }
     }
+    plan.spectrum = keep_table(self, &passing, spectrum, recipe.convolution);
+    planner_free(&passing);
     plan.convolution = plan_tile(self, recipe.convolution, false);
     if (plan.spectrum == NULL || plan.convolution == NULL) {
         return NULL;

@@ -14,7 +14,27 @@ typedef struct {
 
 static void transform_tile(const tile_job *job);
 
-/* odd_dft with a radix known only at run time. */
+/* The cosine and sine sums of DIRECT_OUTPUTS outputs. */
+typedef struct {
+    cvec even[DIRECT_OUTPUTS], odd[DIRECT_OUTPUTS];
+} direct_sums;
+
+INLINE direct_sums sum_terms(const cvec *terms, const scalar *roots, size_t first, size_t last)
+{
+    direct_sums sums = {0};
+    for (size_t j = first; j < last; j++) {
+        UNROLLED
+        for (size_t i = 0; i < DIRECT_OUTPUTS; i++) {
+            scalar root = roots[j * DIRECT_OUTPUTS + i];
+            sums.even[i] = accumulate(sums.even[i], terms[2 * j], root.re);
+            sums.odd[i] = accumulate(sums.odd[i], terms[2 * j + 1], root.im);
+        }
+    }
+    return sums;
+}
+
+/* odd_dft with a radix known only at run time. Each sum is formed in two halves, which rounds a
+ * good deal less than one long chain. */
 static void direct_butterfly(const prime_plan *prime, size_t radix, cvec *x, size_t stride,
                              cvec *spare)
 {
@@ -29,27 +49,17 @@ static void direct_butterfly(const prime_plan *prime, size_t radix, cvec *x, siz
     }
     x[0] = add(first, total);
 
-    const scalar *root = prime->roots;
-    for (size_t k = 1; k <= half; k += DIRECT_OUTPUTS) {
-        cvec even[DIRECT_OUTPUTS];
-        cvec odd[DIRECT_OUTPUTS];
-        UNROLLED
-        for (size_t i = 0; i < DIRECT_OUTPUTS; i++) {
-            even[i] = first;
-            odd[i] = (cvec){0};
-        }
-        for (size_t j = 0; j < half; j++) {
-            UNROLLED
-            for (size_t i = 0; i < DIRECT_OUTPUTS; i++, root++) {
-                even[i] = accumulate(even[i], spare[2 * j], root->re);
-                odd[i] = accumulate(odd[i], spare[2 * j + 1], root->im);
-            }
-        }
+    const scalar *roots = prime->roots;
+    for (size_t k = 1; k <= half; k += DIRECT_OUTPUTS, roots += DIRECT_OUTPUTS * half) {
+        direct_sums low = sum_terms(spare, roots, 0, half / 2);
+        direct_sums high = sum_terms(spare, roots, half / 2, half);
         UNROLLED
         for (size_t i = 0; i < DIRECT_OUTPUTS; i++) {
             if (k + i <= half) {
-                x[(k + i) * stride] = add_i(even[i], odd[i]);
-                x[(radix - k - i) * stride] = subtract_i(even[i], odd[i]);
+                cvec even = add(add(first, low.even[i]), high.even[i]);
+                cvec odd = add(low.odd[i], high.odd[i]);
+                x[(k + i) * stride] = add_i(even, odd);
+                x[(radix - k - i) * stride] = subtract_i(even, odd);
             }
         }
     }

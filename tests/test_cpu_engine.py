@@ -1,0 +1,107 @@
+"""Shapes chosen so that the CPU planner takes each of its algorithms, in each layout."""
+
+import numpy as np
+import pytest
+from support import LAYOUTS, assert_close, assert_matches_numpy, input_for, random_array
+
+import fftmod
+from fftmod import _core, config
+
+
+@pytest.fixture(autouse=True)
+def on_the_cpu():
+    with config.options(backend="cpu"):
+        yield
+
+
+def steps_of(name, a, **arguments):
+    config.get_plan_cache().clear()
+    getattr(fftmod, name)(a, **arguments)
+    return _core.describe_cache()
+
+
+# (shape, axis, function, what its plan must mention on every instruction set)
+ALGORITHMS = [
+    ((48, 360), 1, "fft", "from rows to rows"),
+    ((360, 48), 0, "ifft", "columns (fused)"),
+    ((9000, 300), 0, "fft", "with factors"),
+    ((23 * 4, 32), 0, "fft", "23x"),
+    ((241, 32), 0, "fft", "Rader"),
+    ((83 * 89, 32), 0, "ifft", "Rader"),
+    ((167, 32), 0, "fft", "Bluestein"),
+    ((30000,), 0, "fft", "with factors"),
+    ((10007,), 0, "ifft", "convolution"),
+    ((10007,), 0, "rfft", "convolution"),
+    ((120, 32), 0, "rfft", "even real to half"),
+    ((105, 32), 0, "ihfft", "odd real to half"),
+    ((30000,), 0, "rfft", "untangle"),
+    ((15001,), 0, "hfft", "tangle a half spectrum"),
+    ((3**9,), 0, "rfft", "odd real to half"),
+    ((50, 4096), 1, "fft", "blocks"),
+]
+
+
+@pytest.mark.parametrize(("shape", "axis", "name", "mention"), ALGORITHMS)
+def test_each_algorithm_is_reached_and_right(isa, shape, axis, name, mention):
+    a = input_for(name, shape)
+    assert mention in steps_of(name, a, axis=axis)
+    assert_close(getattr(fftmod, name)(a, axis=axis), getattr(np.fft, name)(a, axis=axis))
+
+
+@pytest.mark.parametrize("name", ["fft", "ifft", "rfft", "ihfft", "irfft", "hfft"])
+@pytest.mark.parametrize("n", [2 * 3**7, 3**8, 17 * 241, 2053, 2 * 2053])
+def test_split_lines_are_padded_cropped_and_strided(isa, name, n):
+    for index, (length, layout) in enumerate(
+        [(n // 3, "c"), (n // 2, "fortran"), (n - 1, "spread"), (n + 5, "reversed")]
+    ):
+        a = LAYOUTS[layout](input_for(name, (3, length), "fd"[index % 2]))
+        assert_matches_numpy(name, a, n=n, norm="ortho")
+
+
+def test_a_line_beyond_the_caches_is_right(isa):
+    a = random_array(3 * 2**21, np.complex64)
+    assert_close(fftmod.ifft(fftmod.fft(a)), a)
+    bins = np.array([0, 1, 12345, a.size // 2, a.size - 1])
+    waves = np.zeros_like(a)
+    waves[bins] = 1
+    expected = np.exp(-2j * np.pi * (np.outer(np.arange(0, a.size, 997), bins) % a.size) / a.size)
+    assert_close(fftmod.fft(waves)[::997], expected.sum(axis=1), np.float32)
+
+
+@pytest.mark.parametrize("name", ["irfft", "hfft"])
+@pytest.mark.parametrize("n", [9, 105, 128, 167, 3**8, 2053, 30000])
+@pytest.mark.parametrize("lines", [1, 20])
+def test_ignored_imaginary_parts_never_spread(isa, name, n, lines):
+    a = input_for(name, (lines, n // 2 + 1))
+    clean = getattr(fftmod, name)(a, n)
+    a.imag[:, 0] = np.nan
+    if n % 2 == 0:
+        a.imag[:, -1] = np.inf
+    np.testing.assert_array_equal(getattr(fftmod, name)(a, n), clean)
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    [
+        ("fft", (2**17,)),
+        ("fft", (30011,)),
+        ("rfft", (3**11,)),
+        ("irfft", (101, 2049)),
+        ("fft2", (300, 301)),
+        ("irfftn", (30, 50, 41)),
+    ],
+)
+def test_bits_do_not_depend_on_the_thread_count(isa, name, shape):
+    a = input_for(name, shape)
+    results = set()
+    for threads in (1, 2, 3, 7):
+        with config.options(threads=threads):
+            results.add(getattr(fftmod, name)(a).tobytes())
+    assert len(results) == 1
+
+
+def test_many_small_axes_with_unmergeable_strides(isa):
+    a = random_array((3,) * 9, complex)[(slice(None, None, 2),) * 9]
+    assert_matches_numpy("fftn", a, axes=(1, 4, 6))
+    assert_matches_numpy("fftn", a.real)
+    assert_matches_numpy("irfftn", a, axes=(7, 0, 3))
