@@ -22,7 +22,7 @@ def steps_of(name, a, **arguments):
 
 # (shape, axis, function, what its plan must mention on every instruction set)
 ALGORITHMS = [
-    ((48, 360), 1, "fft", "from rows to rows"),
+    ((480, 36), 1, "fft", "from rows to rows"),
     ((360, 48), 0, "ifft", "columns (fused)"),
     ((9000, 300), 0, "fft", "with factors"),
     ((23 * 4, 32), 0, "fft", "23x"),
