@@ -45,6 +45,7 @@ class BuildVariants(build_ext):
     """Compiles each object with its own flags, on all cores."""
 
     def build_extension(self, ext: Extension) -> None:
+        jobs: list[tuple[str, str, list[str]]]
         jobs = [(str(source), "", []) for source in ext.sources if source != KERNEL]
         if KERNEL in ext.sources:
             jobs[:0] = [
