@@ -51,7 +51,7 @@ loop_nest batch_between(const loop_nest *from, nest_track from_side, const loop_
 temporary temporary_for(const cpu_kernel *kernel, const line_task *task, size_t values)
 {
     temporary temp = {.batch = task->batch, .bytes = complex_bytes(kernel)};
-    bool inside[NEST_MAX_DEPTH];
+    bool inside[NEST_MAX_DEPTH] = {0};
     for (int i = 0; i < temp.batch.depth; i++) {
         nest_loop *loop = &temp.batch.loops[i];
         inside[i] = stride_magnitude(loop->step[TRACK_OUT]) < stride_magnitude(task->out.stride);

@@ -42,7 +42,7 @@ static inline size_t larger(size_t a, size_t b)
 
 static inline size_t divide_up(size_t a, size_t b)
 {
-    return (a + b - 1) / b;
+    return (a + b - 1) / b; /* NOLINT(clang-analyzer-core.DivideZero): no count is ever 0 */
 }
 
 static inline size_t round_up(size_t a, size_t multiple)

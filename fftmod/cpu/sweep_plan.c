@@ -188,7 +188,7 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
                                        (work->out.access != ACCESS_FUSED) / 2.0);
     }
     if (tile_bytes > PANEL_BYTES + 4 * point_bytes(kernel)) {
-        per_point += BEYOND_L2_COST * log2((double)tile_bytes / PANEL_BYTES);
+        per_point += BEYOND_L2_COST * log2((double)tile_bytes / (double)L2_BYTES * 2);
     }
     size_t tiles = divide_up(work->lane_count, kernel->lanes) * nest_items(&draft->outer);
     draft->cost = SWEEP_COST + (double)tiles * (TILE_COST + moving + body_cost(draft) +

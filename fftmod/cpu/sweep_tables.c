@@ -9,7 +9,7 @@
 /* Unused lanes run past the last column, so an exponent may pass the order. */
 static size_t wrapped(size_t exponent, size_t order)
 {
-    return exponent < order ? exponent : exponent % order;
+    return exponent < order ? exponent : exponent % larger(order, 1);
 }
 
 static const void *plain_twiddles(planner *self, const table_shape *shape, size_t rows,
