@@ -69,6 +69,7 @@ static void describe(const fftmod_request *request, PyArrayObject *in, fftmod_pr
         fftmod_dimension *dim = &problem->dims[request->steps[i].axis];
         bool halved = step_is_halved(request, i);
         dim->role = halved ? ROLE_HALVED : ROLE_TRANSFORMED;
+        dim->turn = (uint32_t)i;
         dim->length = request->steps[i].length;
         dim->out_length = step_out_length(request, i);
         bool reads_half = halved && request->kind == KIND_HALF_TO_REAL;

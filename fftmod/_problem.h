@@ -1,6 +1,6 @@
 /* A transform as plain data: what every back end plans from, and the key of the plan cache.
  *
- * A problem holds no address. Its transformed axes are distinct, so their order does not matter,
+ * A problem holds no address. Its transformed axes are distinct, so they may go in any order,
  * and it is never empty: the binding deals with repeated axes and with arrays of no elements. */
 #ifndef FFTMOD_PROBLEM_H
 #define FFTMOD_PROBLEM_H
@@ -50,7 +50,8 @@ typedef struct {
     size_t out_length;    /* values written: `length`, or length/2 + 1 for a half spectrum */
     ptrdiff_t in_stride;  /* bytes; may be negative or zero */
     ptrdiff_t out_stride; /* bytes; may be negative. No two results share an address. */
-    size_t role;          /* fftmod_role, widened so that the struct has no padding */
+    uint32_t role;        /* fftmod_role */
+    uint32_t turn; /* when NumPy would transform this axis, from 0. Only rounding can tell. */
 } fftmod_dimension;
 
 /* The first problem_size() bytes are hashed and compared, so zero the fields before `dims`. */

@@ -100,6 +100,16 @@ def test_bits_do_not_depend_on_the_thread_count(isa, name, shape):
     assert len(results) == 1
 
 
+@pytest.mark.parametrize("name", ["fft", "rfft", "irfft", "fftn", "irfftn"])
+@pytest.mark.parametrize("shape", [(10,), (3**8,), (2053,), (37, 60), (21, 1500), (9, 10, 11)])
+def test_converted_input_gives_the_bits_of_its_conversion(isa, name, shape):
+    for code, wide in ("?d", "bd", "Hd", "id", "Qd", "ef"):
+        a = random_array(shape, code)
+        expected = getattr(fftmod, name)(a.astype(wide))
+        result = getattr(fftmod, name)(a, out=np.empty_like(expected))
+        np.testing.assert_array_equal(result, expected)
+
+
 def test_many_small_axes_with_unmergeable_strides(isa):
     a = random_array((3,) * 9, complex)[(slice(None, None, 2),) * 9]
     assert_matches_numpy("fftn", a, axes=(1, 4, 6))

@@ -232,51 +232,85 @@ static const step *plan_slabs(planner *self, const array_task *task, int axis, s
     return plan_repeat(self, &slabs, body, last_body);
 }
 
-static const step *plan_array(planner *self, const array_task *task)
+typedef struct {
+    int count;
+    size_t points;
+    int first;   /* the axis to halve, if real input is mirrored */
+    int outer;   /* the complex axis to do last, or first on the way to a real result */
+    int leading; /* the outermost dimension, of any role, that is not a batch of one */
+} axis_survey;
+
+/* In cache the order of the axes costs nothing, so it is NumPy's; then the memory order of a small
+ * array does not show in the rounding. */
+static axis_survey survey_axes(const cpu_kernel *kernel, const array_task *task)
 {
-    int axes = 0;
-    int innermost = 0;
-    int outermost_complex = 0;
-    int outermost = 0; /* of any role, with more than one turn */
-    size_t points = 1;
+    bool by_turn = slab_size(kernel, task, -1) > 1;
+    bool outer_is_early = task->kind == KIND_HALF_TO_REAL;
+    axis_survey axes = {.points = 1, .outer = -1};
     for (int i = task->rank - 1; i >= 0; i--) {
         const fftmod_dimension *dim = &task->dims[i];
-        outermost = dim->length > 1 || dim->role != ROLE_BATCH ? i : outermost;
-        outermost_complex = dim->role == ROLE_TRANSFORMED ? i : outermost_complex;
-        if (dim->role != ROLE_BATCH) {
-            innermost = axes++ == 0 ? i : innermost;
-            points *= dim->length;
+        axes.leading = dim->length > 1 || dim->role != ROLE_BATCH ? i : axes.leading;
+        if (dim->role == ROLE_BATCH) {
+            continue;
+        }
+        axes.points *= dim->length;
+        if (axes.count++ == 0 || (by_turn && dim->turn < task->dims[axes.first].turn)) {
+            axes.first = i;
+        }
+        if (dim->role == ROLE_TRANSFORMED &&
+            (axes.outer < 0 || !by_turn ||
+             (dim->turn < task->dims[axes.outer].turn) == outer_is_early)) {
+            axes.outer = i;
         }
     }
+    return axes;
+}
+
+static const step *plan_array(planner *self, const array_task *task)
+{
+    axis_survey axes = survey_axes(self->kernel, task);
     bool mirrored = task->kind == KIND_COMPLEX && !type_is_complex(task->in_type) &&
-                    axes <= MAX_MIRRORED_AXES && points >= MIN_MIRRORED_POINTS &&
-                    task->dims[innermost].length > 2 && collect_batch(task, &(loop_nest){0}) == 0;
-    if (axes == 1 && !mirrored) {
-        return plan_axis(self, task, innermost);
+                    axes.count <= MAX_MIRRORED_AXES && axes.points >= MIN_MIRRORED_POINTS &&
+                    task->dims[axes.first].length > 2 && collect_batch(task, &(loop_nest){0}) == 0;
+    if (axes.count == 1 && !mirrored) {
+        return plan_axis(self, task, axes.first);
     }
-    if (task->dims[outermost].role == ROLE_BATCH) {
-        size_t size = slab_size(self->kernel, task, outermost);
-        if (size < task->dims[outermost].length) {
-            return plan_slabs(self, task, outermost, size);
+    if (task->dims[axes.leading].role == ROLE_BATCH) {
+        size_t size = slab_size(self->kernel, task, axes.leading);
+        if (size < task->dims[axes.leading].length) {
+            return plan_slabs(self, task, axes.leading, size);
         }
     }
     if (mirrored) {
-        return plan_mirrored(self, task, innermost, axes);
+        return plan_mirrored(self, task, axes.first, axes.count);
     }
-    return task->kind == KIND_HALF_TO_REAL ? plan_outer_first(self, task, outermost_complex)
-                                           : plan_outer_last(self, task, outermost_complex);
+    return task->kind == KIND_HALF_TO_REAL ? plan_outer_first(self, task, axes.outer)
+                                           : plan_outer_last(self, task, axes.outer);
 }
 
 const step *plan_problem(planner *self, const fftmod_problem *problem)
 {
+    fftmod_type in_type = problem->in_type;
     array_task task = {
         .kind = problem->kind,
         .backward = problem->backward,
         .in_place = problem->in_place,
         .scaling = problem->scaling,
-        .in_type = problem->in_type,
+        .in_type = in_type < TYPE_FLOAT ? real_type(problem->precision) : in_type,
         .rank = (int)problem->rank,
         .dims = planner_copy(self, problem->dims, problem->rank * sizeof *problem->dims),
     };
-    return task.dims == NULL ? NULL : plan_array(self, &task);
+    if (task.dims == NULL) {
+        return NULL;
+    }
+    /* Other types are planned for as if they had been converted, so they give the same bits. */
+    ptrdiff_t widening = (ptrdiff_t)(type_size(task.in_type) / type_size(in_type));
+    for (int i = 0; i < task.rank; i++) {
+        task.dims[i].in_stride *= widening;
+    }
+    const step *root = plan_array(self, &task);
+    if (root != NULL && task.in_type != in_type) {
+        convert_on_load((step *)root, in_type, widening);
+    }
+    return root;
 }

@@ -51,7 +51,7 @@ struct tile_plan {
 
 /* How complex values lie in memory. Two reals of one line may pose as a complex value. */
 typedef struct {
-    fftmod_type type; /* of each part: never a complex type */
+    fftmod_type type; /* of each part: the kernel's real type, or one below TYPE_FLOAT */
     bool has_imaginary;
     ptrdiff_t imaginary; /* bytes from a real part to its imaginary part */
     /* A part whose TRACK_POSITION is `limit` or more reads as zero and is not written. */

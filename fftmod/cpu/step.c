@@ -36,6 +36,49 @@ const step *plan_repeat(planner *self, const loop_nest *blocks, const step *body
     return planner_copy(self, &repeated, sizeof repeated);
 }
 
+static void narrow_nest(loop_nest *nest, ptrdiff_t narrowing)
+{
+    for (int i = 0; i < nest->depth; i++) {
+        nest->loops[i].step[TRACK_IN] /= narrowing;
+    }
+}
+
+static void narrow_format(value_format *format, fftmod_type type, ptrdiff_t narrowing)
+{
+    format->type = type;
+    format->imaginary /= narrowing;
+}
+
+void convert_on_load(step *root, fftmod_type type, ptrdiff_t narrowing)
+{
+    if (root->kind == STEP_SWEEP) {
+        sweep_side *in = &root->sweep.in;
+        narrow_nest(&root->sweep.panels, narrowing);
+        narrow_format(&in->format, type, narrowing);
+        in->row_stride /= narrowing;
+        in->lane_stride /= narrowing;
+        in->access = in->access == ACCESS_ROWS ? ACCESS_ROWS : ACCESS_ANY;
+    } else if (root->kind == STEP_LINES) {
+        narrow_nest(&root->lines.pieces, narrowing);
+        narrow_format(&root->lines.in, type, narrowing);
+        root->lines.run.step[TRACK_IN] /= narrowing;
+    } else if (root->kind == STEP_SEQUENCE) {
+        for (int i = 0; i < root->sequence.count; i++) {
+            stage *part = &root->sequence.stages[i];
+            if (part->from == BUFFER_IN) {
+                part->from_offset /= narrowing;
+                convert_on_load((step *)part->step, type, narrowing);
+            }
+        }
+    } else {
+        narrow_nest(&root->repeat.blocks, narrowing);
+        convert_on_load((step *)root->repeat.body, type, narrowing);
+        if (root->repeat.last_body != root->repeat.body) {
+            convert_on_load((step *)root->repeat.last_body, type, narrowing);
+        }
+    }
+}
+
 static void describe_side(const sweep_side *side, FILE *text)
 {
     static const char *const accesses[] = {"columns (fused)", "columns", "rows", "parts"};

@@ -55,6 +55,10 @@ static inline nest_loop in_blocks_of(nest_loop loop, size_t size)
     return loop;
 }
 
+/* Adapts a finished tree to real input of another type, whose strides are `narrowing` times less.
+ */
+void convert_on_load(step *root, fftmod_type type, ptrdiff_t narrowing);
+
 void describe_step(const step *root, int depth, FILE *text);
 
 fftmod_status execute_step(const cpu_kernel *kernel, const step *root, const fftmod_call *call);

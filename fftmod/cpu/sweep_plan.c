@@ -11,7 +11,7 @@
 #define COLUMNS_COST 2.5
 #define PARTS_COST 7.0
 #define SCATTER_COST_PER_LANE 1.3
-#define CONVERT_COST 12.0
+#define SCATTER_COST 12.0
 #define FACTOR_COST 2.5
 #define TANGLE_COST 4.0
 #define BEYOND_L1_COST 5.0
@@ -90,27 +90,25 @@ static double choose_access(const cpu_kernel *kernel, sweep_side *side, const ne
                             nest_track track, bool can_fuse)
 {
     const value_format *format = &side->format;
-    ptrdiff_t part = (ptrdiff_t)type_size(format->type);
-    bool native = format->type == real_type(kernel->precision);
+    ptrdiff_t part = (ptrdiff_t)real_bytes(kernel);
     bool interleaved = format->has_imaginary && format->imaginary == part;
     bool one_lane = lanes->count == 1 || kernel->lanes == 1;
     side->lane_stride = lanes->step[track];
-    if (native && interleaved && (one_lane || side->lane_stride == 2 * part)) {
+    if (interleaved && (one_lane || side->lane_stride == 2 * part)) {
         can_fuse &= format->limit == NO_LIMIT && (one_lane || reach_of(side) <= PANEL_BYTES * 2);
         side->access = can_fuse ? ACCESS_FUSED : ACCESS_COLUMNS;
         return can_fuse ? FUSED_COST : COLUMNS_COST;
     }
-    double converting = native ? 0 : CONVERT_COST;
-    if (interleaved && side->row_stride == 2 * part && !one_lane) {
+    if (interleaved && side->row_stride == 2 * part) {
         side->access = ACCESS_ROWS;
-        return COLUMNS_COST + 1.5 * __builtin_ctzll(kernel->lanes) + converting;
+        return COLUMNS_COST + 1.5 * __builtin_ctzll(kernel->lanes);
     }
     side->access = ACCESS_ANY;
     if (one_lane || side->lane_stride == part) {
-        return PARTS_COST + converting;
+        return PARTS_COST;
     }
-    double parts = format->has_imaginary && !(native && interleaved) ? 2 : 1;
-    return parts * (CONVERT_COST + SCATTER_COST_PER_LANE * (double)kernel->lanes);
+    double parts = format->has_imaginary && !interleaved ? 2 : 1;
+    return parts * (SCATTER_COST + SCATTER_COST_PER_LANE * (double)kernel->lanes);
 }
 
 static double body_cost(const sweep_draft *draft)

@@ -85,12 +85,8 @@ OUTLINE vec load_converted(fftmod_type type, const char *address, ptrdiff_t stri
         CONVERT(uint64_t, AS_IS);
     case TYPE_HALF:
         CONVERT(uint16_t, from_half);
-    case TYPE_FLOAT:
-        CONVERT(float, AS_IS);
-    case TYPE_DOUBLE:
-        CONVERT(double, AS_IS);
     default:
-        CONVERT(long double, AS_IS);
+        CONVERT(real, AS_IS);
     }
 }
 
@@ -126,6 +122,12 @@ INLINE cvec load_lanes(const value_format *format, const char *address, ptrdiff_
                        size_t count)
 {
     if (!is_native_complex(format)) {
+        ptrdiff_t part = format->imaginary;
+        if (format->has_imaginary && stride == 2 * part && format->type != NATIVE_TYPE) {
+            return deinterleave((interleaved){
+                load_converted(format->type, address, part, in_first(count)),
+                load_converted(format->type, address + LANES * part, part, in_last(count))});
+        }
         cvec value = {.re = load_part(format->type, address, stride, count)};
         if (format->has_imaginary) {
             value.im = load_part(format->type, address + format->imaginary, stride, count);
