@@ -24,6 +24,10 @@ typedef struct {
      * with FFTMOD_INTERRUPTED once it returns true. */
     bool (*interrupted)(void *context);
     void *context;
+
+    /* For a problem that is on a device, where `in` and `out` are device addresses: the CUDA stream
+     * that the work is queued on. NULL is the legacy stream. The call does not wait. */
+    void *stream;
 } fftmod_call;
 
 /* The first member of each back end's own plan. Plans are immutable and hold no user memory. */

@@ -66,6 +66,15 @@ typedef struct {
     uint8_t backend;   /* fftmod_backend_id, set by the router */
     int32_t device;    /* GPU ordinal; 0 for the CPU */
     uint32_t rank;
+
+    /* Whether both arrays are in the memory of `device`. Then no stride or address need be aligned,
+     * long double is refused, and `out_type` is any floating type from TYPE_HALF up, of either
+     * precision, and complex unless the kind is KIND_HALF_TO_REAL. */
+    uint8_t on_device;
+    /* On a device: whether problem_aligns() holds for the address in each call. */
+    uint8_t in_aligned, out_aligned;
+    uint8_t unused[5];
+
     fftmod_dimension dims[PROBLEM_MAX_RANK];
 } fftmod_problem;
 
@@ -95,6 +104,12 @@ static inline size_t stride_magnitude(ptrdiff_t stride)
 }
 
 size_t type_size(fftmod_type type);
+
+/* cuFFT wants even a real array to start at a multiple of the complex type's size. */
+static inline bool problem_aligns(const fftmod_problem *problem, uintptr_t address)
+{
+    return address % type_size(complex_type(problem->precision)) == 0;
+}
 
 /* Brings a problem to the form that back ends receive. Dimensions of length 1 are dropped, except
  * that ROLE_HALVED stays and that one transformed dimension always remains. The rest are sorted by
