@@ -43,6 +43,7 @@ typedef struct {
     fftmod_scaling scaling;
     Py_ssize_t count;
     const request_step *steps; /* in the order in which they apply */
+    plan_keeper *keeper;       /* of the explicit plan that is being made or called, or NULL */
 } fftmod_request;
 
 /* Whether step `index` is on the axis that holds a half spectrum. */
@@ -73,7 +74,9 @@ PyObject *transform_arrays(core_state *state, const fftmod_request *request, PyA
 
 /* _core_run.c: options, the GIL, signals, starting CUDA, and statuses to exceptions. */
 int run_prepare(void);
-int run_problem(core_state *state, fftmod_problem *problem, const void *in, void *out);
+int read_options(core_state *state, fftmod_options *options);
+int run_problem(core_state *state, fftmod_problem *problem, const void *in, void *out,
+                plan_keeper *keeper);
 /* 1 if `settings` gives that option, 0 if it leaves *value alone. config.py checks the values. */
 int read_setting(PyObject *settings, int option, uint64_t *value);
 int start_cuda(core_state *state, fftmod_status *status);

@@ -218,7 +218,8 @@ static bool can_write_to(const fftmod_problem *problem, PyArrayObject *in, PyArr
     return elements_are_distinct(out) && (is_in_place(problem, in, out) || !may_overlap(in, out));
 }
 
-static int solve(core_state *state, fftmod_problem *problem, PyArrayObject *in, PyArrayObject *out)
+static int solve(core_state *state, fftmod_problem *problem, PyArrayObject *in, PyArrayObject *out,
+                 plan_keeper *keeper)
 {
     problem->in_place = is_in_place(problem, in, out);
     for (int axis = 0; axis < PyArray_NDIM(in); axis++) {
@@ -227,7 +228,7 @@ static int solve(core_state *state, fftmod_problem *problem, PyArrayObject *in, 
         dim->out_stride = stride_of(out, axis, dim->out_length);
     }
     problem_simplify(problem);
-    return run_problem(state, problem, PyArray_DATA(in), PyArray_DATA(out));
+    return run_problem(state, problem, PyArray_DATA(in), PyArray_DATA(out), keeper);
 }
 
 static bool is_empty(PyArrayObject *array)
@@ -261,7 +262,7 @@ static PyArrayObject *transform_distinct(core_state *state, const fftmod_request
     PyArrayObject *result = out != NULL && can_write_to(&problem, source, out)
                                 ? (PyArrayObject *)Py_NewRef(out)
                                 : new_result(&problem, in);
-    if (result != NULL && solve(state, &problem, source, result) < 0) {
+    if (result != NULL && solve(state, &problem, source, result, request->keeper) < 0) {
         Py_CLEAR(result);
     }
     Py_DECREF(source);

@@ -64,7 +64,8 @@ static bool signal_handler_raised(void *context)
 }
 
 /* On FFTMOD_INTERRUPTED, and only then, an exception is set. */
-static fftmod_status run_without_gil(const fftmod_problem *problem, fftmod_call call)
+static fftmod_status run_without_gil(const fftmod_problem *problem, fftmod_call call,
+                                     plan_keeper *keeper)
 {
     signal_watch watch = {0};
     if (PyThread_get_thread_ident() == atomic_load_explicit(&main_thread, memory_order_relaxed)) {
@@ -72,7 +73,7 @@ static fftmod_status run_without_gil(const fftmod_problem *problem, fftmod_call 
         call.context = &watch;
     }
     watch.thread = PyEval_SaveThread();
-    fftmod_status status = route_run(problem, &call);
+    fftmod_status status = route_run(problem, &call, keeper);
     PyEval_RestoreThread(watch.thread);
     return watch.raised ? FFTMOD_INTERRUPTED : status;
 }
@@ -117,7 +118,7 @@ int read_setting(PyObject *settings, int option, uint64_t *value)
     return *value == UINT64_MAX && PyErr_Occurred() ? -1 : 1;
 }
 
-static int read_options(core_state *state, fftmod_options *options)
+int read_options(core_state *state, fftmod_options *options)
 {
     PyObject *local = NULL;
     if (PyContextVar_Get(state->local_options, NULL, &local) < 0) {
@@ -161,14 +162,14 @@ int start_cuda(core_state *state, fftmod_status *status)
 }
 
 static int run_on_gpu(core_state *state, fftmod_problem *problem, const fftmod_options *options,
-                      fftmod_call call)
+                      fftmod_call call, plan_keeper *keeper)
 {
     fftmod_status status = FFTMOD_OK;
     if (start_cuda(state, &status) < 0) {
         return -1;
     }
     if (status == FFTMOD_OK) {
-        status = run_without_gil(problem, call);
+        status = run_without_gil(problem, call, keeper);
     }
     route_fallback fallback =
         status == FFTMOD_OK ? FALLBACK_NONE : route_fall_back(problem, options, status);
@@ -182,22 +183,29 @@ static int run_on_gpu(core_state *state, fftmod_problem *problem, const fftmod_o
                          status_take_message()) < 0) {
         return -1;
     }
-    return raise_status(state, run_without_gil(problem, call));
+    return raise_status(state, run_without_gil(problem, call, keeper));
 }
 
-int run_problem(core_state *state, fftmod_problem *problem, const void *in, void *out)
+int run_problem(core_state *state, fftmod_problem *problem, const void *in, void *out,
+                plan_keeper *keeper)
 {
     fftmod_options options;
     if (read_options(state, &options) < 0) {
         return -1;
     }
-    route_choose(problem, &options);
     fftmod_call call = {.in = in, .out = out, .threads = options.threads};
+    if (keeper != NULL) {
+        options = keeper->options;
+    }
+    route_choose(problem, &options);
+    int result = 0;
     if (problem->backend == BACKEND_CUDA) {
-        return run_on_gpu(state, problem, &options, call);
+        result = run_on_gpu(state, problem, &options, call, keeper);
+    } else if (!route_run_if_brief(problem, &call, keeper)) {
+        result = raise_status(state, run_without_gil(problem, call, keeper));
     }
-    if (route_run_if_brief(problem, &call)) {
-        return 0;
+    if (keeper != NULL && keeper->rehearsing) {
+        route_explain(problem, &options, keeper->reason, sizeof keeper->reason);
     }
-    return raise_status(state, run_without_gil(problem, call));
+    return result;
 }

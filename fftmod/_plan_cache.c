@@ -128,12 +128,18 @@ static void add_reference(entry *item)
     atomic_fetch_add_explicit(&item->references, 1, memory_order_relaxed);
 }
 
+bool cached_plan_solves(const cached_plan *reference, const fftmod_problem *problem)
+{
+    const entry *item = (const entry *)reference;
+    return item->key_size == problem_size(problem) &&
+           memcmp(item->key, problem, item->key_size) == 0;
+}
+
 /* A new reference to the entry for `problem`, which becomes the newest; or NULL. */
 static entry *use_entry(const fftmod_problem *problem, uint64_t hash)
 {
-    size_t size = problem_size(problem);
     for (entry *item = *bucket_of(hash); item != NULL; item = item->chain) {
-        if (item->hash == hash && item->key_size == size && memcmp(item->key, problem, size) == 0) {
+        if (item->hash == hash && cached_plan_solves(&item->held, problem)) {
             leave_list(item);
             join_list(item);
             add_reference(item);

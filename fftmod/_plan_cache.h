@@ -30,6 +30,8 @@ fftmod_status plan_cache_acquire(const fftmod_problem *problem, cached_plan **re
 
 void plan_cache_release(cached_plan *reference);
 
+bool cached_plan_solves(const cached_plan *reference, const fftmod_problem *problem);
+
 /* Drops every plan, and the scratch memory that the back ends keep. A plan that is being made
  * meanwhile is used but not cached. */
 void plan_cache_clear(void);

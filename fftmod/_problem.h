@@ -66,6 +66,7 @@ typedef struct {
     uint8_t backend;   /* fftmod_backend_id, set by the router */
     int32_t device;    /* GPU ordinal; 0 for the CPU */
     uint32_t rank;
+    uint64_t devices; /* a bit for each GPU that may share a host array; `device` is the lowest */
 
     /* Whether both arrays are in the memory of `device`. Then no stride or address need be aligned,
      * long double is refused, and `out_type` is any floating type from TYPE_HALF up, of either

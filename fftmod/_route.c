@@ -3,12 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "_plan_cache.h"
-
-/* Under `auto`, host arrays of this many points go to the GPU. An estimate from published PCIe
- * rates, not a measurement: below it the data fits a CPU's last cache and the transfers dominate.
- */
-#define GPU_MIN_POINTS 4194304.0
+#include "_cost_model.h"
 
 /* Up to here a transform is over far sooner than another thread would hand the GIL back. */
 #define BRIEF_MAX_POINTS 4096.0
@@ -18,20 +13,53 @@ static atomic_bool gpu_abandoned;
 
 static _Thread_local const char *last_backend;
 
-static bool wants_gpu(const fftmod_problem *problem, backend_choice choice)
+static bool wants_gpu(const fftmod_problem *problem, const fftmod_options *options)
 {
-    if (choice == CHOICE_CPU || problem->precision == PRECISION_LONG_DOUBLE) {
+    if (options->backend == CHOICE_CPU || problem->precision == PRECISION_LONG_DOUBLE) {
         return false;
     }
-    return choice == CHOICE_CUDA || (problem_points(problem) >= GPU_MIN_POINTS &&
-                                     !atomic_load_explicit(&gpu_abandoned, memory_order_relaxed));
+    return options->backend == CHOICE_CUDA ||
+           (!atomic_load_explicit(&gpu_abandoned, memory_order_relaxed) &&
+            gpu_repays_transfers(problem, options->threads,
+                                 __builtin_popcountll(options->devices)));
+}
+
+static void send_to_cpu(fftmod_problem *problem)
+{
+    problem->backend = BACKEND_CPU;
+    problem->device = 0;
+    problem->devices = 0;
 }
 
 void route_choose(fftmod_problem *problem, const fftmod_options *options)
 {
-    bool gpu = wants_gpu(problem, options->backend);
-    problem->backend = gpu ? BACKEND_CUDA : BACKEND_CPU;
-    problem->device = gpu ? __builtin_ctzll(options->devices) : 0;
+    if (wants_gpu(problem, options)) {
+        problem->backend = BACKEND_CUDA;
+        problem->device = __builtin_ctzll(options->devices);
+        problem->devices = options->devices;
+    } else {
+        send_to_cpu(problem);
+    }
+}
+
+void route_explain(const fftmod_problem *problem, const fftmod_options *options, char *text,
+                   size_t size)
+{
+    int gpus = __builtin_popcountll(options->devices);
+    time_estimate estimate = estimate_times(problem, options->threads, gpus);
+    if (problem->precision == PRECISION_LONG_DOUBLE) {
+        snprintf(text, size, "only the CPU has long double");
+    } else if (options->backend != CHOICE_AUTO) {
+        snprintf(text, size, "the backend option asks for it");
+    } else if (estimate.cpu_seconds < MIN_SECONDS_FOR_GPU) {
+        snprintf(text, size, "the array is too small to be worth a GPU");
+    } else if (atomic_load_explicit(&gpu_abandoned, memory_order_relaxed)) {
+        snprintf(text, size, "there is no usable GPU");
+    } else {
+        snprintf(text, size,
+                 "it is estimated at %.3g ms on %d CPU thread(s), and %.3g ms on %d GPU(s)",
+                 1e3 * estimate.cpu_seconds, options->threads, 1e3 * estimate.gpu_seconds, gpus);
+    }
 }
 
 route_fallback route_fall_back(fftmod_problem *problem, const fftmod_options *options,
@@ -40,8 +68,7 @@ route_fallback route_fall_back(fftmod_problem *problem, const fftmod_options *op
     if (options->backend != CHOICE_AUTO || failure == FFTMOD_INTERRUPTED) {
         return FALLBACK_NONE;
     }
-    problem->backend = BACKEND_CPU;
-    problem->device = 0;
+    send_to_cpu(problem);
     if (failure != FFTMOD_NO_GPU && failure != FFTMOD_GPU_FAILED) {
         return FALLBACK_SILENT; /* this problem is too much for the GPU; the next may suit it */
     }
@@ -49,40 +76,84 @@ route_fallback route_fall_back(fftmod_problem *problem, const fftmod_options *op
     return failure == FFTMOD_GPU_FAILED && !known ? FALLBACK_WITH_WARNING : FALLBACK_SILENT;
 }
 
-static fftmod_status execute_and_release(cached_plan *held, const fftmod_call *call)
+static cached_plan *find_kept(plan_keeper *keeper, const fftmod_problem *problem)
 {
-    fftmod_status status = held->backend->execute(held->plan, call);
-    if (status == FFTMOD_OK) {
-        last_backend = held->backend->name;
+    for (int place = 0; keeper != NULL && place < KEEPER_PLACES; place++) {
+        cached_plan *kept = atomic_load_explicit(&keeper->plans[place], memory_order_acquire);
+        if (kept == NULL || cached_plan_solves(kept, problem)) {
+            return kept;
+        }
     }
-    plan_cache_release(held);
-    return status;
+    return NULL;
 }
 
-bool route_run_if_brief(const fftmod_problem *problem, const fftmod_call *call)
+/* Hands a reference to the keeper, or releases it if there is no room. */
+static void keep_or_release(plan_keeper *keeper, cached_plan *held)
+{
+    for (int place = 0; keeper != NULL && place < KEEPER_PLACES; place++) {
+        cached_plan *vacant = NULL;
+        if (atomic_compare_exchange_strong(&keeper->plans[place], &vacant, held)) {
+            return;
+        }
+    }
+    plan_cache_release(held);
+}
+
+void keeper_release(plan_keeper *keeper)
+{
+    for (int place = 0; place < KEEPER_PLACES; place++) {
+        cached_plan *kept = atomic_exchange(&keeper->plans[place], NULL);
+        if (kept != NULL) {
+            plan_cache_release(kept);
+        }
+    }
+}
+
+static fftmod_status execute(const cached_plan *held, const fftmod_call *call,
+                             const plan_keeper *keeper)
+{
+    if (keeper != NULL && keeper->rehearsing) {
+        return FFTMOD_OK;
+    }
+    TRY(held->backend->execute(held->plan, call));
+    last_backend = held->backend->name;
+    return FFTMOD_OK;
+}
+
+bool route_run_if_brief(const fftmod_problem *problem, const fftmod_call *call, plan_keeper *keeper)
 {
     if (problem->backend != BACKEND_CPU || problem_points(problem) > BRIEF_MAX_POINTS) {
         return false;
     }
-    cached_plan *held = plan_cache_find(problem);
-    return held != NULL && execute_and_release(held, call) == FFTMOD_OK;
+    cached_plan *held = keeper != NULL ? find_kept(keeper, problem) : plan_cache_find(problem);
+    bool done = held != NULL && execute(held, call, keeper) == FFTMOD_OK;
+    if (held != NULL && keeper == NULL) {
+        plan_cache_release(held);
+    }
+    return done;
 }
 
-static fftmod_status run_once(const fftmod_problem *problem, const fftmod_call *call)
+static fftmod_status run_once(const fftmod_problem *problem, const fftmod_call *call,
+                              plan_keeper *keeper)
 {
     status_take_message(); /* an earlier failure's message must not explain a new one */
-    cached_plan *held = NULL;
+    cached_plan *held = find_kept(keeper, problem);
+    if (held != NULL) {
+        return execute(held, call, keeper);
+    }
     TRY(plan_cache_acquire(problem, &held));
-    return execute_and_release(held, call);
+    fftmod_status status = execute(held, call, keeper);
+    keep_or_release(keeper, held);
+    return status;
 }
 
-fftmod_status route_run(const fftmod_problem *problem, const fftmod_call *call)
+fftmod_status route_run(const fftmod_problem *problem, const fftmod_call *call, plan_keeper *keeper)
 {
-    fftmod_status status = run_once(problem, call);
+    fftmod_status status = run_once(problem, call, keeper);
     if (status == FFTMOD_NO_MEMORY) {
         /* Safe in place too: a back end that runs out of memory leaves the input intact. */
         plan_cache_clear();
-        status = run_once(problem, call);
+        status = run_once(problem, call, keeper);
     }
     return status;
 }

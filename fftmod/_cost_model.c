@@ -1,0 +1,70 @@
+/* Each back end's time as bytes over a bandwidth plus operations over a rate.
+ *
+ * The constants are ESTIMATES. Those of the CPU are round figures from one AVX-512 server core, and
+ * those of the GPU come from published PCIe rates; `make gpu-check` prints what they should be. */
+#include "_cost_model.h"
+
+#include <math.h>
+
+#define CPU_OPERATIONS_PER_SECOND 25e9   /* per thread, in single precision; half in double */
+#define HOST_BYTES_PER_SECOND 8e9        /* that one thread reads or writes ... */
+#define HOST_BYTES_PER_SECOND_LIMIT 60e9 /* ... and all of them together */
+#define LINK_BYTES_PER_SECOND 20e9       /* per GPU, from pinned memory, both ways counted */
+#define GPU_OPERATIONS_PER_SECOND 2e12   /* in single precision; an eighth in double */
+#define GPU_CALL_SECONDS 1e-4
+
+/* A length with a large prime factor is transformed by a convolution, on both back ends. */
+#define CONVOLUTION_PENALTY 4.0
+
+/* Below this no problem reaches MIN_SECONDS_FOR_GPU, and small calls are spared the arithmetic. */
+#define MIN_POINTS_FOR_GPU 32768.0
+
+static bool is_smooth(size_t length)
+{
+    for (size_t factor = 2; factor <= 13; factor++) {
+        while (length % factor == 0) {
+            length /= factor;
+        }
+    }
+    return length == 1;
+}
+
+time_estimate estimate_times(const fftmod_problem *problem, int threads, int gpus)
+{
+    double in_bytes = (double)type_size(problem->in_type);
+    double out_bytes = (double)type_size(problem->out_type);
+    double levels = 0;
+    for (uint32_t i = 0; i < problem->rank; i++) {
+        const fftmod_dimension *dim = &problem->dims[i];
+        in_bytes *= (double)dim->in_length;
+        out_bytes *= (double)dim->out_length;
+        if (dim->role != ROLE_BATCH) {
+            levels +=
+                log2((double)dim->length) * (is_smooth(dim->length) ? 1 : CONVOLUTION_PENALTY);
+        }
+    }
+    bool real = problem->kind != KIND_COMPLEX || !type_is_complex(problem->in_type);
+    bool single = problem->precision == PRECISION_FLOAT;
+    double operations = (real ? 2.5 : 5) * problem_points(problem) * levels;
+    double bytes = in_bytes + out_bytes;
+    double host_rate = fmin(threads * HOST_BYTES_PER_SECOND, HOST_BYTES_PER_SECOND_LIMIT);
+
+    /* Staging reads and writes every byte once more on the host; it overlaps with the link. */
+    double transfers = fmax(2 * bytes / host_rate, bytes / (gpus * LINK_BYTES_PER_SECOND));
+    return (time_estimate){
+        .cpu_seconds = bytes / host_rate +
+                       operations * (single ? 1 : 2) / (threads * CPU_OPERATIONS_PER_SECOND),
+        .gpu_seconds = GPU_CALL_SECONDS + transfers +
+                       operations * (single ? 1 : 8) / (gpus * GPU_OPERATIONS_PER_SECOND),
+    };
+}
+
+bool gpu_repays_transfers(const fftmod_problem *problem, int threads, int gpus)
+{
+    if (problem_points(problem) < MIN_POINTS_FOR_GPU) {
+        return false;
+    }
+    time_estimate estimate = estimate_times(problem, threads, gpus);
+    return estimate.cpu_seconds >= MIN_SECONDS_FOR_GPU &&
+           estimate.gpu_seconds < estimate.cpu_seconds;
+}
