@@ -51,5 +51,6 @@ typedef struct {
 
 extern const fftmod_backend cpu_backend;
 extern const fftmod_backend cuda_backend;
+extern const fftmod_backend cuda_resident_backend; /* for problems that are `on_device` */
 
 #endif

@@ -209,7 +209,8 @@ static fftmod_status make_entry(const fftmod_problem *problem, uint64_t hash, en
     if (item == NULL) {
         return FFTMOD_NO_MEMORY;
     }
-    item->held.backend = backend_by_id(problem->backend);
+    item->held.backend =
+        problem->on_device ? &cuda_resident_backend : backend_by_id(problem->backend);
     fftmod_status status = item->held.backend->make_plan(problem, &item->held.plan);
     if (status != FFTMOD_OK) {
         free(item);
@@ -300,6 +301,7 @@ void plan_cache_clear(void)
     for (int id = 0; id < BACKEND_COUNT; id++) {
         backend_by_id(id)->release_memory();
     }
+    cuda_resident_backend.release_memory();
 }
 
 void plan_cache_reset_counters(void)

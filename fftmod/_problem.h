@@ -89,6 +89,11 @@ static inline bool type_is_complex(fftmod_type type)
     return type >= TYPE_COMPLEX_FLOAT;
 }
 
+static inline bool type_is_long_double(fftmod_type type)
+{
+    return type == TYPE_LONG_DOUBLE || type == TYPE_COMPLEX_LONG_DOUBLE;
+}
+
 static inline fftmod_type real_type(fftmod_precision precision)
 {
     return (fftmod_type)(TYPE_FLOAT + precision);

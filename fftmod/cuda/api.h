@@ -21,11 +21,18 @@ enum {
     CUDA_ERROR_NOT_INITIALIZED = 3,
     CUDA_ERROR_STUB_LIBRARY = 34,
     CUDA_ERROR_NO_DEVICE = 100,
+    CUDA_ERROR_STREAM_CAPTURE_IMPLICIT = 906,
     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
     CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED = 115,
     CU_STREAM_LEGACY = 1,
     CU_STREAM_NON_BLOCKING = 1,
+    CU_STREAM_CAPTURE_STATUS_NONE = 0,
+    CU_STREAM_CAPTURE_MODE_RELAXED = 2,
+    CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
+    CU_POINTER_ATTRIBUTE_IS_MANAGED = 8,
+    CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL = 9,
+    CU_MEMORYTYPE_DEVICE = 2,
     CU_EVENT_DISABLE_TIMING = 2,
     CU_MEM_ALLOCATION_TYPE_PINNED = 1,
     CU_MEM_LOCATION_TYPE_DEVICE = 1,
@@ -71,6 +78,12 @@ typedef struct {
     X(cuStreamDestroy, "_v2", (cuda_stream stream))                                                \
     X(cuStreamSynchronize, "", (cuda_stream stream))                                               \
     X(cuStreamWaitEvent, "", (cuda_stream stream, cuda_event event, unsigned flags))               \
+    X(cuStreamIsCapturing, "", (cuda_stream stream, int *status))                                  \
+    X(cuThreadExchangeStreamCaptureMode, "", (int *mode))                                          \
+    X(cuEventQuery, "", (cuda_event event))                                                        \
+    X(cuMemGetInfo, "_v2", (size_t *free_bytes, size_t *total_bytes))                              \
+    X(cuPointerGetAttributes, "",                                                                  \
+      (unsigned count, int *attributes, void **values, cuda_address address))                      \
     X(cuEventCreate, "", (cuda_event *event, unsigned flags))                                      \
     X(cuEventDestroy, "_v2", (cuda_event event))                                                   \
     X(cuEventRecord, "", (cuda_event event, cuda_stream stream))                                   \

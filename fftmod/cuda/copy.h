@@ -4,6 +4,7 @@
 
 #include "_problem.h"
 #include "cuda/device.h"
+#include "cuda/device_memory.h"
 
 #define DEVICE_SOURCE(...) __VA_ARGS__
 #include "cuda/copy_job.h"
@@ -12,6 +13,7 @@
 /* One launch, as plain data without addresses. */
 typedef struct {
     fftmod_type in_type, out_type; /* never long double */
+    int word_size;                 /* if not 0, it stands in for the types; see copy_job */
     double scale;
     bool conjugate;
     copy_symmetry symmetry;
@@ -19,6 +21,13 @@ typedef struct {
     int rank;
     copy_dimension dims[COPY_MAX_RANK]; /* the first varies fastest */
 } copy_step;
+
+/* Adds a slower dimension and returns true, or merges it with the last if they step as one. */
+bool copy_append(copy_step *step, copy_dimension outer);
+
+/* The launch that carries out a request, and the precision that it needs. */
+fftmod_status copy_step_for(const gpu_copy_request *request, copy_step *step,
+                            fftmod_precision *precision);
 
 /* Compiles the kernel for the device, unless that is done, and finds its entry points. */
 fftmod_status copy_load_kernels(cuda_device *device);

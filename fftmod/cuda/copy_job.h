@@ -35,6 +35,7 @@ typedef struct {
     unsigned long long length;    /* indices visited */
     unsigned long long in_length; /* those from here on read as zero */
     unsigned long long period;    /* the transform's length, or 0 if the index is not mirrored */
+    unsigned long long roll;      /* index k is written at (k + roll) % length */
     long long in_stride;          /* bytes */
     long long out_stride;         /* bytes */
 } copy_dimension;
@@ -45,9 +46,10 @@ typedef struct {
     unsigned long long count; /* the product of the lengths */
     double scale;
     int in_element;  /* copy_element */
-    int out_element; /* ELEMENT_FLOAT or later; a real one takes the real part */
+    int out_element; /* ELEMENT_HALF or later; a real one takes the real part */
     int in_aligned;  /* whether every element's address is a multiple of its size */
     int out_aligned;
+    int word_size; /* if not 0, aligned words of 1 to 16 bytes are moved bit for bit */
     int conjugate;
     int symmetry; /* copy_symmetry */
     int halved;   /* which dimension, unless SYMMETRY_NONE */

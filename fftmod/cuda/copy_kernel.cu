@@ -1,8 +1,8 @@
-/* The one kernel: a strided copy that can also cast, crop, pad, conjugate, scale, and repair or
- * fill in Hermitian symmetry. copy.c embeds this text for NVRTC, which has no headers.
+/* The one kernel: a strided copy that can also cast, crop, pad, roll, conjugate, scale, and
+ * repair or fill in Hermitian symmetry. copy.c embeds this text for NVRTC, which has no headers.
  *
- * A thread reads element k and writes element k, so a copy may be in place. The exception is
- * SYMMETRY_REPAIR with mirrored dimensions besides the halved one, which reads a second element. */
+ * A thread reads element k and writes element k, so a copy may be in place. The exceptions are a
+ * roll, and SYMMETRY_REPAIR with mirrored dimensions besides the halved one. */
 #ifndef DEVICE_SOURCE
 #define DEVICE_SOURCE(...) __VA_ARGS__
 #include "copy_job.h"
@@ -59,6 +59,24 @@ __device__ inline float widen_half(unsigned bits)
     return bits >> 15 ? -magnitude : magnitude;
 }
 
+/* Rounds once, to nearest and ties to even. A carry out of the fraction raises the exponent. */
+__device__ inline unsigned short narrow_to_half(double value)
+{
+    union {
+        double value;
+        unsigned long long bits;
+    } wide = {value};
+    unsigned sign = (unsigned)(wide.bits >> 63) << 15;
+    int exponent = (int)(wide.bits >> 52 & 2047) - 1023;
+    if (exponent > 15 || exponent < -25) {
+        return (unsigned short)(sign | (value != value ? 0x7e00 : exponent > 0 ? 0x7c00 : 0));
+    }
+    unsigned long long one = 1, digits = (wide.bits & ((one << 52) - 1)) | one << 52;
+    int subnormal_by = exponent < -14 ? -14 - exponent : 0, dropped = 52 - 10 + subnormal_by;
+    digits += (one << (dropped - 1)) - 1 + (digits >> dropped & 1);
+    return (unsigned short)(sign | (((exponent + subnormal_by + 14) << 10) + (digits >> dropped)));
+}
+
 template <typename Real>
 __device__ inline complex_of<Real> load(int element, address from, bool aligned)
 {
@@ -90,6 +108,7 @@ template <typename Real>
 __device__ inline void store(int element, address to, bool aligned, Real re, Real im)
 {
     switch (element) {
+    case ELEMENT_HALF: write_at(to, aligned, narrow_to_half(re)); break;
     case ELEMENT_FLOAT: write_at(to, aligned, (float)re); break;
     case ELEMENT_DOUBLE: write_at(to, aligned, (double)re); break;
     case ELEMENT_COMPLEX_FLOAT: write_at(to, aligned, float2{(float)re, (float)im}); break;
@@ -107,7 +126,8 @@ template <typename Index> __device__ inline position locate(const copy_job &job,
         address k = rest - outer * (Index)dim.length;
         rest = outer;
         at.in += k * dim.in_stride;
-        at.out += k * dim.out_stride;
+        address rolled = k + dim.roll;
+        at.out += (rolled < dim.length ? rolled : rolled - dim.length) * dim.out_stride;
         at.present &= k < dim.in_length;
         if (job.symmetry != SYMMETRY_NONE) {
             address mirror = dim.period != 0 && k != 0 ? dim.period - k : k;
@@ -145,13 +165,34 @@ template <typename Real> __device__ inline void copy_one(const copy_job &job, co
     }
 }
 
+template <typename Word> __device__ inline void move_as(const position &at)
+{
+    Word word = {};
+    if (at.present) {
+        word = *(const Word *)at.in;
+    }
+    *(Word *)at.out = word;
+}
+
+template <typename Real> __device__ inline void visit(const copy_job &job, const position &at)
+{
+    switch (job.word_size) {
+    case 0: copy_one<Real>(job, at); break;
+    case 1: move_as<unsigned char>(at); break;
+    case 2: move_as<unsigned short>(at); break;
+    case 4: move_as<unsigned>(at); break;
+    case 8: move_as<unsigned long long>(at); break;
+    default: move_as<uint4>(at); break;
+    }
+}
+
 template <typename Real> __device__ inline void copy_all(const copy_job &job)
 {
     /* A GPU divides 32-bit integers with far fewer instructions than 64-bit ones. */
     bool narrow = job.count >> 32 == 0;
     address step = (address)gridDim.x * blockDim.x;
     for (address i = (address)blockIdx.x * blockDim.x + threadIdx.x; i < job.count; i += step) {
-        copy_one<Real>(job, narrow ? locate(job, (unsigned)i) : locate(job, i));
+        visit<Real>(job, narrow ? locate(job, (unsigned)i) : locate(job, i));
     }
 }
 

@@ -22,7 +22,9 @@ typedef struct {
     pthread_mutex_t opening;
     cuda_context context; /* the primary one, which CuPy and PyTorch use too */
     cuda_pool pool;
-    cuda_stream trailing; /* does no work, but waits for every run of a program on any stream */
+    cuda_stream trailing;    /* does no work, but waits for ours on every other stream */
+    cuda_event trail;        /* by which it does so */
+    pthread_mutex_t marking; /* held from recording `trail` to waiting for it */
     cuda_module module;
     cuda_function copy_kernels[2]; /* by fftmod_precision */
     bool answered_wrongly;
@@ -43,14 +45,34 @@ fftmod_status device_identify(cuda_device *device, int ordinal);
  * carries on from the step that failed. */
 fftmod_status device_open(int ordinal, cuda_device **device);
 
+/* Gives a device that has its context, but perhaps nothing else. This is safe during capture. */
+fftmod_status device_attach(int ordinal, cuda_device **device);
+
 /* Makes the device's context current until device_leave, which restores the caller's. Functions
- * that take a device expect this to have been done, unless they say otherwise. */
+ * that take a device expect this to have been done, unless they say otherwise. In between, the
+ * thread's capture mode is relaxed, so that we cannot spoil the capture of an unrelated stream. */
 fftmod_status device_enter(const cuda_device *device, bool *pushed);
 void device_leave(bool pushed);
 
 /* device_enter for cleaning up: it always pushes, and records no message. If it returns false,
- * CUDA is gone and handles are to be abandoned. */
+ * no CUDA call may be made. */
 bool device_try_enter(const cuda_device *device);
+
+/* Whether `stream` is being captured into a graph. It fails for the legacy stream while a blocking
+ * stream is, since any use of it would spoil that capture. */
+fftmod_status device_is_capturing(cuda_stream stream, bool *capturing);
+
+/* Fails, naming the `action`, unless `stream` is free of any capture. */
+fftmod_status device_refuse_capture(cuda_stream stream, const char *action);
+
+/* The same question while cleaning up: it records no message, and any doubt counts as false. */
+bool device_is_uncaptured(cuda_stream stream);
+
+/* Lets device_drain wait for the work queued so far on `stream`, which may be gone by then. */
+void device_trail(const cuda_device *device, cuda_stream stream);
+
+/* Waits for all such work, except during a capture that it can see. Returns whether it did. */
+bool device_drain(const cuda_device *device);
 
 /* Memory from our pool, valid in the order of `stream`. */
 fftmod_status device_allocate(const cuda_device *device, size_t bytes, cuda_stream stream,

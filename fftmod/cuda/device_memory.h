@@ -1,8 +1,8 @@
 /* What the binding does with device arrays besides transforming them.
  *
- * Every function needs a successful cuda_start, may be called without the GIL, opens the GPU if need
- * be, and leaves the caller's context current. A stream is a CUstream of that GPU: NULL or 1 is the
- * legacy stream, and 2 the thread's own. Nothing waits for the GPU unless it says so. */
+ * Every function needs a successful cuda_start, may be called without the GIL, opens the GPU if
+ * need be, and leaves the caller's context current. A stream is a CUstream of that GPU: NULL or 1
+ * is the legacy stream, and 2 the thread's own. Nothing waits for the GPU unless it says so. */
 #ifndef FFTMOD_CUDA_DEVICE_MEMORY_H
 #define FFTMOD_CUDA_DEVICE_MEMORY_H
 
@@ -21,7 +21,8 @@ fftmod_status gpu_begin(int gpu, void *stream, bool *capturing);
  * capture, since the memory would belong to the graph. */
 fftmod_status gpu_allocate(int gpu, size_t bytes, void *stream, uintptr_t *address);
 
-/* Frees it once the work queued so far on `stream` is done. Accepts 0, and records no message. */
+/* Frees it once the work queued so far on `stream` is done. Accepts 0, and records no message.
+ * During a capture of that stream, the memory is kept until the plan cache is cleared. */
 void gpu_free(int gpu, uintptr_t address, void *stream);
 
 /* Dense bytes, in the order of `stream`. Both wait for that stream, and fail during capture. */
@@ -66,5 +67,8 @@ typedef struct {
 
 /* Queues it as one launch. */
 fftmod_status gpu_copy(int gpu, const gpu_copy_request *request, void *stream);
+
+/* For the back end's release_memory: frees what gpu_free had to keep, and empties the pools. */
+void gpu_release_memory(void);
 
 #endif

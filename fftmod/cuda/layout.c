@@ -158,6 +158,18 @@ size_t layout_executions(const fft_step *step)
     return executions;
 }
 
+static bool batch_keeps_alignment(const fft_step *step)
+{
+    return (type_is_complex(step->in.type) || step->in.distance % 2 == 0) &&
+           (type_is_complex(step->out.type) || step->out.distance % 2 == 0);
+}
+
+/* Signals at an odd real distance can only be split into pairs, which must not be huge. */
+static bool can_split_batch(const fft_step *step)
+{
+    return step->batch == 1 || batch_keeps_alignment(step) || 2 * signal_points(step) < CUFFT_HUGE;
+}
+
 static axis_set fit_group(const fftmod_problem *problem, grouping *g, fft_step *step)
 {
     *step = (fft_step){.rank = g->rank};
@@ -169,7 +181,7 @@ static axis_set fit_group(const fftmod_problem *problem, grouping *g, fft_step *
     gather_runs(g, (axis_bit((int)problem->rank) - 1) & ~axes);
     size_t points = signal_points(step);
     bool fits = (g->rank == 1 || points < CUFFT_HUGE) && fit_side(g, g->from, &step->in) &&
-                fit_side(g, g->to, &step->out) && fit_batch(g, step);
+                fit_side(g, g->to, &step->out) && fit_batch(g, step) && can_split_batch(step);
     bool pays =
         layout_executions(step) <= SHORT_LOOP || points * (size_t)step->batch >= LARGE_EXECUTION;
     return fits && pays ? axes : 0;
@@ -208,9 +220,7 @@ bool layout_split_batch(fft_step *step, fft_step *rest)
     if (piece >= batch) {
         return false;
     }
-    size_t least =
-        keeps_alignment(step->in.type, in_step) && keeps_alignment(step->out.type, out_step) ? 1
-                                                                                             : 2;
+    size_t least = batch_keeps_alignment(step) ? 1 : 2;
     piece = piece < least ? least : piece - piece % least;
     if (piece >= batch) {
         return false;

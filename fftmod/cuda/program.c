@@ -9,6 +9,8 @@
 #define HIDDEN_BYTES_PER_PLAN ((size_t)512 << 10)
 /* Parts of one allocation are aligned as well as allocations of their own would be. */
 #define PART_ALIGNMENT ((size_t)512)
+/* With this much free, a plan as small as the self-test's has not failed for lack of memory. */
+#define AMPLE_FREE_BYTES ((size_t)256 << 20)
 
 typedef struct {
     bool made;
@@ -21,11 +23,15 @@ struct device_program {
     step_plan *plans; /* by step */
     size_t work_bytes;
 
-    /* A cuFFT plan keeps its stream and work area between calls, so one run is queued at a time.
-     * The lock also covers the event. */
+    /* A cuFFT plan keeps its stream and work area between calls, so one run is queued at once. */
     pthread_mutex_t queueing;
-    cuda_event finished;
+    bool in_graph; /* under `queueing`. Nothing tells us when a graph ends, so its plans stay. */
+
+    device_program *next_postponed;
 };
+
+/* Programs whose plans could not be destroyed when they were given up. */
+static _Atomic(device_program *) postponed;
 
 static int cufft_type(const fft_step *fft, fftmod_precision precision)
 {
@@ -62,6 +68,17 @@ static int try_plan(fft_step fft, int type, step_plan *plan, size_t *work_bytes,
     return result;
 }
 
+/* cuFFT reports a shortage of memory as an internal error too. On a GPU that has passed its
+ * self-test, that is the likely cause. Before then it may mean a GPU that cuFFT does not know. */
+static bool may_lack_memory(const cuda_device *device)
+{
+    size_t free_bytes = 0;
+    size_t total_bytes = 0;
+    return atomic_load(&device->proven) ||
+           (driver_succeeded(cuda.cuMemGetInfo(&free_bytes, &total_bytes)) &&
+            free_bytes < AMPLE_FREE_BYTES && free_bytes < total_bytes / 2);
+}
+
 static fftmod_status make_plan(device_program *program, const fft_step *fft, step_plan *plan)
 {
     int type = cufft_type(fft, program->schedule.precision);
@@ -72,6 +89,12 @@ static fftmod_status make_plan(device_program *program, const fft_step *fft, ste
         /* Either can mean a shortage of memory, and a handle that has failed is spoilt. */
         device_trim(program->device);
         result = try_plan(*fft, type, plan, &work_bytes, &function);
+    }
+    if (result == CUFFT_INTERNAL_ERROR && may_lack_memory(program->device)) {
+        return status_fail(FFTMOD_NO_MEMORY,
+                           "%s failed with CUFFT_INTERNAL_ERROR (%d): GPU %d is probably out of "
+                           "memory",
+                           function, result, program->device->ordinal);
     }
     TRY(cufft_status(function, result));
     if (work_bytes > program->work_bytes) {
@@ -87,9 +110,6 @@ static fftmod_status prepare(device_program *program)
     if (program->plans == NULL) {
         return FFTMOD_NO_MEMORY;
     }
-    cuda_event event = NULL;
-    TRY(DRIVER(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING));
-    program->finished = event;
     for (int i = 0; i < schedule->step_count; i++) {
         if (schedule->steps[i].kind == STEP_FFT) {
             TRY(make_plan(program, &schedule->steps[i].fft, &program->plans[i]));
@@ -102,6 +122,8 @@ static fftmod_status prepare(device_program *program)
 fftmod_status program_create(const cuda_device *device, const fftmod_problem *problem,
                              array_alignment aligned, device_program **program)
 {
+    TRY(device_refuse_capture((cuda_stream)CU_STREAM_LEGACY, "plan"));
+    program_destroy_postponed();
     device_program *made = calloc(1, sizeof *made);
     if (made == NULL || pthread_mutex_init(&made->queueing, NULL) != 0) {
         free(made);
@@ -166,16 +188,6 @@ static fftmod_status queue_steps(const device_program *program, const cuda_addre
     return FFTMOD_OK;
 }
 
-/* Lets program_destroy wait for this run without knowing its stream, which may be gone by then. */
-static void trail(const device_program *program, cuda_stream stream)
-{
-    if (!driver_succeeded(cuda.cuEventRecord(program->finished, stream)) ||
-        !driver_succeeded(
-            cuda.cuStreamWaitEvent(program->device->trailing, program->finished, 0))) {
-        driver_succeeded(cuda.cuStreamSynchronize(stream));
-    }
-}
-
 static size_t padded(size_t bytes)
 {
     return (bytes + PART_ALIGNMENT - 1) / PART_ALIGNMENT * PART_ALIGNMENT;
@@ -187,7 +199,9 @@ fftmod_status program_run(device_program *program, cuda_address in, cuda_address
     size_t a_bytes = padded(program->schedule.buffer_bytes[BUFFER_SCRATCH_A]);
     size_t b_bytes = padded(program->schedule.buffer_bytes[BUFFER_SCRATCH_B]);
     size_t bytes = a_bytes + b_bytes + program->work_bytes;
-    cuda_address scratch = 0;
+    bool capturing = false;
+    TRY(device_is_capturing(stream, &capturing));
+    cuda_address scratch = 0; /* in a graph, allocating and freeing it become nodes */
     if (bytes > 0) {
         TRY(device_allocate(program->device, bytes, stream, &scratch));
     }
@@ -195,31 +209,55 @@ fftmod_status program_run(device_program *program, cuda_address in, cuda_address
 
     pthread_mutex_lock(&program->queueing);
     fftmod_status status = queue_steps(program, buffers, scratch + a_bytes + b_bytes, stream);
-    trail(program, stream);
+    program->in_graph |= capturing;
     pthread_mutex_unlock(&program->queueing);
 
     device_free(scratch, stream);
+    if (!capturing) {
+        device_trail(program->device, stream);
+    }
     return status;
+}
+
+/* Returns false if the plans are not known to be idle, and so are still there. */
+static bool destroy_plans(const device_program *program)
+{
+    if (!device_try_enter(program->device)) {
+        return false;
+    }
+    bool idle = device_drain(program->device);
+    for (int i = 0; idle && i < program->schedule.step_count; i++) {
+        if (program->plans[i].made) {
+            cuda.cufftDestroy(program->plans[i].handle);
+        }
+    }
+    device_leave(true);
+    return idle;
 }
 
 void program_destroy(device_program *program)
 {
-    if (program->finished != NULL && device_try_enter(program->device)) {
-        /* Unless they are known to be idle, it is safer to leak the plans. */
-        if (driver_succeeded(cuda.cuStreamSynchronize(program->device->trailing))) {
-            for (int i = 0; i < program->schedule.step_count; i++) {
-                if (program->plans[i].made) {
-                    cuda.cufftDestroy(program->plans[i].handle);
-                }
-            }
+    if (program->plans != NULL && !program->in_graph && !destroy_plans(program) &&
+        session_device_count() > 0) {
+        program->next_postponed = atomic_load(&postponed);
+        while (!atomic_compare_exchange_weak(&postponed, &program->next_postponed, program)) {
         }
-        driver_succeeded(cuda.cuEventDestroy(program->finished));
-        device_leave(true);
+        return;
     }
     pthread_mutex_destroy(&program->queueing);
     free(program->plans);
     schedule_destroy(&program->schedule);
     free(program);
+}
+
+void program_destroy_postponed(void)
+{
+    device_program *program = atomic_exchange(&postponed, NULL);
+    while (program != NULL) {
+        device_program *next = program->next_postponed;
+        program_destroy(program);
+        program = next;
+    }
 }
 
 const device_schedule *program_schedule(const device_program *program)

@@ -12,13 +12,16 @@ fftmod_status program_create(const cuda_device *device, const fftmod_problem *pr
                              array_alignment aligned, device_program **program);
 
 /* Queues the whole transform on `stream` and does not wait. Every run has its own temporaries and
- * work area, so threads and streams may share a program. */
+ * work area, so threads and streams may share a program. `stream` may be under capture. */
 fftmod_status program_run(device_program *program, cuda_address in, cuda_address out,
                           cuda_stream stream);
 
 /* Waits for the runs that are still queued. It enters the device itself, and makes no CUDA call
- * after a fork or a sticky error. */
+ * after a fork or a sticky error. If it cannot wait now, the rest is postponed. */
 void program_destroy(device_program *program);
+
+/* Tries again. Making a program does so too. */
+void program_destroy_postponed(void);
 
 const device_schedule *program_schedule(const device_program *program);
 

@@ -96,21 +96,18 @@ static device_view scratch_view(draft *d, fftmod_type type, axis_set innermost)
     count += layout_order(task->out.stride, task->all & ~innermost, order + count);
     size_t bytes = type_size(type);
     for (int i = 0; i < count; i++) {
-        view.extent[order[i]] = view.room[order[i]] = extent_for(task, order[i], type);
+        size_t extent = extent_for(task, order[i], type);
+        /* Real lines so long that each needs its own execution must each be aligned. */
+        bool apart = order[i] == task->halved && !type_is_complex(type) && 2 * extent >= CUFFT_HUGE;
+        view.extent[order[i]] = extent;
+        view.room[order[i]] = apart ? extent + extent % 2 : extent;
         view.stride[order[i]] = (ptrdiff_t)bytes;
-        bytes *= view.extent[order[i]];
+        bytes *= view.room[order[i]];
     }
     if (bytes > d->schedule.buffer_bytes[view.buffer]) {
         d->schedule.buffer_bytes[view.buffer] = bytes;
     }
     return view;
-}
-
-static bool steps_as_one(const copy_dimension *inner, const copy_dimension *outer)
-{
-    return inner->period == 0 && outer->period == 0 && inner->in_length == inner->length &&
-           (size_t)outer->in_stride == (size_t)inner->in_stride * inner->length &&
-           (size_t)outer->out_stride == (size_t)inner->out_stride * inner->length;
 }
 
 /* Neighbouring threads write neighbouring elements, and every merged dimension saves a division. */
@@ -133,13 +130,8 @@ static fftmod_status append_copy(draft *d, const device_view *from, const device
             .in_stride = from->stride[axis],
             .out_stride = to->stride[axis],
         };
-        if (copy->rank > 0 && steps_as_one(&copy->dims[copy->rank - 1], &dim)) {
-            copy_dimension *inner = &copy->dims[copy->rank - 1];
-            inner->in_length *= dim.in_length;
-            inner->length *= dim.length;
-        } else {
-            copy->halved = axis == task->halved ? copy->rank : copy->halved;
-            copy->dims[copy->rank++] = dim;
+        if (copy_append(copy, dim) && axis == task->halved) {
+            copy->halved = copy->rank - 1;
         }
     }
     if (copy->rank == 0) {
@@ -351,11 +343,6 @@ static void make_outline(const fftmod_problem *problem, array_alignment aligned,
     task->direction = inverse ? CUFFT_INVERSE : CUFFT_FORWARD;
 }
 
-static bool is_long_double(fftmod_type type)
-{
-    return type == TYPE_LONG_DOUBLE || type == TYPE_COMPLEX_LONG_DOUBLE;
-}
-
 /* NVIDIA's manuals disagree on what a huge length must be; this is the stricter of each. */
 static bool huge_length_is_allowed(size_t length, bool real)
 {
@@ -373,8 +360,8 @@ static bool huge_length_is_allowed(size_t length, bool real)
 static fftmod_status check_limits(const outline *task)
 {
     const fftmod_problem *problem = &task->problem;
-    if (problem->precision == PRECISION_LONG_DOUBLE || is_long_double(problem->in_type) ||
-        is_long_double(problem->out_type) || problem->out_type < TYPE_FLOAT) {
+    if (problem->precision == PRECISION_LONG_DOUBLE || type_is_long_double(problem->in_type) ||
+        type_is_long_double(problem->out_type) || problem->out_type < TYPE_HALF) {
         return status_fail(FFTMOD_INVALID, "the GPU computes in single or double precision only");
     }
     for (int i = 0; i < (int)problem->rank; i++) {

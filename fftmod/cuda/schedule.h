@@ -33,7 +33,7 @@ typedef struct {
 } array_alignment;
 
 /* Chooses the steps with the fewest passes over memory. The problem's strides are those of the
- * arrays on the device, and need not be aligned. Its result may be of any float or double type.
+ * arrays on the device, and need not be aligned. Its result may be of any floating type.
  * BUFFER_IN is never written. On failure nothing is left allocated. */
 fftmod_status schedule_create(const fftmod_problem *problem, array_alignment aligned,
                               device_schedule *schedule);

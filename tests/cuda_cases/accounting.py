@@ -80,7 +80,7 @@ def test_planning_is_retried_once_on_a_fresh_handle(code):
     ("function", "code", "error", "message"),
     [
         ("cufftMakePlanMany64", 2, MemoryError, "CUFFT_ALLOC_FAILED"),
-        ("cufftMakePlanMany64", 5, fftmod.CudaError, "cufftMakePlanMany64.*CUFFT_INTERNAL_ERROR"),
+        ("cufftMakePlanMany64", 5, MemoryError, "cufftMakePlanMany64.*CUFFT_INTERNAL_ERROR"),
         ("cuMemAllocFromPoolAsync", 2, MemoryError, "GPU 0 is out of memory"),
         ("cufftXtExec", 6, fftmod.CudaError, "cufftXtExec.*CUFFT_EXEC_FAILED"),
         ("cuLaunchKernel", 701, fftmod.CudaError, "cuLaunchKernel.*OUT_OF_RESOURCES"),

@@ -121,7 +121,8 @@ static int check_rules(int rules)
     if ((rules & NEEDS_HEALTH) && fake_sticky_error != CUDA_SUCCESS) {
         return cufft ? CUFFT_INTERNAL_ERROR : (int)fake_sticky_error;
     }
-    REQUIRE(!(rules & NO_CAPTURE) || captures_under_way == 0,
+    REQUIRE(!(rules & NO_CAPTURE) || captures_under_way == 0 ||
+                capture_mode == CU_STREAM_CAPTURE_MODE_RELAXED,
             cufft ? (int)CUFFT_INTERNAL_ERROR : (int)CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
             "forbidden during graph capture");
     return 0;

@@ -27,7 +27,7 @@ enum {
     NEEDS_INIT = 1,
     NEEDS_CONTEXT = 2 | NEEDS_INIT,
     NEEDS_HEALTH = 4,  /* fails after a sticky error */
-    NO_CAPTURE = 8,    /* forbidden while any stream is captured */
+    NO_CAPTURE = 8,    /* forbidden while any stream is captured, unless relaxed */
     FAILS_LATE = 16,   /* an injected fault is returned by fake_late_status, after the work */
     ALLOCATES = 32,    /* the natural fault is exhausted memory */
     IN_CUFFT = 64,     /* statuses are cufftResult */
@@ -134,6 +134,7 @@ typedef struct {
 extern stream streams[MAX_STREAMS]; /* the first MAX_DEVICES are the legacy streams */
 extern const operation *fake_running;
 extern int captures_under_way;
+extern _Thread_local CUstreamCaptureMode capture_mode;
 extern const char *current_function;
 
 static inline bool clock_has(const vector_clock *clock, moment when)

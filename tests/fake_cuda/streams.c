@@ -138,11 +138,24 @@ CUresult cuStreamIsCapturing(CUstream handle, CUstreamCaptureStatus *status)
     return CUDA_SUCCESS;
 }
 
+_Thread_local CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+
+/* This only swaps a variable of the thread, so no fault is injected into it. */
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
+{
+    CUstreamCaptureMode previous = capture_mode;
+    capture_mode = *mode;
+    *mode = previous;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuStreamSynchronize(CUstream handle)
 {
     ENTER(NEEDS_CONTEXT | NO_CAPTURE | FAILS_LATE);
     stream *on;
     TRY(stream_find(handle, &on));
+    REQUIRE(on->capture == NULL && !would_join_a_capture(on), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
+            "forbidden during graph capture");
     if (!on->blocking) {
         stream_catch_up(on);
     }
