@@ -59,7 +59,7 @@ def compile_library(folder, source, *flags):
     return path
 
 
-@pytest.mark.parametrize("cases", ["schedules", "host_arrays", "accounting"])
+@pytest.mark.parametrize("cases", ["schedules", "host_arrays", "accounting", "device_arrays"])
 def test_cases_pass_on_the_double(cases):
     path = str(TESTS / "cuda_cases" / f"{cases}.py")
     python_on_double("-m", "pytest", "-q", "-x", path, FAKE_CUDA_DEVICES="2")

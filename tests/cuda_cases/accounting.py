@@ -76,6 +76,15 @@ def test_planning_is_retried_once_on_a_fresh_handle(code):
     assert fault.delivered == 1
 
 
+@pytest.mark.parametrize("code", [2, 5])
+def test_planning_that_fails_twice_frees_the_plan_cache_and_tries_again(code):
+    a = random_array(12, complex)
+    fftmod.fft(a[:7])
+    with control.failing("cufftMakePlanMany64", code, times=2):
+        assert_close(fftmod.fft(a), np.fft.fft(a))
+    assert config.get_plan_cache().get_curr_size() == 1
+
+
 @pytest.mark.parametrize(
     ("function", "code", "error", "message"),
     [

@@ -1,5 +1,6 @@
 /* Lets tests reach the device schedule with layouts that packed host arrays never have. It is
  * linked with the back end's sources into a library of its own. */
+#include "_backend.h"
 #include "cuda/errors.h"
 #include "cuda/program.h"
 #include "cuda/session.h"
@@ -62,4 +63,27 @@ int probe_run(const fftmod_problem *problem, const probe_buffer *buffers)
     fftmod_status status = run(device, problem, buffers);
     device_leave(pushed);
     return status;
+}
+
+/* The table for device arrays, as plain functions. */
+
+int probe_make_plan(const fftmod_problem *problem, fftmod_plan **plan)
+{
+    return cuda_resident_backend.make_plan(problem, plan);
+}
+
+int probe_execute(const fftmod_plan *plan, const void *in, void *out, void *stream)
+{
+    fftmod_call call = {.in = in, .out = out, .threads = 1, .stream = stream};
+    return cuda_resident_backend.execute(plan, &call);
+}
+
+void probe_destroy(fftmod_plan *plan)
+{
+    cuda_resident_backend.destroy(plan);
+}
+
+void probe_release_memory(void)
+{
+    cuda_resident_backend.release_memory();
 }

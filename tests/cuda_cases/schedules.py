@@ -156,6 +156,22 @@ PASSES = {
             "input -> output: cuFFT C2C forward of 1048576, batch 906",
         ],
     ),
+    "odd real lines, of which two pass 2**31 points": (
+        (REAL_TO_HALF, phantom((3, 3**19), "f"), phantom((3, 3**19 // 2 + 1), "F"), {1: 3**19}),
+        [
+            "input -> scratch A: copy of 3486784401 values",
+            "scratch A -> output: cuFFT R2C of 1162261467, batch 1, 3 times",
+            "output -> output: copy of 3 values, repair symmetry",
+        ],
+    ),
+    "the same on the way back": (
+        (HALF_TO_REAL, phantom((2, 5), "F"), phantom((2, 3**19), "f"), {1: 3**19}, True),
+        [
+            "input -> scratch A: copy of 1162261468 values, pad, repair symmetry",
+            "scratch A -> scratch B: cuFFT C2R of 1162261467, batch 1, 2 times",
+            "scratch B -> output: copy of 2324522934 values",
+        ],
+    ),
 }
 
 
@@ -221,6 +237,8 @@ def check_random_problem(probe, rng):
     expected = reference(kind, a, lengths, backward, scaling)
     out_types = "fd" if kind == HALF_TO_REAL else "FD"
     out_type = out_types[single == (rng.random() < 0.1)]
+    if kind == HALF_TO_REAL and rng.random() < 0.1 and abs(expected).max() < 60000:
+        out_type = "e"
     out, out_memory = scatter(rng, expected.shape, out_type)
     if (a.shape, a.dtype) == (out.shape, out.dtype) and 0 not in a.strides and rng.random() < 0.5:
         out, out_memory = a, in_memory

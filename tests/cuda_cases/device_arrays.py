@@ -1,0 +1,322 @@
+"""Arrays that are already on the GPU, below the binding: streams, capture, copies and costs."""
+
+import ctypes
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from ctypes import byref, c_bool, c_int, c_size_t, c_ssize_t, c_void_p
+
+import numpy as np
+import pytest
+from cuda_cases import schedules
+from cuda_cases.schedules import BY_LENGTH, COMPLEX, HALF_TO_REAL, REAL_TO_HALF, TYPES, pose
+from fake_cuda import control
+from support import assert_close, random_array
+
+probe = schedules.probe
+HELD = ("live_allocations", "live_plans", "live_events", "live_bytes")
+
+
+class CopyRequest(ctypes.Structure):
+    _fields_ = (
+        *[(name, c_size_t) for name in ("source", "target", "item_size")],
+        *[(name, c_int) for name in ("in_type", "out_type")],
+        *[(name, c_bool) for name in ("conjugate", "negate")],
+        ("rank", c_int),
+        ("dims", c_ssize_t * 4 * 64),
+    )
+
+
+class Gpu:
+    """Calls the probe's library, and mirrors host arrays on GPU 0."""
+
+    def __init__(self, library):
+        self.library, self.mirrors = library, []
+
+    def call(self, function, *arguments):
+        wide = [c_ssize_t(value) if isinstance(value, int) else value for value in arguments]
+        return getattr(self.library, function)(*wide)
+
+    def check(self, function, *arguments):
+        if self.call(function, *arguments) != 0:
+            raise ValueError(self.library.status_take_message().decode())
+
+    def mirror(self, view, memory=None):
+        memory = view if memory is None else memory
+        with control.on_device(0):
+            self.mirrors.append(control.upload(memory.reshape(-1).view(np.uint8)))
+        return self.mirrors[-1] + view.ctypes.data - memory.ctypes.data
+
+    def read(self, address, like, stream=control.LEGACY_STREAM):
+        with control.on_device(0):
+            return control.download(address, like.shape, like.dtype, stream)
+
+    def stream(self, blocking=False):
+        with control.on_device(0):
+            return control.create_stream(blocking=blocking)
+
+    def make_plan(self, *arguments, **keywords):
+        problem, plan = pose(*arguments, **keywords), c_void_p()
+        problem.on_device = problem.in_aligned = problem.out_aligned = True
+        self.check("probe_make_plan", byref(problem), byref(plan))
+        return plan
+
+    @contextmanager
+    def plan(self, *arguments, **keywords):
+        plan = self.make_plan(*arguments, **keywords)
+        yield lambda *operands: self.check("probe_execute", plan, *operands)
+        self.call("probe_destroy", plan)
+
+    def copy(self, a, source, out, target, rolls=None, **fields):
+        request = CopyRequest(source, target, rank=out.ndim, **fields)
+        if not request.item_size:
+            request.in_type, request.out_type = TYPES.index(a.dtype), TYPES.index(out.dtype)
+        rolls = [0] * out.ndim if rolls is None else rolls
+        for axis, dim in enumerate(zip(out.shape, rolls, a.strides, out.strides, strict=True)):
+            request.dims[axis][:] = dim
+        self.check("gpu_copy", 0, byref(request), 0)
+
+
+@pytest.fixture
+def gpu(probe):
+    gpu = Gpu(probe)
+    gpu.check("gpu_begin", 0, 0, byref(c_bool()))
+    probe.probe_release_memory()
+    gpu.baseline = control.counters()
+    yield gpu
+    assert control.current_context() == 0
+    probe.probe_release_memory()
+    control.finish()
+    with control.on_device(0):
+        for address in gpu.mirrors:
+            control.free(address)
+    assert control.take_violations() == []
+
+
+@pytest.fixture
+def tidy(gpu):
+    """Like `gpu`, for tests that must leave nothing behind."""
+    yield gpu
+    gpu.library.probe_release_memory()
+    with control.on_device(0):
+        while gpu.mirrors:
+            control.free(gpu.mirrors.pop())
+    leaked = control.counters() - gpu.baseline
+    assert [name for name in HELD if getattr(leaked, name)] == []
+
+
+# Sizes in bytes of a (4, 6, 8) array in single precision, and of its half spectrum.
+Z, R, H = 192 * 8, 192 * 4, 120 * 8
+# kind, input, lengths, options: executions, launches, bytes through cuFFT and kernels
+COSTS = {
+    "first axis": (COMPLEX, ((4, 6, 8), "F"), {0: 4}, (), (1, 0, 2 * Z, 0)),
+    "middle axis": (COMPLEX, ((4, 6, 8), "F"), {1: 6}, (), (4, 0, 2 * Z, 0)),
+    "view": (COMPLEX, ((4, 6, 16), "F", np.s_[..., ::2]), {2: 8}, (), (1, 0, 2 * Z, 0)),
+    "three axes": (COMPLEX, ((4, 6, 8), "F"), {0: 4, 1: 6, 2: 8}, (), (1, 0, 2 * Z, 0)),
+    "two axes apart": (COMPLEX, ((4, 6, 8), "F"), {0: 4, 2: 8}, (), (2, 0, 4 * Z, 0)),
+    "scaled once": (COMPLEX, ((4, 6, 8), "F"), {0: 4, 2: 8}, (1, BY_LENGTH), (2, 1, 4 * Z, 2 * Z)),
+    "real to fft": (COMPLEX, ((4, 6, 8), "f"), {2: 8}, (), (1, 1, R + H, H + Z)),
+    "rfft2": (REAL_TO_HALF, ((4, 6, 8), "f"), {1: 6, 2: 8}, (), (1, 0, R + H, 0)),
+    "irfft": (HALF_TO_REAL, ((4, 6, 5), "F"), {2: 8}, (1, BY_LENGTH), (1, 1, H + R, 2 * H)),
+    "padded and scaled": (COMPLEX, ((4, 6, 5), "F"), {2: 8}, (1, BY_LENGTH), (1, 1, 2 * Z, H + Z)),
+    "hfft": (HALF_TO_REAL, ((4, 6, 5), "F"), {2: 8}, (), (1, 1, H + R, 2 * H)),
+    "ihfft": (REAL_TO_HALF, ((4, 6, 8), "f"), {2: 8}, (1, BY_LENGTH), (1, 1, R + H, 2 * H)),
+}
+
+
+@pytest.mark.parametrize("case", COSTS)
+def test_call_makes_only_the_passes_due_and_never_waits(tidy, case):
+    kind, (shape, dtype, *part), lengths, options, expected = COSTS[case]
+    memory = random_array(shape, np.dtype(dtype))
+    a = memory[part[0]] if part else memory
+    answer = schedules.reference(kind, a, lengths, *(options or (False, 0)))
+    out = np.zeros(answer.shape, "f" if kind == HALF_TO_REAL else "F")
+    source, target, stream = tidy.mirror(a, memory), tidy.mirror(out), tidy.stream()
+    with tidy.plan(kind, a, out, lengths, *options) as run:
+        before = control.counters()
+        run(source, target, stream)
+        assert control.pending() > 0
+        control.finish()
+        cost = control.counters() - before
+    assert (
+        cost.executions,
+        cost.launches,
+        cost.bytes_transformed,
+        cost.bytes_in_kernels,
+    ) == expected
+    assert cost.synchronisations == cost.plans == cost.gapped_executions == 0
+    assert cost.bytes_copied == cost.bytes_uploaded == cost.bytes_downloaded == 0
+    assert cost.allocations <= 1
+    assert_close(tidy.read(target, out), answer.astype(out.dtype))
+
+
+def spectrum_and_signal(seed=0):
+    """An irfft that needs both a temporary and a work area."""
+    a = random_array((3, 257), np.complex64) + np.float32(seed)
+    return a, np.fft.irfft(a)
+
+
+def irfft_plan(gpu):
+    return gpu.plan(HALF_TO_REAL, *spectrum_and_signal(), {1: 512}, True, BY_LENGTH)
+
+
+def test_one_plan_serves_many_threads_and_streams_and_may_go_before_its_work_ends(tidy):
+    pairs = [spectrum_and_signal(seed) for seed in range(4)]
+    streams = [tidy.stream(), tidy.stream(), control.LEGACY_STREAM, control.PER_THREAD_STREAM]
+    sources = [tidy.mirror(a) for a, _ in pairs]
+    targets = [tidy.mirror(np.zeros_like(answer)) for _, answer in pairs]
+    barrier = threading.Barrier(4)
+    with irfft_plan(tidy) as run, ThreadPoolExecutor(4) as pool:
+
+        def work(*operands):
+            barrier.wait()
+            for _ in range(20):
+                run(*operands)
+            return control.current_context()
+
+        assert list(pool.map(work, sources, targets, streams)) == [0] * 4
+    for target, (_, answer) in zip(targets, pairs, strict=True):
+        assert_close(tidy.read(target, answer), answer)
+
+
+def test_captured_call_replays_after_its_plan_and_the_pool_have_been_released(gpu):
+    a, answer = spectrum_and_signal()
+    source, target, stream = gpu.mirror(a), gpu.mirror(np.zeros_like(answer)), gpu.stream()
+    with irfft_plan(gpu) as run, control.on_device(0), control.capturing(stream) as graph:
+        before, capturing = control.counters(), c_bool()
+        gpu.check("gpu_begin", 0, stream, byref(capturing))
+        run(source, target, stream)
+        cost = control.counters() - before
+        assert capturing and cost.synchronisations == cost.plans == cost.compilations == 0
+    gpu.library.probe_release_memory()
+    assert not gpu.read(target, answer, stream).any()
+    with control.on_device(0):
+        graph.launch(stream)
+    assert_close(gpu.read(target, answer, stream), answer)
+
+
+def test_what_cannot_be_captured_is_refused(tidy):
+    stream, result = tidy.stream(), c_void_p()
+    with control.on_device(0), control.capturing(stream):
+        for function, *arguments in [
+            ("gpu_allocate", 8, stream, byref(result)),
+            ("gpu_download", byref(result), 8, 8, stream),
+            ("gpu_upload", 8, byref(result), 8, stream),
+            ("gpu_marker_place", stream, byref(result)),
+            ("gpu_stream_wait", stream, 0),
+            ("gpu_stream_wait", 0, stream),
+        ]:
+            with pytest.raises(ValueError, match="during graph capture"):
+                tidy.check(function, 0, *arguments)
+    with control.on_device(1):
+        stream = control.create_stream()
+        with control.capturing(stream), pytest.raises(ValueError, match="for the first time"):
+            tidy.check("gpu_begin", 1, stream, byref(c_bool()))
+
+
+def test_capture_of_a_blocking_stream_postpones_eviction_and_frees_and_refuses_planning(tidy):
+    a, address = random_array(8, np.complex64), c_void_p()
+    plan, stream = tidy.make_plan(COMPLEX, a, a, {0: 8}), tidy.stream(blocking=True)
+    tidy.check("gpu_allocate", 0, 64, 0, byref(address))
+    before = control.counters()
+    with control.on_device(0), control.capturing(stream):
+        tidy.call("probe_destroy", plan)
+        tidy.call("gpu_free", 0, address, 0)
+        tidy.call("probe_release_memory")
+        with pytest.raises(ValueError, match="graph capture"):
+            tidy.make_plan(COMPLEX, a, a, {0: 8})
+    cost = control.counters() - before
+    assert cost.synchronisations == cost.live_plans == cost.live_allocations == 0
+
+
+def test_callers_capture_mode_is_restored(tidy):
+    with irfft_plan(tidy):
+        mode = c_int(0)
+    control.call("cuThreadExchangeStreamCaptureMode", byref(mode))
+    assert mode.value == 0
+
+
+@pytest.mark.parametrize("function", ["cuCtxPushCurrent_v2", "cuStreamSynchronize"])
+def test_plan_that_cannot_be_destroyed_now_is_destroyed_later(tidy, function):
+    a = random_array(8, np.complex64)
+    plan = tidy.make_plan(COMPLEX, a, a, {0: 8})
+    with control.failing(function.removesuffix("_v2") + "*", times=-1) as fault:
+        tidy.call("probe_destroy", plan)
+    assert fault.delivered > 0
+    assert (control.counters() - tidy.baseline).live_plans == 1
+
+
+def test_pool_keeps_an_eighth_of_the_gpu_at_most(tidy):
+    address, total = c_void_p(), control.create("cuDeviceTotalMem_v2", 0)
+    tidy.check("gpu_allocate", 0, total // 8 + 4096, 0, byref(address))
+    tidy.call("gpu_free", 0, address, 0)
+    control.finish()
+    assert (control.counters() - tidy.baseline).live_bytes == total // 8
+
+
+def test_streams_and_markers_order_work_without_waiting(tidy):
+    a, found = random_array(8, np.complex64), np.zeros(8, np.complex64)
+    first, second, third = (tidy.stream() for _ in range(3))
+    address, marker, device = c_void_p(), c_void_p(), c_int(-1)
+    tidy.check("gpu_allocate", 0, a.nbytes, first, byref(address))
+    tidy.check("gpu_upload", 0, address, a.ctypes.data, a.nbytes, first)
+    tidy.check("gpu_of_address", address.value + 9, byref(device))
+    assert device.value == 0
+    with pytest.raises(ValueError, match="not in the memory of any GPU"):
+        tidy.check("gpu_of_address", a.ctypes.data, byref(device))
+    tidy.library.gpu_marker_passed.restype = c_bool
+    with tidy.plan(COMPLEX, a, a, {0: 8}) as run:
+        before = control.counters()
+        run(address, address, first)
+        tidy.check("gpu_stream_wait", 0, second, first)
+        run(address, address, second)
+        tidy.check("gpu_marker_place", 0, second, byref(marker))
+        tidy.check("gpu_marker_await", marker, third)
+        assert not tidy.call("gpu_marker_passed", marker)
+        assert (control.counters() - before).synchronisations == 0
+        tidy.check("gpu_download", 0, found.ctypes.data, address, a.nbytes, third)
+    assert tidy.call("gpu_marker_passed", marker)
+    assert_close(found, np.fft.fft(np.fft.fft(a)))
+    tidy.call("gpu_marker_destroy", marker)
+    tidy.call("gpu_free", 0, address, third)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_copy_rolls_casts_and_fills_in_any_layout(tidy, seed):
+    rng = np.random.default_rng(seed)
+    for _ in range(100):
+        shape = tuple(rng.choice([1, 2, 3, 5], rng.integers(1, 5)).tolist())
+        verbatim, zeros, conjugate, negate = (rng.random(4) < [0.4, 0.1, 0.5, 0.5]).tolist()
+        item = f"V{rng.choice([1, 2, 3, 4, 8, 12, 16, 32])}"
+        types = [item] * 2 if verbatim else [rng.choice(list(s)) for s in ("bhiqefdFD", "efdFD")]
+        a, in_memory = schedules.scatter(rng, shape, types[0], readonly=True)
+        out, out_memory = schedules.scatter(rng, shape, types[1])
+        values = a
+        if not verbatim:
+            parts = 20 * rng.standard_normal((2, *shape))
+            a[...] = parts[0] + 1j * parts[1] if a.dtype.kind == "c" else parts[0]
+            values = (a.conj() if conjugate else a).astype(complex) * (-1 if negate else 1)
+            values = values if out.dtype.kind == "c" else values.real
+        rolls = [int(rng.integers(length)) * (rng.random() < 0.5) for length in shape]
+        source, target = tidy.mirror(a, in_memory), tidy.mirror(out, out_memory)
+        fields = {"item_size": a.itemsize * verbatim, "conjugate": conjugate, "negate": negate}
+        tidy.copy(a, 0 if zeros else source, out, target, rolls, **fields)
+
+        expected = np.roll(values, rolls, range(len(shape))).astype(out.dtype)
+        around, old = out_memory.copy(), out.copy()
+        out_memory[:] = tidy.read(tidy.mirrors[-1], out_memory)
+        assert out.tolist() == (np.zeros_like(expected) if zeros else expected).tolist()
+        out[...] = old
+        assert np.array_equal(out_memory, around)
+
+
+def test_half_precision_results_round_as_numpys_do(tidy):
+    grid = np.arange(0x7C00, dtype=np.uint16).view("e").astype(float)
+    ties = (grid + np.append(grid[1:], 65536)) / 2
+    a = np.concatenate([grid, ties, np.nextafter(ties, 0), np.nextafter(ties, np.inf)])
+    a = np.concatenate([a, -a[::97], [1e-300, 5e-324, 1e300, np.inf, -np.inf, np.nan]])
+    with np.errstate(over="ignore"):
+        expected = a.astype("e")
+    target = tidy.mirror(np.zeros_like(expected))
+    tidy.copy(a, tidy.mirror(a), expected, target)
+    assert np.array_equal(tidy.read(target, expected).view("H"), expected.view("H"))
