@@ -34,6 +34,7 @@ class Problem(ctypes.Structure):
         *[(name, ctypes.c_uint8) for name in ("in_type", "out_type", "in_place", "backend")],
         ("device", ctypes.c_int32),
         ("rank", ctypes.c_uint32),
+        ("devices", ctypes.c_uint64),
         *[(name, ctypes.c_uint8) for name in ("on_device", "in_aligned", "out_aligned")],
         ("dims", Dimension * 64),
     )
