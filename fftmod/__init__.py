@@ -13,7 +13,8 @@ except ModuleNotFoundError as error:
         )
     raise
 
-from fftmod import config
+from fftmod import _exchange, config  # noqa: F401 (_exchange gives _core its way to device arrays)
+from fftmod._device_array import DeviceArray, to_device
 from fftmod._helpers import fftfreq, fftshift, ifftshift, rfftfreq
 from fftmod._transforms import (
     fft,
@@ -36,6 +37,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "CudaError",
+    "DeviceArray",
     "config",
     "fft",
     "fft2",
@@ -55,4 +57,5 @@ __all__ = [
     "rfft2",
     "rfftfreq",
     "rfftn",
+    "to_device",
 ]

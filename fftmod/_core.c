@@ -202,9 +202,13 @@ static int core_exec(PyObject *module)
     core_state *state = PyModule_GetState(module);
     atomic_init(&state->process_options[OPTION_THREADS], 1);
     atomic_init(&state->process_options[OPTION_DEVICES], 1);
+    state->empty_name = PyUnicode_InternFromString("empty");
+    state->finish_name = PyUnicode_InternFromString("finish");
     bool failed =
-        PyArray_ImportNumPyAPI() < 0 || run_prepare() < 0 ||
-        import_into(&state->axis_error, "numpy.exceptions", "AxisError") < 0 ||
+        state->empty_name == NULL || state->finish_name == NULL ||
+        PyModule_AddFunctions(module, gpu_methods) < 0 ||
+        PyModule_AddFunctions(module, dlpack_methods) < 0 || PyArray_ImportNumPyAPI() < 0 ||
+        run_prepare() < 0 || import_into(&state->axis_error, "numpy.exceptions", "AxisError") < 0 ||
         import_into(&state->find_cuda_libraries, "fftmod._machine", "find_cuda_libraries") < 0 ||
         publish(module, "CudaError", new_cuda_error(), &state->cuda_error) < 0 ||
         publish(module, "local_options", PyContextVar_New("fftmod.options", NULL),
@@ -224,6 +228,7 @@ static int core_traverse(PyObject *module, visitproc visit, void *arg)
     Py_VISIT(state->cuda_error);
     Py_VISIT(state->axis_error);
     Py_VISIT(state->find_cuda_libraries);
+    Py_VISIT(state->borrow);
     Py_VISIT(state->local_options);
     return 0;
 }
@@ -235,12 +240,16 @@ static void core_free(void *module)
     Py_CLEAR(state->cuda_error);
     Py_CLEAR(state->axis_error);
     Py_CLEAR(state->find_cuda_libraries);
+    Py_CLEAR(state->borrow);
+    Py_CLEAR(state->empty_name);
+    Py_CLEAR(state->finish_name);
     Py_CLEAR(state->local_options);
 }
 
 static PyMethodDef core_methods[] = {
     {"transform_axis", (PyCFunction)(void (*)(void))core_transform_axis, METH_FASTCALL, NULL},
     {"transform_axes", (PyCFunction)(void (*)(void))core_transform_axes, METH_FASTCALL, NULL},
+    {"shift_on_device", core_shift_on_device, METH_VARARGS, NULL},
     {"set_process_options", core_set_process_options, METH_O, NULL},
     {"process_options", core_process_options, METH_NOARGS, NULL},
     {"last_backend", core_last_backend, METH_NOARGS, NULL},

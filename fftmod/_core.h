@@ -24,11 +24,27 @@ enum { OPTION_BACKEND, OPTION_THREADS, OPTION_DEVICES, OPTION_COUNT };
 typedef struct {
     PyObject *cuda_error;
     PyObject *axis_error;
-    PyObject *find_cuda_libraries; /* () -> (cuFFT's path or None, NVRTC's path or None) */
+    PyObject *find_cuda_libraries;      /* () -> (cuFFT's path or None, NVRTC's path or None) */
+    PyObject *borrow;                   /* _exchange.borrow */
+    PyObject *empty_name, *finish_name; /* the methods of an _exchange.Exchange */
     /* A ContextVar of settings: OPTION_COUNT integers, where None defers to the process's. */
     PyObject *local_options;
     _Atomic uint64_t process_options[OPTION_COUNT]; /* any thread may set any one */
 } core_state;
+
+enum { ON_HOST = -1 };
+
+/* The arrays of a call, from operands_open to operands_close. Where they are on a GPU, `in` and
+ * `out` are headers: ndarrays for their shape, strides and dtype, whose data only the GPU reads. */
+typedef struct {
+    PyArrayObject *in;
+    PyObject *out; /* NULL if there is none; on the host, not yet known to be an array */
+    int gpu;       /* an ordinal, or ON_HOST, and then the rest is zero */
+    void *stream;
+    int capturing;                   /* whether the stream is being captured into a graph */
+    int out_conjugated, out_negated; /* what to do to the result before `out` stores it */
+    PyObject *exchange;
+} fftmod_operands;
 
 /* One axis of a call. Unlike a problem's dimensions, two steps may share an axis. */
 typedef struct {
@@ -43,7 +59,8 @@ typedef struct {
     fftmod_scaling scaling;
     Py_ssize_t count;
     const request_step *steps; /* in the order in which they apply */
-    plan_keeper *keeper;       /* of the explicit plan that is being made or called, or NULL */
+    const fftmod_operands *operands;
+    plan_keeper *keeper; /* of the explicit plan that is being made or called, or NULL */
 } fftmod_request;
 
 /* Whether step `index` is on the axis that holds a half spectrum. */
@@ -67,16 +84,41 @@ extern PyType_Spec function_spec;
  * norm, out). */
 PyObject *core_transform_axis(PyObject *module, PyObject *const *args, Py_ssize_t count);
 PyObject *core_transform_axes(PyObject *module, PyObject *const *args, Py_ssize_t count);
+/* (x, axes or None, sign) for a device array. */
+PyObject *core_shift_on_device(PyObject *module, PyObject *args);
 
-/* _core_arrays.c: a request and its arrays to problems. `out` may be None. */
-PyObject *transform_arrays(core_state *state, const fftmod_request *request, PyArrayObject *in,
-                           PyObject *out);
+/* _core_operands.c. Takes any `a` and `out` (which may be None) that a transform accepts. */
+int operands_open(core_state *state, PyObject *a, PyObject *out, fftmod_operands *operands);
+/* Takes over `result`, which is NULL if the call failed, and gives what Python is to receive: for
+ * a header its real array, and anything but an ndarray as it is. */
+PyObject *operands_close(core_state *state, fftmod_operands *operands, PyObject *result);
+/* A dense array beside the operands, its axes in the same order in memory as those of `like`. */
+PyArrayObject *operands_allocate(core_state *state, const fftmod_operands *operands,
+                                 PyArrayObject *like, const npy_intp *shape, PyArray_Descr *dtype);
+int operands_zero(core_state *state, const fftmod_operands *operands, PyArrayObject *dense);
+/* Casts and broadcasts. On a GPU the two must not overlap. */
+int operands_copy(core_state *state, const fftmod_operands *operands, PyArrayObject *to,
+                  PyArrayObject *from);
+/* A copy of the input, which is on a GPU, with each axis rolled by less than its length. */
+PyArrayObject *operands_roll(core_state *state, const fftmod_operands *operands,
+                             const size_t *rolls);
+
+/* _core_gpu.c and _core_dlpack.c: what the Python side of device arrays is built from. */
+extern PyMethodDef gpu_methods[], dlpack_methods[];
+/* An "O&" converter from an integer to a pointer. */
+int read_handle(PyObject *integer, void *handle);
+
+/* _core_arrays.c: a request and its operands to problems. The result is for operands_close. */
+PyObject *transform_arrays(core_state *state, const fftmod_request *request);
+enum { NOT_NUMERIC = -1 };
+/* An fftmod_type, or NOT_NUMERIC. */
+int element_type(PyArrayObject *array);
 
 /* _core_run.c: options, the GIL, signals, starting CUDA, and statuses to exceptions. */
 int run_prepare(void);
 int read_options(core_state *state, fftmod_options *options);
 int run_problem(core_state *state, fftmod_problem *problem, const void *in, void *out,
-                plan_keeper *keeper);
+                const fftmod_request *request);
 /* 1 if `settings` gives that option, 0 if it leaves *value alone. config.py checks the values. */
 int read_setting(PyObject *settings, int option, uint64_t *value);
 int start_cuda(core_state *state, fftmod_status *status);

@@ -20,7 +20,7 @@ class Function:
     """Calls `dispatch` if an argument might override __array_function__, else `implementation`."""
 
     def __new__(
-        cls, implementation: Callable[..., Any], dispatch: Callable[..., Any]
+        cls, implementation: Callable[..., Any], dispatch: Callable[..., Any], exempt: set[type]
     ) -> Function: ...
     def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
 
@@ -47,6 +47,42 @@ def transform_axes(
     /,
 ) -> NDArray[Any]:
     """Any of the transforms over several axes; `axes=None` is all of them."""
+
+def shift_on_device(x: Any, axes: tuple[Any, ...] | None, sign: int, /) -> NDArray[Any]:
+    """`fftshift` of a device array, or `ifftshift` for a negative sign."""
+
+def set_borrower(borrow: Callable[[Any, Any, bool], tuple[Any, ...] | None], /) -> None:
+    """Name the function that is asked about each array that may be on a device."""
+
+def gpu_of_address(address: int, /) -> int:
+    """Start CUDA, and find the GPU that holds an address. ValueError if none does."""
+
+def gpu_begin(gpu: int, stream: int, /) -> bool:
+    """Start CUDA and open the GPU, as the rest need. Says whether the stream is being captured."""
+
+def gpu_allocate(gpu: int, stream: int, size: int, /) -> int: ...
+def gpu_free(gpu: int, stream: int, address: int, /) -> None: ...
+def gpu_transfer(gpu: int, stream: int, address: int, host: NDArray[Any], upload: bool, /) -> None:
+    """Copy a dense array's bytes up or down, and wait."""
+
+def gpu_stream_wait(gpu: int, waiting: int, awaited: int, /) -> None: ...
+def gpu_marker_place(gpu: int, stream: int, /) -> object: ...
+def gpu_marker_passed(marker: object, /) -> bool: ...
+def dlpack_consume(
+    capsule: object, /
+) -> tuple[object, int, tuple[int, ...], tuple[int, ...] | None, tuple[int, int, int], int]:
+    """(an owner that calls the deleter, address, shape, strides in bytes, type, flags)."""
+
+def dlpack_produce(
+    owner: object,
+    gpu: int,
+    address: int,
+    sizes: tuple[int, ...],
+    code: tuple[int, int, int],
+    versioned: bool,
+    /,
+) -> object:
+    """A capsule that keeps `owner` alive. `sizes` is the shape, then the strides in elements."""
 
 def set_process_options(settings: _Settings, /) -> None:
     """Change those of the process's options that are not None."""

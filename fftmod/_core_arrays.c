@@ -1,10 +1,9 @@
-/* From a request and NumPy arrays to problems, establishing all that _problem.h promises.
+/* From a request and its arrays to problems, establishing all that _problem.h promises.
  *
- * A back end writes straight into `out` when it can, and otherwise into a new array that NumPy then
- * casts, broadcasts or scatters into `out`. That one detour also resolves any overlap. */
+ * A back end writes straight into `out` when it can, and otherwise into a new array that is then
+ * cast, broadcast or scattered into `out`. That one detour also resolves any overlap. The arrays
+ * may be headers of device arrays, so their data is touched only through _core_operands.c. */
 #include "_core.h"
-
-#define NOT_NUMERIC (-1)
 
 static const int numpy_types[] = {
     [TYPE_FLOAT] = NPY_FLOAT,
@@ -15,8 +14,12 @@ static const int numpy_types[] = {
     [TYPE_COMPLEX_LONG_DOUBLE] = NPY_CLONGDOUBLE,
 };
 
-/* An fftmod_type, or NOT_NUMERIC. */
-static int element_type(PyArrayObject *array)
+static bool is_rehearsal(const fftmod_request *request)
+{
+    return request->keeper != NULL && request->keeper->rehearsing;
+}
+
+int element_type(PyArrayObject *array)
 {
     int type = PyArray_TYPE(array);
     for (int candidate = TYPE_FLOAT; candidate <= TYPE_COMPLEX_LONG_DOUBLE; candidate++) {
@@ -61,6 +64,7 @@ static void describe(const fftmod_request *request, PyArrayObject *in, fftmod_pr
     problem->in_type = in_type;
     problem->out_type = result_type(request->kind, in_type);
     problem->rank = PyArray_NDIM(in);
+    problem->on_device = request->operands->gpu != ON_HOST;
     for (int axis = 0; axis < PyArray_NDIM(in); axis++) {
         size_t length = PyArray_DIM(in, axis);
         problem->dims[axis] = (fftmod_dimension){length, length, length, .role = ROLE_BATCH};
@@ -91,7 +95,7 @@ static bool is_native(PyArrayObject *array)
 /* The input itself if a back end can read it, else a native copy of just the part that is read. */
 static PyArrayObject *readable_input(const fftmod_problem *problem, PyArrayObject *in)
 {
-    if (is_native(in)) {
+    if (problem->on_device || is_native(in)) {
         return (PyArrayObject *)Py_NewRef(in);
     }
     int ndim = PyArray_NDIM(in);
@@ -111,40 +115,17 @@ static PyArrayObject *readable_input(const fftmod_problem *problem, PyArrayObjec
     return (PyArrayObject *)copy;
 }
 
-/* A dense array for the result, its axes in the same order in memory as the input's. This is also
- * where an absurd size is refused, before any planning. */
-static PyArrayObject *allocate_result(const fftmod_problem *problem, PyArrayObject *in)
+/* This is also where an absurd size is refused, before any planning. */
+static PyArrayObject *new_result(core_state *state, const fftmod_request *request,
+                                 const fftmod_problem *problem, PyArrayObject *in)
 {
-    int ndim = PyArray_NDIM(in);
     npy_intp shape[NPY_MAXDIMS];
-    for (int axis = 0; axis < ndim; axis++) {
+    for (int axis = 0; axis < PyArray_NDIM(in); axis++) {
         shape[axis] = (npy_intp)problem->dims[axis].out_length;
     }
-    npy_intp strides[NPY_MAXDIMS];
-    bool permuted = ndim > 1 && !PyArray_IS_C_CONTIGUOUS(in) && !PyArray_IS_F_CONTIGUOUS(in);
-    if (permuted) {
-        npy_stride_sort_item order[NPY_MAXDIMS];
-        PyArray_CreateSortedStridePerm(ndim, PyArray_STRIDES(in), order);
-        size_t stride = type_size(problem->out_type); /* if it wraps, NumPy refuses the shape */
-        for (int i = ndim - 1; i >= 0; i--) {
-            strides[order[i].perm] = (npy_intp)stride;
-            stride *= shape[order[i].perm];
-        }
-    }
-    return (PyArrayObject *)PyArray_NewFromDescr(
-        &PyArray_Type, PyArray_DescrFromType(numpy_types[problem->out_type]), ndim, shape,
-        permuted ? strides : NULL, NULL, PyArray_ISFORTRAN(in), NULL);
-}
-
-/* As route_run does, gives up the memory that is kept between calls before giving up the call. */
-static PyArrayObject *new_result(const fftmod_problem *problem, PyArrayObject *in)
-{
-    PyArrayObject *result = allocate_result(problem, in);
-    if (result == NULL && PyErr_ExceptionMatches(PyExc_MemoryError)) {
-        PyErr_Clear();
-        clear_cache_without_gil();
-        result = allocate_result(problem, in);
-    }
+    PyArray_Descr *dtype = PyArray_DescrFromType(numpy_types[problem->out_type]);
+    PyArrayObject *result = operands_allocate(state, request->operands, in, shape, dtype);
+    Py_DECREF(dtype);
     return result;
 }
 
@@ -192,7 +173,7 @@ static bool may_overlap(PyArrayObject *in, PyArrayObject *out)
 static bool is_in_place(const fftmod_problem *problem, PyArrayObject *in, PyArrayObject *out)
 {
     if (PyArray_DATA(in) != PyArray_DATA(out) || problem->kind != KIND_COMPLEX ||
-        problem->in_type != problem->out_type) {
+        problem->in_type != problem->out_type || PyArray_ITEMSIZE(in) != PyArray_ITEMSIZE(out)) {
         return false;
     }
     for (int axis = 0; axis < PyArray_NDIM(in); axis++) {
@@ -205,9 +186,22 @@ static bool is_in_place(const fftmod_problem *problem, PyArrayObject *in, PyArra
     return true;
 }
 
-static bool can_write_to(const fftmod_problem *problem, PyArrayObject *in, PyArrayObject *out)
+/* The CPU engine writes only the result's own type. A GPU also changes its precision. */
+static bool can_store_in(const fftmod_request *request, const fftmod_problem *problem,
+                         PyArrayObject *out)
 {
-    if (PyArray_TYPE(out) != numpy_types[problem->out_type] || !is_native(out)) {
+    if (!problem->on_device) {
+        return PyArray_TYPE(out) == numpy_types[problem->out_type] && is_native(out);
+    }
+    int type = element_type(out);
+    return type >= TYPE_HALF && type_is_complex(type) == type_is_complex(problem->out_type) &&
+           !request->operands->out_conjugated && !request->operands->out_negated;
+}
+
+static bool can_write_to(const fftmod_request *request, const fftmod_problem *problem,
+                         PyArrayObject *in, PyArrayObject *out)
+{
+    if (!can_store_in(request, problem, out)) {
         return false;
     }
     for (int axis = 0; axis < PyArray_NDIM(out); axis++) {
@@ -219,8 +213,13 @@ static bool can_write_to(const fftmod_problem *problem, PyArrayObject *in, PyArr
 }
 
 static int solve(core_state *state, fftmod_problem *problem, PyArrayObject *in, PyArrayObject *out,
-                 plan_keeper *keeper)
+                 const fftmod_request *request)
 {
+    if (problem->on_device) {
+        problem->out_type = element_type(out);
+        problem->in_aligned = problem_aligns(problem, (uintptr_t)PyArray_DATA(in));
+        problem->out_aligned = problem_aligns(problem, (uintptr_t)PyArray_DATA(out));
+    }
     problem->in_place = is_in_place(problem, in, out);
     for (int axis = 0; axis < PyArray_NDIM(in); axis++) {
         fftmod_dimension *dim = &problem->dims[axis];
@@ -228,7 +227,7 @@ static int solve(core_state *state, fftmod_problem *problem, PyArrayObject *in, 
         dim->out_stride = stride_of(out, axis, dim->out_length);
     }
     problem_simplify(problem);
-    return run_problem(state, problem, PyArray_DATA(in), PyArray_DATA(out), keeper);
+    return run_problem(state, problem, PyArray_DATA(in), PyArray_DATA(out), request);
 }
 
 static bool is_empty(PyArrayObject *array)
@@ -249,9 +248,10 @@ static PyArrayObject *transform_distinct(core_state *state, const fftmod_request
     fftmod_problem problem;
     describe(request, in, &problem);
     if (is_empty(in)) { /* an empty batch, or nothing but padding */
-        PyArrayObject *zeros = new_result(&problem, in);
-        if (zeros != NULL) {
-            memset(PyArray_DATA(zeros), 0, PyArray_NBYTES(zeros));
+        PyArrayObject *zeros = new_result(state, request, &problem, in);
+        if (zeros != NULL && !is_rehearsal(request) &&
+            operands_zero(state, request->operands, zeros) < 0) {
+            Py_CLEAR(zeros);
         }
         return zeros;
     }
@@ -259,10 +259,10 @@ static PyArrayObject *transform_distinct(core_state *state, const fftmod_request
     if (source == NULL) {
         return NULL;
     }
-    PyArrayObject *result = out != NULL && can_write_to(&problem, source, out)
+    PyArrayObject *result = out != NULL && can_write_to(request, &problem, source, out)
                                 ? (PyArrayObject *)Py_NewRef(out)
-                                : new_result(&problem, in);
-    if (result != NULL && solve(state, &problem, source, result, request->keeper) < 0) {
+                                : new_result(state, request, &problem, in);
+    if (result != NULL && solve(state, &problem, source, result, request) < 0) {
         Py_CLEAR(result);
     }
     Py_DECREF(source);
@@ -368,6 +368,20 @@ static int check_out_shape(const fftmod_request *request, PyArrayObject *in, PyA
     return -1;
 }
 
+/* Takes over `array`, and gives a copy of it with that dtype. */
+static PyArrayObject *copy_as(core_state *state, const fftmod_request *request,
+                              PyArrayObject *array, PyArray_Descr *dtype)
+{
+    PyArrayObject *copy =
+        operands_allocate(state, request->operands, array, PyArray_DIMS(array), dtype);
+    if (copy != NULL && !is_rehearsal(request) &&
+        operands_copy(state, request->operands, copy, array) < 0) {
+        Py_CLEAR(copy);
+    }
+    Py_DECREF(array);
+    return copy;
+}
+
 static PyObject *transform_into(core_state *state, const fftmod_request *request, PyArrayObject *in,
                                 PyObject *object)
 {
@@ -381,30 +395,34 @@ static PyObject *transform_into(core_state *state, const fftmod_request *request
         return NULL;
     }
     PyArrayObject *result = transform_chain(state, request, in, out);
+    if (result == in && result != out && may_overlap(in, out)) { /* over no axes */
+        result = copy_as(state, request, result, PyArray_DESCR(in));
+    }
     if (result == NULL) {
         return NULL;
     }
-    bool failed = result != out && PyArray_CopyInto(out, result) < 0;
+    bool failed = result != out && !is_rehearsal(request) &&
+                  operands_copy(state, request->operands, out, result) < 0;
     Py_DECREF(result);
     return failed ? NULL : Py_NewRef(object);
 }
 
-PyObject *transform_arrays(core_state *state, const fftmod_request *request, PyArrayObject *in,
-                           PyObject *out)
+PyObject *transform_arrays(core_state *state, const fftmod_request *request)
 {
+    PyArrayObject *in = request->operands->in;
+    PyObject *out = request->operands->out;
     if (request->count > 0 && check_input_type(request, in) < 0) {
         return NULL;
     }
-    if (out != Py_None) {
+    if (out != NULL) {
         return transform_into(state, request, in, out);
     }
     PyArrayObject *result = transform_chain(state, request, in, NULL);
     if (result != NULL && request->kind == KIND_HALF_TO_REAL && request->count == 1 &&
         PyArray_TYPE(in) == NPY_HALF) { /* NumPy's one result in half precision */
-        PyObject *narrowed =
-            PyArray_FromArray(result, PyArray_DescrFromType(NPY_HALF), NPY_ARRAY_FORCECAST);
-        Py_DECREF(result);
-        return narrowed;
+        PyArray_Descr *half = PyArray_DescrFromType(NPY_HALF);
+        result = copy_as(state, request, result, half);
+        Py_DECREF(half);
     }
     return (PyObject *)result;
 }

@@ -1,8 +1,9 @@
-/* Function(implementation, dispatch): the type of the public transforms and shifts.
+/* Function(implementation, dispatch, exempt): the type of the public transforms and shifts.
  *
  * An __array_function__ override must get the arguments exactly as they were passed, which a Python
  * function cannot see without a second frame. This object sees them for free. It calls
- * `implementation` when none could carry an override, and otherwise `dispatch`. */
+ * `implementation` when none could carry an override, and otherwise `dispatch`. `exempt` is a
+ * set of further types whose overrides are never consulted. */
 #include "_core.h"
 
 #include <structmember.h>
@@ -12,6 +13,7 @@ typedef struct {
     vectorcallfunc vectorcall;
     PyObject *implementation;
     PyObject *dispatch;
+    PyObject *exempt;
     PyObject *dict; /* for functools.update_wrapper */
 } function_object;
 
@@ -31,8 +33,12 @@ static PyObject *function_call(PyObject *self, PyObject *const *args, size_t nar
         count += PyTuple_GET_SIZE(keywords);
     }
     for (Py_ssize_t i = 0; i < count; i++) {
-        if (!cannot_override(args[i])) {
-            return PyObject_Vectorcall(function->dispatch, args, nargsf, keywords);
+        int direct = cannot_override(args[i])
+                         ? 1
+                         : PySet_Contains(function->exempt, (PyObject *)Py_TYPE(args[i]));
+        if (direct <= 0) {
+            return direct < 0 ? NULL
+                              : PyObject_Vectorcall(function->dispatch, args, nargsf, keywords);
         }
     }
     return PyObject_Vectorcall(function->implementation, args, nargsf, keywords);
@@ -40,10 +46,12 @@ static PyObject *function_call(PyObject *self, PyObject *const *args, size_t nar
 
 static PyObject *function_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
-    static char *names[] = {"implementation", "dispatch", NULL};
+    static char *names[] = {"implementation", "dispatch", "exempt", NULL};
     PyObject *implementation = NULL;
     PyObject *dispatch = NULL;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OO", names, &implementation, &dispatch)) {
+    PyObject *exempt = NULL;
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OOO!", names, &implementation, &dispatch,
+                                     &PySet_Type, &exempt)) {
         return NULL;
     }
     function_object *function = (function_object *)type->tp_alloc(type, 0);
@@ -53,6 +61,7 @@ static PyObject *function_new(PyTypeObject *type, PyObject *args, PyObject *keyw
     function->vectorcall = function_call;
     function->implementation = Py_NewRef(implementation);
     function->dispatch = Py_NewRef(dispatch);
+    function->exempt = Py_NewRef(exempt);
     return (PyObject *)function;
 }
 
@@ -64,6 +73,7 @@ static int function_traverse(PyObject *self, visitproc visit, void *arg)
     Py_VISIT(Py_TYPE(self));
     Py_VISIT(function->implementation);
     Py_VISIT(function->dispatch);
+    Py_VISIT(function->exempt);
     Py_VISIT(function->dict);
     return 0;
 }
@@ -75,6 +85,7 @@ static void function_dealloc(PyObject *self)
     PyObject_GC_UnTrack(self);
     Py_XDECREF(function->implementation);
     Py_XDECREF(function->dispatch);
+    Py_XDECREF(function->exempt);
     Py_XDECREF(function->dict);
     type->tp_free(self);
     Py_DECREF(type);

@@ -26,25 +26,22 @@ static int read_norm(PyObject *norm, fftmod_request *request)
     return 0;
 }
 
-/* Fills in all of the request but its steps, and returns numpy.asarray of the input. */
-static PyArrayObject *begin_request(PyObject *const *args, Py_ssize_t count,
-                                    fftmod_request *request)
+/* Fills in all of the request but its steps, and opens the operands. */
+static int begin_request(core_state *state, PyObject *const *args, Py_ssize_t count,
+                         fftmod_request *request, fftmod_operands *operands)
 {
     long kind = count == ARG_COUNT ? PyLong_AsLong(args[ARG_KIND]) : -1;
     if (kind < KIND_COMPLEX || kind > KIND_HALF_TO_REAL) {
         PyErr_SetString(PyExc_TypeError, "expected a kind of transform and six more arguments");
-        return NULL;
+        return -1;
     }
     request->kind = (fftmod_kind)kind;
     request->backward = args[ARG_BACKWARD] == Py_True;
+    request->operands = operands;
     if (read_norm(args[ARG_NORM], request) < 0) {
-        return NULL;
+        return -1;
     }
-    PyObject *input = args[ARG_INPUT];
-    if (PyArray_CheckExact(input)) {
-        return (PyArrayObject *)Py_NewRef(input);
-    }
-    return (PyArrayObject *)PyArray_FromAny(input, NULL, 0, 0, NPY_ARRAY_ENSUREARRAY, NULL);
+    return operands_open(state, args[ARG_INPUT], args[ARG_OUT], operands);
 }
 
 /* Clamps what does not fit, which every later check then refuses. */
@@ -110,16 +107,15 @@ PyObject *core_transform_axis(PyObject *module, PyObject *const *args, Py_ssize_
     core_state *state = PyModule_GetState(module);
     request_step step;
     fftmod_request request = {.count = 1, .steps = &step};
-    PyArrayObject *in = begin_request(args, count, &request);
-    if (in == NULL) {
+    fftmod_operands operands;
+    if (begin_request(state, args, count, &request, &operands) < 0) {
         return NULL;
     }
     PyObject *result = NULL;
-    if (read_only_step(state, args, in, &request, &step) == 0) {
-        result = transform_arrays(state, &request, in, args[ARG_OUT]);
+    if (read_only_step(state, args, operands.in, &request, &step) == 0) {
+        result = transform_arrays(state, &request);
     }
-    Py_DECREF(in);
-    return result;
+    return operands_close(state, &operands, result);
 }
 
 /* `lengths` and `axes` are None or tuples of request->count items. NumPy applies them last to
@@ -159,9 +155,10 @@ static int read_steps(core_state *state, PyObject *lengths, PyObject *axes, PyAr
     return 0;
 }
 
-static PyObject *transform_listed(core_state *state, fftmod_request *request, PyArrayObject *in,
-                                  PyObject *lengths, PyObject *axes, PyObject *out)
+static PyObject *transform_listed(core_state *state, fftmod_request *request, PyObject *lengths,
+                                  PyObject *axes)
 {
+    PyArrayObject *in = request->operands->in;
     request->count = axes == Py_None ? PyArray_NDIM(in) : PyTuple_GET_SIZE(axes);
     if (lengths != Py_None &&
         (!PyTuple_Check(lengths) || PyTuple_GET_SIZE(lengths) != request->count)) {
@@ -181,7 +178,7 @@ static PyObject *transform_listed(core_state *state, fftmod_request *request, Py
     request->steps = steps;
     PyObject *result = NULL;
     if (read_steps(state, lengths, axes, in, request, steps) == 0) {
-        result = transform_arrays(state, request, in, out);
+        result = transform_arrays(state, request);
     }
     request->steps = NULL;
     if (steps != few) {
@@ -192,19 +189,56 @@ static PyObject *transform_listed(core_state *state, fftmod_request *request, Py
 
 PyObject *core_transform_axes(PyObject *module, PyObject *const *args, Py_ssize_t count)
 {
+    core_state *state = PyModule_GetState(module);
     fftmod_request request = {0};
-    PyArrayObject *in = begin_request(args, count, &request);
-    if (in == NULL) {
+    fftmod_operands operands;
+    if (begin_request(state, args, count, &request, &operands) < 0) {
         return NULL;
     }
     PyObject *result = NULL;
     PyObject *axes =
         args[ARG_AXES] == Py_None ? Py_NewRef(Py_None) : PySequence_Tuple(args[ARG_AXES]);
     if (axes != NULL) {
-        result = transform_listed(PyModule_GetState(module), &request, in, args[ARG_LENGTHS], axes,
-                                  args[ARG_OUT]);
+        result = transform_listed(state, &request, args[ARG_LENGTHS], axes);
         Py_DECREF(axes);
     }
-    Py_DECREF(in);
-    return result;
+    return operands_close(state, &operands, result);
+}
+
+/* Each listing of an axis rolls it by half its length, forward for a positive `sign`. */
+static int read_rolls(core_state *state, PyObject *axes, int sign, PyArrayObject *in, size_t *rolls)
+{
+    Py_ssize_t count = axes == Py_None ? PyArray_NDIM(in) : PyTuple_Size(axes);
+    for (Py_ssize_t i = 0; i < count; i++) {
+        request_step step = {.axis = (int)i};
+        if (axes != Py_None &&
+            read_axis(state, PyTuple_GET_ITEM(axes, i), PyArray_NDIM(in), &step) < 0) {
+            return -1;
+        }
+        size_t length = Py_MAX(PyArray_DIM(in, step.axis), 1);
+        rolls[step.axis] += sign > 0 ? length / 2 : length - length / 2;
+        rolls[step.axis] %= length;
+    }
+    return count < 0 ? -1 : 0;
+}
+
+PyObject *core_shift_on_device(PyObject *module, PyObject *args)
+{
+    core_state *state = PyModule_GetState(module);
+    PyObject *x = NULL;
+    PyObject *axes = NULL;
+    int sign = 0;
+    fftmod_operands operands;
+    if (!PyArg_ParseTuple(args, "OOi", &x, &axes, &sign) ||
+        operands_open(state, x, Py_None, &operands) < 0) {
+        return NULL;
+    }
+    size_t rolls[NPY_MAXDIMS] = {0};
+    PyArrayObject *result = NULL;
+    if (operands.gpu == ON_HOST) {
+        PyErr_SetString(PyExc_TypeError, "expected a device array");
+    } else if (read_rolls(state, axes, sign, operands.in, rolls) == 0) {
+        result = operands_roll(state, &operands, rolls);
+    }
+    return operands_close(state, &operands, (PyObject *)result);
 }

@@ -186,9 +186,31 @@ static int run_on_gpu(core_state *state, fftmod_problem *problem, const fftmod_o
     return raise_status(state, run_without_gil(problem, call, keeper));
 }
 
-int run_problem(core_state *state, fftmod_problem *problem, const void *in, void *out,
-                plan_keeper *keeper)
+/* Device arrays have one back end and nothing to fall back on, and opening them started CUDA. */
+static fftmod_status run_on_device(fftmod_problem *problem, fftmod_call call,
+                                   const fftmod_operands *operands, plan_keeper *keeper)
 {
+    problem->backend = BACKEND_CUDA;
+    problem->device = operands->gpu;
+    call.stream = operands->stream;
+    if (keeper != NULL && keeper->rehearsing) {
+        snprintf(keeper->reason, sizeof keeper->reason, "the array is on GPU %d", operands->gpu);
+    }
+    PyThreadState *thread = PyEval_SaveThread();
+    fftmod_status status = operands->capturing ? route_run_captured(problem, &call, keeper)
+                                               : route_run(problem, &call, keeper);
+    PyEval_RestoreThread(thread);
+    return status;
+}
+
+int run_problem(core_state *state, fftmod_problem *problem, const void *in, void *out,
+                const fftmod_request *request)
+{
+    plan_keeper *keeper = request->keeper;
+    if (problem->on_device) {
+        fftmod_call call = {.in = in, .out = out, .threads = 1};
+        return raise_status(state, run_on_device(problem, call, request->operands, keeper));
+    }
     fftmod_options options;
     if (read_options(state, &options) < 0) {
         return -1;

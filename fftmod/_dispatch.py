@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 import numpy.fft
 
 from fftmod import _core
+from fftmod._libraries import EXEMPT_TYPES, is_on_device
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _NOT_OVERRIDDEN = numpy.ndarray.__array_function__
@@ -22,16 +23,22 @@ def _participants(arrays: list[Any]) -> list[Any]:
 
 
 def overridable(implementation: _F) -> _F:
-    """Make a public function whose first argument, or `out`, may take the call over."""
+    """Make a public function whose first argument, or `out`, may take the call over.
+
+    A device array never does, or CuPy's would go back to cupy.fft.
+    """
     name = implementation.__name__
     original = getattr(numpy.fft, name)
     parameters = implementation.__code__.co_varnames[: implementation.__code__.co_argcount]
     watched = [(i, word) for i, word in enumerate(parameters) if i == 0 or word == "out"]
 
     def dispatch(*args: Any, **kwargs: Any) -> Any:
-        arrays = _participants([args[i] if i < len(args) else kwargs.get(k) for i, k in watched])
+        given = [args[i] if i < len(args) else kwargs.get(k) for i, k in watched]
+        arrays = _participants(given)
         types: tuple[Any, ...] = tuple(map(type, arrays))
         if all(kind.__array_function__ is _NOT_OVERRIDDEN for kind in types):
+            return implementation(*args, **kwargs)
+        if any(map(is_on_device, given)):
             return implementation(*args, **kwargs)
         inspect.signature(implementation).bind(*args, **kwargs)
         for array, kind in zip(arrays, types, strict=True):
@@ -47,6 +54,7 @@ def overridable(implementation: _F) -> _F:
             f"__array_function__: {list(types)}"
         )
 
-    function = functools.update_wrapper(_core.Function(implementation, dispatch), implementation)
+    function = _core.Function(implementation, dispatch, EXEMPT_TYPES)
+    functools.update_wrapper(function, implementation)
     function.__module__ = "fftmod"
     return cast(_F, function)

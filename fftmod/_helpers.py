@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fftmod._core import shift_on_device
 from fftmod._dispatch import overridable
+from fftmod._libraries import is_on_device
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -45,10 +47,12 @@ def rfftfreq(n: Integer, d: Any = 1.0, device: Literal["cpu"] | None = None) -> 
 def _roll_by_half(
     x: ArrayLike, axes: Integer | Iterable[Integer] | None, sign: int
 ) -> NDArray[Any]:
+    if axes is not None:
+        axes = (int(axes),) if isinstance(axes, int | np.integer) else tuple(axes)
+    if type(x) is not np.ndarray and is_on_device(x):
+        return shift_on_device(x, axes, sign)
     array = np.asarray(x)
-    if axes is None:
-        axes = range(array.ndim)
-    listed = [int(axes)] if isinstance(axes, int | np.integer) else list(axes)
+    listed = range(array.ndim) if axes is None else axes
     if not listed:
         return array.copy(order="K")
     shifts = [sign * (array.shape[axis] // 2) for axis in listed]

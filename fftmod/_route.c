@@ -158,6 +158,23 @@ fftmod_status route_run(const fftmod_problem *problem, const fftmod_call *call, 
     return status;
 }
 
+fftmod_status route_run_captured(const fftmod_problem *problem, const fftmod_call *call,
+                                 plan_keeper *keeper)
+{
+    cached_plan *held = find_kept(keeper, problem);
+    if (held != NULL) {
+        return execute(held, call, keeper);
+    }
+    held = plan_cache_find(problem);
+    if (held == NULL) {
+        return status_fail(FFTMOD_GPU_FAILED, "a transform cannot be planned during graph capture: "
+                                              "make the same call once before the capture");
+    }
+    fftmod_status status = execute(held, call, keeper);
+    keep_or_release(keeper, held);
+    return status;
+}
+
 const char *route_last_backend(void)
 {
     return last_backend;

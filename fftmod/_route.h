@@ -51,6 +51,10 @@ bool route_run_if_brief(const fftmod_problem *problem, const fftmod_call *call,
 fftmod_status route_run(const fftmod_problem *problem, const fftmod_call *call,
                         plan_keeper *keeper);
 
+/* For a stream that is being captured, during which nothing may be planned or evicted. */
+fftmod_status route_run_captured(const fftmod_problem *problem, const fftmod_call *call,
+                                 plan_keeper *keeper);
+
 /* The name of the back end that last gave this thread a result, or NULL. */
 const char *route_last_backend(void);
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, SupportsIndex
 
-from fftmod import _core, _machine
+from fftmod import _core, _libraries, _machine
 
 __all__ = ["get_options", "get_plan_cache", "options", "set_options"]
 
@@ -146,6 +146,7 @@ class _PlanCache:
 
     def clear(self) -> None:
         """Drop all plans, free the scratch memory kept between calls, and zero the counters."""
+        _libraries.release_finished(thoroughly=True)
         _core.clear_cache()
 
     def show_info(self) -> None:

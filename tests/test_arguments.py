@@ -30,8 +30,9 @@ def assert_both_raise(error, name, *args, **kwargs):
             getattr(module, name)(*args, **kwargs)
 
 
-def test_the_public_names_are_numpys_and_two_more():
-    assert set(fftmod.__all__) == {*np.fft.__all__, "config", "CudaError"} - {"test"}
+def test_the_public_names_are_numpys_and_a_few_more():
+    ours = {"config", "CudaError", "DeviceArray", "to_device"}
+    assert set(fftmod.__all__) == {*np.fft.__all__, *ours} - {"test"}
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

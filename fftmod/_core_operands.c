@@ -1,0 +1,313 @@
+/* The arrays of a call, wherever they live: taking them, making new ones, and copying between them.
+ *
+ * A device array is represented by a header: an ndarray with its shape, strides, dtype and address,
+ * whose base is the real array. So one body of code reasons about host and device arrays alike.
+ * A header's data is never touched from the host, and a header never reaches Python. What is
+ * particular to an array's library, and the ordering of streams, is left to _exchange.py. */
+#include "_core.h"
+
+#include "cuda/device_memory.h"
+
+static int read_sizes(PyObject *tuple, npy_intp *sizes)
+{
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(tuple); i++) {
+        sizes[i] = PyNumber_AsSsize_t(PyTuple_GET_ITEM(tuple, i), PyExc_ValueError);
+        if (sizes[i] == -1 && PyErr_Occurred()) {
+            return -1;
+        }
+    }
+    return 0;
+}
+
+static PyArrayObject *new_header(PyObject *base, PyObject *address, int ndim, const npy_intp *shape,
+                                 const npy_intp *strides, PyArray_Descr *dtype)
+{
+    static max_align_t nothing; /* given NULL, NumPy would allocate */
+    void *data = PyLong_AsVoidPtr(address);
+    if (data == NULL && PyErr_Occurred()) {
+        return NULL;
+    }
+    Py_INCREF(dtype);
+    PyArrayObject *header = (PyArrayObject *)PyArray_NewFromDescr(
+        &PyArray_Type, dtype, ndim, shape, strides, data != NULL ? data : &nothing,
+        NPY_ARRAY_WRITEABLE, NULL);
+    if (header != NULL && data == NULL && PyArray_SIZE(header) > 0) {
+        PyErr_SetString(PyExc_ValueError, "a device array has elements but no address");
+        Py_CLEAR(header);
+    }
+    if (header != NULL && PyArray_SetBaseObject(header, Py_NewRef(base)) < 0) {
+        Py_CLEAR(header);
+    }
+    return header;
+}
+
+/* `layout` is (address, shape, strides or None, dtype). */
+static PyArrayObject *header_of(PyObject *array, PyObject *layout)
+{
+    PyObject *address = NULL;
+    PyObject *shape = NULL;
+    PyObject *strides = NULL;
+    PyArray_Descr *dtype = NULL;
+    if (!PyArg_ParseTuple(layout, "OO!OO!", &address, &PyTuple_Type, &shape, &strides,
+                          &PyArrayDescr_Type, &dtype)) {
+        return NULL;
+    }
+    Py_ssize_t ndim = PyTuple_GET_SIZE(shape);
+    bool strided = strides != Py_None;
+    if (ndim > NPY_MAXDIMS ||
+        (strided && (!PyTuple_Check(strides) || PyTuple_GET_SIZE(strides) != ndim))) {
+        PyErr_Format(PyExc_ValueError,
+                     "a device array needs one stride for each of at most %d axes, "
+                     "not shape %R with strides %R",
+                     NPY_MAXDIMS, shape, strides);
+        return NULL;
+    }
+    npy_intp lengths[NPY_MAXDIMS];
+    npy_intp steps[NPY_MAXDIMS];
+    if (read_sizes(shape, lengths) < 0 || (strided && read_sizes(strides, steps) < 0)) {
+        return NULL;
+    }
+    return new_header(array, address, (int)ndim, lengths, strided ? steps : NULL, dtype);
+}
+
+static bool is_plainly_on_host(PyObject *object)
+{
+    return object == Py_None || PyArray_Check(object) || PyList_CheckExact(object) ||
+           PyTuple_CheckExact(object);
+}
+
+/* Leaves operands->exchange NULL if both arrays turn out to be on the host. */
+static int borrow(core_state *state, PyObject *a, PyObject *out, fftmod_operands *operands)
+{
+    fftmod_options options;
+    if (read_options(state, &options) < 0) {
+        return -1;
+    }
+    PyObject *arguments[] = {a, out, options.backend == CHOICE_CPU ? Py_True : Py_False};
+    PyObject *loan = PyObject_Vectorcall(state->borrow, arguments, 3, NULL);
+    if (loan == NULL || loan == Py_None) {
+        Py_XDECREF(loan);
+        return loan == NULL ? -1 : 0;
+    }
+    PyObject *exchange = NULL;
+    PyObject *in_layout = NULL;
+    PyObject *out_layout = NULL;
+    bool taken = PyArg_ParseTuple(loan, "OiO&pOO(pp)", &exchange, &operands->gpu, read_handle,
+                                  &operands->stream, &operands->capturing, &in_layout, &out_layout,
+                                  &operands->out_conjugated, &operands->out_negated);
+    if (taken) {
+        operands->exchange = Py_NewRef(exchange);
+        operands->in = header_of(a, in_layout);
+        taken = operands->in != NULL;
+    }
+    if (taken && out != Py_None) {
+        operands->out = (PyObject *)header_of(out, out_layout);
+        taken = operands->out != NULL;
+    }
+    Py_DECREF(loan);
+    return taken ? 0 : -1;
+}
+
+int operands_open(core_state *state, PyObject *a, PyObject *out, fftmod_operands *operands)
+{
+    *operands = (fftmod_operands){.gpu = ON_HOST};
+    if ((!is_plainly_on_host(a) || !is_plainly_on_host(out)) &&
+        borrow(state, a, out, operands) < 0) {
+        operands_close(state, operands, NULL);
+        return -1;
+    }
+    if (operands->gpu != ON_HOST) {
+        return 0;
+    }
+    operands->in =
+        (PyArrayObject *)(PyArray_CheckExact(a)
+                              ? Py_NewRef(a)
+                              : PyArray_FromAny(a, NULL, 0, 0, NPY_ARRAY_ENSUREARRAY, NULL));
+    if (operands->in == NULL) {
+        return -1;
+    }
+    operands->out = out == Py_None ? NULL : Py_NewRef(out);
+    return 0;
+}
+
+/* Work may be queued even by a call that failed, so the exchange is always finished. */
+static PyObject *finish_exchange(core_state *state, PyObject *exchange, PyObject *result)
+{
+    if (result != NULL) {
+        PyObject *array = PyArray_Check(result) ? PyArray_BASE((PyArrayObject *)result) : result;
+        PyObject *finished = PyObject_CallMethodOneArg(exchange, state->finish_name, array);
+        Py_DECREF(result);
+        return finished;
+    }
+    PyObject *type = NULL;
+    PyObject *value = NULL;
+    PyObject *traceback = NULL;
+    PyErr_Fetch(&type, &value, &traceback);
+    Py_XDECREF(PyObject_CallMethodOneArg(exchange, state->finish_name, Py_None));
+    PyErr_Restore(type, value, traceback); /* the first failure is the one to report */
+    return NULL;
+}
+
+PyObject *operands_close(core_state *state, fftmod_operands *operands, PyObject *result)
+{
+    if (operands->exchange != NULL) {
+        result = finish_exchange(state, operands->exchange, result);
+    }
+    Py_CLEAR(operands->exchange);
+    Py_CLEAR(operands->in);
+    Py_CLEAR(operands->out);
+    return result;
+}
+
+static PyArrayObject *allocate_on_device(core_state *state, const fftmod_operands *operands,
+                                         int ndim, const npy_intp *shape, const npy_intp *strides,
+                                         PyArray_Descr *dtype)
+{
+    npy_intp count = PyArray_OverflowMultiplyList(shape, ndim);
+    npy_intp bytes = 0;
+    if (count < 0 || __builtin_mul_overflow(count, PyDataType_ELSIZE(dtype), &bytes)) {
+        PyErr_SetString(PyExc_ValueError, "the result is too big for an array");
+        return NULL;
+    }
+    strides = count > 0 ? strides : NULL;
+    PyObject *lengths = PyArray_IntTupleFromIntp(ndim, shape);
+    PyObject *steps = lengths == NULL   ? NULL
+                      : strides == NULL ? Py_NewRef(Py_None)
+                                        : PyArray_IntTupleFromIntp(ndim, strides);
+    PyObject *arguments[] = {operands->exchange, lengths, steps, (PyObject *)dtype};
+    PyObject *made =
+        steps == NULL ? NULL : PyObject_VectorcallMethod(state->empty_name, arguments, 4, NULL);
+    PyObject *array = NULL;
+    PyObject *address = NULL;
+    PyArrayObject *header = NULL;
+    if (made != NULL && PyArg_UnpackTuple(made, "empty", 2, 2, &array, &address)) {
+        header = new_header(array, address, ndim, shape, strides, dtype);
+    }
+    Py_XDECREF(made);
+    Py_XDECREF(steps);
+    Py_XDECREF(lengths);
+    return header;
+}
+
+static PyArrayObject *allocate(core_state *state, const fftmod_operands *operands,
+                               PyArrayObject *like, const npy_intp *shape, PyArray_Descr *dtype)
+{
+    int ndim = PyArray_NDIM(like);
+    bool on_host = operands->gpu == ON_HOST;
+    npy_intp strides[NPY_MAXDIMS];
+    bool permuted =
+        ndim > 1 && !PyArray_IS_C_CONTIGUOUS(like) && !(on_host && PyArray_IS_F_CONTIGUOUS(like));
+    if (permuted) {
+        npy_stride_sort_item order[NPY_MAXDIMS];
+        PyArray_CreateSortedStridePerm(ndim, PyArray_STRIDES(like), order);
+        size_t stride = PyDataType_ELSIZE(dtype); /* if it wraps, the shape is refused */
+        for (int i = ndim - 1; i >= 0; i--) {
+            strides[order[i].perm] = (npy_intp)stride;
+            stride *= shape[order[i].perm];
+        }
+    }
+    if (!on_host) {
+        return allocate_on_device(state, operands, ndim, shape, permuted ? strides : NULL, dtype);
+    }
+    Py_INCREF(dtype);
+    return (PyArrayObject *)PyArray_NewFromDescr(&PyArray_Type, dtype, ndim, shape,
+                                                 permuted ? strides : NULL, NULL,
+                                                 PyArray_ISFORTRAN(like), NULL);
+}
+
+/* As route_run does, gives up the memory that is kept between calls before giving up the call. */
+PyArrayObject *operands_allocate(core_state *state, const fftmod_operands *operands,
+                                 PyArrayObject *like, const npy_intp *shape, PyArray_Descr *dtype)
+{
+    PyArrayObject *array = allocate(state, operands, like, shape, dtype);
+    if (array == NULL && !operands->capturing && PyErr_ExceptionMatches(PyExc_MemoryError)) {
+        PyErr_Clear();
+        clear_cache_without_gil();
+        array = allocate(state, operands, like, shape, dtype);
+    }
+    return array;
+}
+
+/* A bit-for-bit copy, which broadcasts `from`. Without one, it writes zeros. */
+static void describe_copy(PyArrayObject *to, PyArrayObject *from, gpu_copy_request *copy)
+{
+    *copy = (gpu_copy_request){
+        .in = from == NULL ? 0 : (uintptr_t)PyArray_DATA(from),
+        .out = (uintptr_t)PyArray_DATA(to),
+        .item_size = PyArray_ITEMSIZE(to),
+        .rank = PyArray_NDIM(to),
+    };
+    for (int axis = 0; axis < copy->rank; axis++) {
+        bool moves = from != NULL && PyArray_DIM(from, axis) > 1;
+        copy->dims[axis] = (gpu_copy_dimension){
+            .length = PyArray_DIM(to, axis),
+            .in_stride = moves ? PyArray_STRIDE(from, axis) : 0,
+            .out_stride = PyArray_STRIDE(to, axis),
+        };
+    }
+}
+
+static int queue_copy(core_state *state, const fftmod_operands *operands,
+                      const gpu_copy_request *copy)
+{
+    PyThreadState *thread = PyEval_SaveThread();
+    fftmod_status status = gpu_copy(operands->gpu, copy, operands->stream);
+    PyEval_RestoreThread(thread);
+    return raise_status(state, status);
+}
+
+int operands_zero(core_state *state, const fftmod_operands *operands, PyArrayObject *dense)
+{
+    if (operands->gpu == ON_HOST) {
+        memset(PyArray_DATA(dense), 0, PyArray_NBYTES(dense));
+        return 0;
+    }
+    gpu_copy_request copy;
+    describe_copy(dense, NULL, &copy);
+    return queue_copy(state, operands, &copy);
+}
+
+int operands_copy(core_state *state, const fftmod_operands *operands, PyArrayObject *to,
+                  PyArrayObject *from)
+{
+    if (operands->gpu == ON_HOST) {
+        return PyArray_CopyInto(to, from);
+    }
+    gpu_copy_request copy;
+    describe_copy(to, from, &copy);
+    if ((PyObject *)to == operands->out) {
+        copy.conjugate = operands->out_conjugated;
+        copy.negate = operands->out_negated;
+    }
+    if (copy.conjugate || copy.negate || !PyArray_EquivArrTypes(to, from)) {
+        if (element_type(from) == NOT_NUMERIC || element_type(to) < TYPE_HALF) {
+            PyErr_Format(PyExc_TypeError, "cannot cast from %S to %S on a GPU", PyArray_DESCR(from),
+                         PyArray_DESCR(to));
+            return -1;
+        }
+        copy.item_size = 0;
+        copy.in_type = element_type(from);
+        copy.out_type = element_type(to);
+    }
+    return queue_copy(state, operands, &copy);
+}
+
+PyArrayObject *operands_roll(core_state *state, const fftmod_operands *operands,
+                             const size_t *rolls)
+{
+    PyArrayObject *in = operands->in;
+    PyArrayObject *result =
+        operands_allocate(state, operands, in, PyArray_DIMS(in), PyArray_DESCR(in));
+    if (result == NULL) {
+        return NULL;
+    }
+    gpu_copy_request copy;
+    describe_copy(result, in, &copy);
+    for (int axis = 0; axis < copy.rank; axis++) {
+        copy.dims[axis].roll = rolls[axis];
+    }
+    if (queue_copy(state, operands, &copy) < 0) {
+        Py_CLEAR(result);
+    }
+    return result;
+}

@@ -1,0 +1,334 @@
+"""How to read the device arrays of each library, and how to make results of the same type.
+
+A library is looked up in `sys.modules`, never imported: whoever holds its array has imported it.
+"""
+
+from __future__ import annotations
+
+import collections
+import functools
+import operator
+import sys
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fftmod import _core
+from fftmod._device_array import (
+    BFLOAT16,
+    DLPACK_CUDA,
+    DLPACK_MANAGED,
+    DLPACK_TYPES,
+    LEGACY_STREAM,
+    DeviceArray,
+    check_dtype,
+    check_stream,
+)
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeAlias
+
+    Sizes: TypeAlias = tuple[int, ...]
+    Dtype: TypeAlias = np.dtype[Any]
+    # The address, the shape, the strides in bytes (None for C order) and the dtype.
+    Layout: TypeAlias = tuple[int, Sizes, Sizes | None, Dtype]
+
+_DTYPES = {code: dtype for dtype, code in DLPACK_TYPES.items()}
+_READ_ONLY_OR_COPIED = 1 | 2  # DLPack's flags
+
+# Types whose calls can skip the search for an __array_function__ override.
+EXEMPT_TYPES: set[type] = {DeviceArray}
+
+# Memory that queued work may still be using: (whether that work is over, the memory's owners).
+_held: collections.deque[tuple[Callable[[], bool], object]] = collections.deque()
+
+
+def hold(is_over: Callable[[], bool], owners: object) -> None:
+    _held.append((is_over, owners))
+
+
+def release_finished(*, thoroughly: bool = False) -> None:
+    """Let go of what the GPU is done with. Unless thorough, stop at the first that it is not."""
+    for _ in range(len(_held)):
+        try:
+            entry = _held.popleft()
+        except IndexError:  # another thread took it
+            return
+        over = False
+        try:
+            over = entry[0]()
+        finally:
+            if not over:
+                _held.append(entry)
+        if not (over or thoroughly):
+            return
+
+
+class View:
+    """A device array as one call sees it."""
+
+    __slots__ = ("gpu", "layout", "owner", "signs", "stream", "writable")
+
+    def __init__(self, owner: Any, layout: Layout, writable: bool, gpu: int | None, stream: int):
+        self.owner = owner  # keeps the memory alive
+        self.layout = layout
+        self.writable = writable
+        self.gpu = gpu  # None if it is empty and does not say
+        self.stream = stream  # on which the memory is ready, and on which its library goes on
+        self.signs = (False, False)  # whether the memory holds the conjugate, and the negative
+
+
+@functools.lru_cache
+def _dtype_named(typestr: str) -> Dtype:
+    return check_dtype(np.dtype(typestr))
+
+
+def _read_interface(array: Any, interface: Any) -> tuple[Layout, bool]:
+    """The layout in a __cuda_array_interface__, and whether it is writable."""
+    try:
+        address, read_only = interface["data"]
+        address = operator.index(address or 0)
+        shape, strides, typestr = interface["shape"], interface.get("strides"), interface["typestr"]
+        shape, strides = tuple(shape), None if strides is None else tuple(strides)
+        if not (0 <= address < 2**64 and isinstance(typestr, str)):
+            raise ValueError(f"address {address} with typestr {typestr!r}")
+    except (LookupError, TypeError, ValueError) as error:
+        raise ValueError(
+            f"{type(array).__name__} has a malformed __cuda_array_interface__: {error!r}"
+        ) from error
+    if interface.get("mask") is not None:
+        raise TypeError("a masked device array is not supported: fill in its masked values first")
+    dtype = _dtype_named(typestr)
+    if dtype.kind == "V" and (fields := interface.get("descr")) and fields[0][0]:
+        record = check_dtype(np.dtype(fields))
+        dtype = record if record.itemsize == dtype.itemsize else dtype
+    return (address, shape, strides, dtype), not read_only
+
+
+def _offers(array: Any, name: str) -> bool:
+    """Not `hasattr`: a wrapper that forwards every attribute is more than the array inside it."""
+    return hasattr(type(array), name) or name in getattr(array, "__dict__", ())
+
+
+def _gpu_of(array: Any, address: int) -> int | None:
+    if address:
+        return _core.gpu_of_address(address)
+    return int(array.__dlpack_device__()[1]) if _offers(array, "__dlpack_device__") else None
+
+
+def _view_through_dlpack(array: Any) -> View:
+    try:
+        capsule = array.__dlpack__(stream=LEGACY_STREAM, max_version=(1, 0))
+    except TypeError:
+        capsule = array.__dlpack__(stream=LEGACY_STREAM)
+    owner, address, shape, strides, code, flags = _core.dlpack_consume(capsule)
+    if code not in _DTYPES:
+        raise TypeError(f"fftmod has no dtype for DLPack's (code, bits, lanes) = {code}")
+    address = 0 if 0 in shape else address
+    layout = address, shape, strides, _DTYPES[code]
+    writable = not flags & _READ_ONLY_OR_COPIED
+    return View(owner, layout, writable, _gpu_of(array, address), LEGACY_STREAM)
+
+
+class Library:
+    """Any library, known only by the two protocols. Its results are DeviceArrays."""
+
+    # Whether a freed array's memory is reused only in the order of its view's stream.
+    frees_in_order = False
+
+    def __init__(self, module: Any = None) -> None:
+        self.module = module
+
+    def is_on_device(self, array: Any) -> bool:
+        if _offers(array, "__cuda_array_interface__") and hasattr(
+            array, "__cuda_array_interface__"
+        ):
+            return True
+        if not (_offers(array, "__dlpack__") and _offers(array, "__dlpack_device__")):
+            return False
+        try:
+            return array.__dlpack_device__()[0] in (DLPACK_CUDA, DLPACK_MANAGED)
+        except Exception:
+            if hasattr(array, "__array__"):  # a host array that DLPack cannot express
+                return False
+            raise
+
+    def view(self, array: Any, *, reading: bool) -> View:
+        """The interface can tell the caller's stream. If it does not, only DLPack orders work."""
+        if not hasattr(array, "__cuda_array_interface__"):
+            return _view_through_dlpack(array)
+        interface = array.__cuda_array_interface__
+        layout, writable = _read_interface(array, interface)
+        if "stream" not in interface and _offers(array, "__dlpack__"):
+            return _view_through_dlpack(array)
+        stream = check_stream(interface.get("stream"))
+        gpu = _gpu_of(array, 0 if 0 in layout[1] else layout[0])
+        return View(array, layout, writable, gpu, stream)
+
+    def empty(
+        self, like: Any, gpu: int, stream: int, shape: Sizes, strides: Sizes | None, dtype: Dtype
+    ) -> tuple[Any, int]:
+        """A dense array, usable on `stream`, and its address."""
+        array = DeviceArray._empty(gpu, stream, shape, strides, dtype)
+        return array, array._address
+
+    def adopt(self, result: DeviceArray, like: Any) -> Any:
+        return result
+
+    def note_write(self, array: Any) -> None:
+        """Called before `array` is overwritten."""
+
+
+class Host(Library):
+    def is_on_device(self, array: Any) -> bool:
+        return False
+
+
+class Own(Library):
+    frees_in_order = True
+
+    def is_on_device(self, array: Any) -> bool:
+        return True
+
+    def view(self, array: DeviceArray, *, reading: bool) -> View:
+        layout = array._address, array._shape, array._strides, array._dtype
+        return View(array, layout, True, array._gpu, array._stream)
+
+
+class CuPy(Library):
+    frees_in_order = True
+
+    def __init__(self, module: Any) -> None:
+        super().__init__(module)
+        self.uses_cuda = not module.cuda.runtime.is_hip
+        if self.uses_cuda:
+            EXEMPT_TYPES.add(module.ndarray)
+
+    def is_on_device(self, array: Any) -> bool:
+        return self.uses_cuda
+
+    def view(self, array: Any, *, reading: bool) -> View:
+        # The interface's stream is that of the current device, which need not be the array's.
+        gpu = array.device.id
+        stream = self.module.cuda.get_current_stream(gpu).ptr or LEGACY_STREAM
+        layout, writable = _read_interface(array, array.__cuda_array_interface__)
+        return View(array, layout, writable, gpu, stream)
+
+    def empty(
+        self, like: Any, gpu: int, stream: int, shape: Sizes, strides: Sizes | None, dtype: Dtype
+    ) -> tuple[Any, int]:
+        with self.module.cuda.Device(gpu):
+            array = self.module.empty(shape, dtype)
+            if strides is not None:
+                array = self.module.ndarray(shape, dtype, array.data, strides)
+        return array, array.data.ptr
+
+
+class PyTorch(Library):
+    """Its interface names no stream, and passes over the conjugate and negative bits."""
+
+    frees_in_order = True
+
+    def __init__(self, module: Any) -> None:
+        super().__init__(module)
+        self.dtypes = {np.dtype(code): getattr(module, np.dtype(code).name) for code in "efdFD"}
+        EXEMPT_TYPES.add(module.Tensor)
+
+    def is_on_device(self, array: Any) -> bool:
+        return bool(array.is_cuda)
+
+    def view(self, array: Any, *, reading: bool) -> View:
+        if array.requires_grad:
+            raise TypeError(
+                "this tensor has requires_grad set, and fftmod records no gradient: "
+                "pass tensor.detach(), or use torch.fft"
+            )
+        signs = array.is_conj(), array.is_neg()
+        if reading and True in signs:
+            array, signs = array.resolve_conj().resolve_neg(), (False, False)
+        layout, writable = _read_interface(array, array.__cuda_array_interface__)
+        if array.dtype is self.module.bfloat16:  # which some versions call float16
+            layout = (*layout[:3], BFLOAT16)
+        gpu = array.get_device()
+        stream = self.module.cuda.current_stream(gpu).cuda_stream or LEGACY_STREAM
+        view = View(array, layout, writable, gpu, stream)
+        view.signs = signs
+        return view
+
+    def empty(
+        self, like: Any, gpu: int, stream: int, shape: Sizes, strides: Sizes | None, dtype: Dtype
+    ) -> tuple[Any, int]:
+        torch, kind = self.module, self.dtypes.get(dtype, like.dtype)
+        try:
+            if strides is None:
+                tensor = torch.empty(shape, dtype=kind, device=like.device)
+            else:
+                steps = [stride // dtype.itemsize for stride in strides]
+                tensor = torch.empty_strided(shape, steps, dtype=kind, device=like.device)
+        except torch.cuda.OutOfMemoryError as error:
+            raise MemoryError(str(error)) from error
+        return tensor, tensor.data_ptr()
+
+    def note_write(self, array: Any) -> None:
+        """So that autograd refuses a backward pass that had saved the old values."""
+        if not array.is_inference():
+            self.module.autograd.graph.increment_version(array)
+
+
+class Jax(Library):
+    """It shows no stream of its own, so the work is done on the legacy stream."""
+
+    def __init__(self, module: Any) -> None:
+        super().__init__(module)
+        self.copy_with_witness = module.jit(
+            lambda x: (module.numpy.copy(x), module.numpy.zeros(()))
+        )
+
+    def is_on_device(self, array: Any) -> bool:
+        return any(device.platform == "gpu" for device in array.devices())
+
+    def view(self, array: Any, *, reading: bool) -> View:
+        view = _view_through_dlpack(array)
+        view.writable = False  # though its capsules do not say so
+        return view
+
+    def adopt(self, result: DeviceArray, like: Any) -> Any:
+        """JAX may hand borrowed memory back while its kernels still read it, so it gets a copy.
+
+        The witness is ready when the copy is, and cannot be deleted or donated by the caller.
+        """
+        with self.module.ensure_compile_time_eval():
+            copy, witness = self.copy_with_witness(self.module.dlpack.from_dlpack(result))
+        hold(witness.is_ready, result)
+        return copy
+
+
+class Numba(Library):
+    def adopt(self, result: DeviceArray, like: Any) -> Any:
+        array = self.module.as_cuda_array(result, sync=False)
+        array.stream = like.stream
+        return array
+
+
+@functools.lru_cache
+def library_of(kind: type) -> Library:
+    if issubclass(kind, np.ndarray | np.generic | list | tuple | None):
+        return Host()
+    if kind is DeviceArray:
+        return Own()
+    for name, base, library in (
+        ("cupy", "ndarray", CuPy),
+        ("torch", "Tensor", PyTorch),
+        ("jax", "Array", Jax),
+    ):
+        module = sys.modules.get(name)
+        if issubclass(kind, getattr(module, base, ())):
+            return library(module)
+    if getattr(kind, "__cuda_ndarray__", False) and "numba.cuda" in sys.modules:
+        return Numba(sys.modules["numba.cuda"])
+    return Library()
+
+
+def is_on_device(array: Any) -> bool:
+    return library_of(type(array)).is_on_device(array)
