@@ -1,21 +1,22 @@
-/* A transform of host arrays: upload, a device program, download. */
+/* A transform of host arrays, in as many pieces and on as many GPUs as suit it. */
 #ifndef FFTMOD_CUDA_ROUND_TRIP_H
 #define FFTMOD_CUDA_ROUND_TRIP_H
 
 #include "_backend.h"
-#include "cuda/packing.h"
-#include "cuda/program.h"
+#include "cuda/pipeline.h"
 
 typedef struct {
     fftmod_plan base;
-    const cuda_device *device;
-    packing in, out;
-    bool in_place_on_host;
-    bool in_place_on_device;
-    device_program *program;
+    const cuda_device *device; /* the one given to round_trip_create */
+    cutting cuts;
+    int gpu_count;
+    pass_share *shares[PIPELINE_MAX_GPUS]; /* by GPU, then by pass */
+    bool in_place;
+    packing out; /* where the spare array goes in the end, if in place */
 } round_trip;
 
-/* On failure nothing is left allocated. */
+/* Fits the pieces to the memory that is free now, on `device` and on the others that the problem
+ * lists. On failure nothing is left allocated. */
 fftmod_status round_trip_create(const cuda_device *device, const fftmod_problem *problem,
                                 round_trip **trip);
 

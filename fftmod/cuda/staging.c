@@ -5,13 +5,11 @@
 
 #include "cuda/errors.h"
 
-#define SLOT_BYTES ((size_t)4 << 20)
-#define MAX_IDLE_LANES (BUDGET_GPU_STAGING / (LANE_SLOTS * SLOT_BYTES))
+#define MAX_IDLE_LANES (BUDGET_GPU_STAGING / LANE_BYTES)
 
 /* Never held during a CUDA call. */
 static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
-static staging_lane *idle_lanes;
-static size_t idle_count;
+static staging_lane *idle_lanes; /* the most recently used first */
 
 /* Accepts a half-built lane. */
 static void lane_destroy(staging_lane *lane)
@@ -60,7 +58,6 @@ static staging_lane *take_idle(const cuda_device *device)
     staging_lane *lane = *link;
     if (lane != NULL) {
         *link = lane->next;
-        idle_count--;
     }
     pthread_mutex_unlock(&idle_lock);
     return lane;
@@ -86,21 +83,28 @@ fftmod_status lane_acquire(const cuda_device *device, staging_lane **lane)
     return FFTMOD_OK;
 }
 
+/* Returns the lane that no longer fits the budget, or NULL. */
+static staging_lane *keep_idle(staging_lane *lane)
+{
+    pthread_mutex_lock(&idle_lock);
+    lane->next = idle_lanes;
+    idle_lanes = lane;
+    staging_lane **link = &idle_lanes;
+    for (size_t kept = 0; *link != NULL && kept < MAX_IDLE_LANES; kept++) {
+        link = &(*link)->next;
+    }
+    staging_lane *oldest = *link;
+    *link = NULL;
+    pthread_mutex_unlock(&idle_lock);
+    return oldest;
+}
+
 void lane_release(staging_lane *lane)
 {
-    bool kept = false;
-    if (driver_succeeded(cuda.cuStreamSynchronize(lane->stream))) {
-        pthread_mutex_lock(&idle_lock);
-        kept = idle_count < MAX_IDLE_LANES;
-        if (kept) {
-            lane->next = idle_lanes;
-            idle_lanes = lane;
-            idle_count++;
-        }
-        pthread_mutex_unlock(&idle_lock);
-    }
-    if (!kept) {
-        lane_destroy(lane);
+    bool sound = driver_succeeded(cuda.cuStreamSynchronize(lane->stream));
+    staging_lane *unwanted = sound ? keep_idle(lane) : lane;
+    if (unwanted != NULL) {
+        lane_destroy(unwanted);
     }
 }
 
@@ -131,12 +135,16 @@ static chunk chunk_at(const packing *layout, size_t number)
     return (chunk){(int)(number % LANE_SLOTS), offset / size, bytes / size, offset, bytes};
 }
 
-static fftmod_status wait_for_slot(const staging_lane *lane, size_t number, const fftmod_call *call)
+fftmod_status staging_check_interrupt(const fftmod_call *call)
 {
-    if (number >= LANE_SLOTS && call->interrupted != NULL && call->interrupted(call->context)) {
-        return FFTMOD_INTERRUPTED;
-    }
-    return DRIVER(cuEventSynchronize, lane->copied[number % LANE_SLOTS]);
+    bool stop = call->interrupted != NULL && call->interrupted(call->context);
+    return stop ? FFTMOD_INTERRUPTED : FFTMOD_OK;
+}
+
+static fftmod_status wait_for_slot(const staging_lane *lane, int slot, const fftmod_call *call)
+{
+    TRY(staging_check_interrupt(call));
+    return DRIVER(cuEventSynchronize, lane->copied[slot]);
 }
 
 fftmod_status lane_upload(staging_lane *lane, const packing *layout, const void *array,
@@ -146,7 +154,7 @@ fftmod_status lane_upload(staging_lane *lane, const packing *layout, const void 
         chunk part = chunk_at(layout, number);
         void *slot = lane->slots[part.slot];
         if (number >= LANE_SLOTS) {
-            TRY(wait_for_slot(lane, number, call));
+            TRY(wait_for_slot(lane, part.slot, call));
         }
         packing_move(layout, PACK, (void *)array, slot, part.first, part.count, call->threads);
         TRY(DRIVER(cuMemcpyHtoDAsync, to + part.offset, slot, part.bytes, lane->stream));
@@ -155,22 +163,36 @@ fftmod_status lane_upload(staging_lane *lane, const packing *layout, const void 
     return FFTMOD_OK;
 }
 
-fftmod_status lane_download(staging_lane *lane, const packing *layout, void *array,
-                            cuda_address from, const fftmod_call *call)
+/* Does nothing past the last chunk. */
+static fftmod_status request_chunk(staging_lane *lane, const packing *layout, cuda_address from,
+                                   size_t number)
 {
-    size_t count = chunk_count(layout);
-    size_t requested = 0;
-    for (size_t number = 0; number < count; number++) {
-        for (; requested < count && requested < number + LANE_SLOTS; requested++) {
-            chunk part = chunk_at(layout, requested);
-            TRY(DRIVER(cuMemcpyDtoHAsync, lane->slots[part.slot], from + part.offset, part.bytes,
-                       lane->stream));
-            TRY(DRIVER(cuEventRecord, lane->copied[part.slot], lane->stream));
-        }
-        TRY(wait_for_slot(lane, number, call));
+    if (number >= chunk_count(layout)) {
+        return FFTMOD_OK;
+    }
+    chunk part = chunk_at(layout, number);
+    TRY(DRIVER(cuMemcpyDtoHAsync, lane->slots[part.slot], from + part.offset, part.bytes,
+               lane->stream));
+    return DRIVER(cuEventRecord, lane->copied[part.slot], lane->stream);
+}
+
+fftmod_status lane_start_download(staging_lane *lane, const packing *layout, cuda_address from)
+{
+    for (size_t number = 0; number < LANE_SLOTS; number++) {
+        TRY(request_chunk(lane, layout, from, number));
+    }
+    return FFTMOD_OK;
+}
+
+fftmod_status lane_finish_download(staging_lane *lane, const packing *layout, void *array,
+                                   cuda_address from, const fftmod_call *call)
+{
+    for (size_t number = 0; number < chunk_count(layout); number++) {
         chunk part = chunk_at(layout, number);
+        TRY(wait_for_slot(lane, part.slot, call));
         packing_move(layout, UNPACK, array, lane->slots[part.slot], part.first, part.count,
                      call->threads);
+        TRY(request_chunk(lane, layout, from, number + LANE_SLOTS));
     }
     return FFTMOD_OK;
 }

@@ -7,6 +7,8 @@
 #include "cuda/packing.h"
 
 #define LANE_SLOTS 2
+#define SLOT_BYTES ((size_t)4 << 20)
+#define LANE_BYTES (LANE_SLOTS * SLOT_BYTES)
 
 /* A stream of our own with its pinned buffers. One call has it at a time. */
 typedef struct staging_lane {
@@ -19,19 +21,26 @@ typedef struct staging_lane {
 
 fftmod_status lane_acquire(const cuda_device *device, staging_lane **lane);
 
-/* Waits for everything on the lane's stream, then keeps the lane if the budget allows. */
+/* Waits for everything on the lane's stream, then keeps the lane. Past the budget, the one that
+ * has been idle longest is freed. */
 void lane_release(staging_lane *lane);
 
 /* Frees the idle lanes of every device. It enters the devices itself. */
 void lane_free_idle(void);
 
+/* FFTMOD_INTERRUPTED if the caller wants to stop. */
+fftmod_status staging_check_interrupt(const fftmod_call *call);
+
 /* Queues the array's packed form for `to`. On return the array is no longer needed. A lane takes
- * one upload, and then one download, between being acquired and released. */
+ * uploads and downloads in turn. */
 fftmod_status lane_upload(staging_lane *lane, const packing *layout, const void *array,
                           cuda_address to, const fftmod_call *call);
 
-/* Waits for the work queued so far, and returns when the array is complete. */
-fftmod_status lane_download(staging_lane *lane, const packing *layout, void *array,
-                            cuda_address from, const fftmod_call *call);
+/* Queues as much of a download as the slots hold, and does not wait. */
+fftmod_status lane_start_download(staging_lane *lane, const packing *layout, cuda_address from);
+
+/* Returns when the array is complete. */
+fftmod_status lane_finish_download(staging_lane *lane, const packing *layout, void *array,
+                                   cuda_address from, const fftmod_call *call);
 
 #endif

@@ -1,0 +1,24 @@
+/* Runs the pieces of a pass on one or more GPUs, several at a time. */
+#ifndef FFTMOD_CUDA_PIPELINE_H
+#define FFTMOD_CUDA_PIPELINE_H
+
+#include "cuda/cutting.h"
+#include "cuda/piece.h"
+
+#define PIPELINE_MAX_GPUS 64
+/* While the host fills or drains one piece, the GPU is busy with the other. */
+#define PIPELINE_DEPTH 2
+
+/* One GPU's part in a pass. */
+typedef struct {
+    const cuda_device *device;
+    int depth; /* how many pieces it holds at once */
+    piece_plan plans[PIECE_SHAPE_COUNT];
+} pass_share;
+
+/* The call's arrays are those of the pass. Enters the devices itself, and returns with nothing
+ * left queued or allocated. */
+fftmod_status pipeline_run(const cut_pass *pass, const pass_share *const *shares, int share_count,
+                           const fftmod_call *call);
+
+#endif

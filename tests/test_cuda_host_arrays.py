@@ -1,0 +1,9 @@
+"""Host arrays that are cut into pieces, on two small GPUs of the test double."""
+
+from test_cuda import TESTS, python_on_double
+
+
+def test_pieces_pass_on_the_double():
+    path = str(TESTS / "cuda_cases" / "pieces.py")
+    machine = {"FAKE_CUDA_DEVICES": "2", "FAKE_CUDA_MEMORY_MIB": "64"}
+    python_on_double("-m", "pytest", "-q", "-x", path, **machine)
