@@ -129,18 +129,6 @@ def test_auto_warns_once_and_answers_from_the_cpu_even_in_place(fault):
     script_on_double(script, FAKE_CUDA_FAIL=fault)
 
 
-@pytest.mark.parametrize("mebibytes", ["16", "33"])
-def test_array_too_large_for_the_gpu_is_a_memory_error_or_goes_to_the_cpu(mebibytes):
-    script = """
-        with config.options(backend="cuda"), pytest.raises(MemoryError, match="GPU 0"):
-            fftmod.fft(large(), 3)
-        assert is_transform_of_large(fftmod.fft(large().astype(complex)))
-        assert _core.last_backend() == "cpu"
-        works()
-    """
-    script_on_double(script, FAKE_CUDA_MEMORY_MIB=mebibytes)
-
-
 def test_set_up_carries_on_after_a_fault_in_any_of_its_steps():
     script_on_double("""
         for function in (

@@ -273,3 +273,9 @@ size_t program_bytes(const device_program *program)
     }
     return bytes;
 }
+
+size_t program_run_bytes(const device_program *program)
+{
+    const size_t *bytes = program->schedule.buffer_bytes;
+    return padded(bytes[BUFFER_SCRATCH_A]) + padded(bytes[BUFFER_SCRATCH_B]) + program->work_bytes;
+}

@@ -28,4 +28,7 @@ const device_schedule *program_schedule(const device_program *program);
 /* What it holds between runs, on the host and on the device. */
 size_t program_bytes(const device_program *program);
 
+/* What each run allocates on the device: temporaries and the work area. */
+size_t program_run_bytes(const device_program *program);
+
 #endif

@@ -317,7 +317,8 @@ void round_trip_describe(const round_trip *trip, FILE *text)
     for (int number = 0; number < trip->cuts.pass_count; number++) {
         size_t pieces = trip->cuts.passes[number].piece_count;
         if (pieces > 1 || trip->cuts.pass_count > 1) {
-            fprintf(text, "pass %d of %d, in %zu pieces", number + 1, trip->cuts.pass_count, pieces);
+            fprintf(text, "pass %d of %d, in %zu pieces", number + 1, trip->cuts.pass_count,
+                    pieces);
             for (int gpu = 0; gpu < trip->gpu_count; gpu++) {
                 const pass_share *share = &trip->shares[gpu][number];
                 fprintf(text, ", %d at a time on GPU %d", share->depth, share->device->ordinal);

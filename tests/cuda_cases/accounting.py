@@ -65,7 +65,7 @@ def test_fault_at_any_call_gives_the_right_answer_or_an_error_and_intact_input(n
 
 def test_download_that_fails_half_way_leaves_an_in_place_input_intact():
     attempt = attempt_for("fft", random_array((300_000, 2), complex), in_place=True)
-    assert fail_each_call_in_turn("cuMemcpyDtoHAsync", attempt) == 3
+    assert fail_each_call_in_turn("cuMemcpyDtoHAsync", attempt) == 4
 
 
 @pytest.mark.parametrize("code", [2, 5])

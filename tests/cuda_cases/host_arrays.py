@@ -30,6 +30,15 @@ def test_array_of_several_staging_buffers_crosses_the_bus_whole(layout):
     assert_close(fftmod.fft(a, out=a), expected)
 
 
+@pytest.mark.parametrize(
+    ("name", "shape", "axis"),
+    [("fft", (2**20,), 0), ("rfft", (40, 2**15 + 1), 0), ("irfft", (2, 9, 70001), 1)],
+)
+def test_long_line_and_pieces_of_a_strided_batch_cross_the_bus_whole(name, shape, axis):
+    a = random_array(shape)
+    assert_close(getattr(fftmod, name)(a, axis=axis), getattr(np.fft, name)(a, axis=axis))
+
+
 def test_broadcast_and_overlapping_input_is_read_as_numpy_reads_it():
     signal = random_array(300)
     assert_matches_numpy("fft2", np.broadcast_to(signal, (7, 300)))

@@ -128,12 +128,12 @@ def test_work_area_larger_than_guessed_makes_the_pieces_smaller():
 
 
 def test_plan_is_cut_again_when_memory_has_been_taken_since(pieces):
-    a = random_array((2**14, 16), complex)
+    a = random_array((2**16, 16), complex)
     fftmod.fft(a)
-    assert pieces() == []
-    with only_free(1), only_free(0.5, device=1):
-        assert_near(fftmod.fft(a[1:]), np.fft.fft(a[1:]))
-    assert pieces() != []
+    assert pieces() == [2]
+    with only_free(1):
+        assert_near(fftmod.fft(a), np.fft.fft(a))
+    assert pieces()[0] > 2
 
 
 def test_next_piece_is_uploaded_while_the_last_is_transformed_and_downloaded():
@@ -186,9 +186,11 @@ def test_line_that_cannot_fit_is_refused_before_any_planning():
     with pytest.raises(MemoryError, match=r"single line of 4194304 points.*GPU 0"):
         fftmod.fft(a)
     cost = control.counters() - before
+    asked = control.calls("cuMemGetInfo")
     assert (cost.plans, cost.bytes_uploaded) == (0, 0)
-    with config.options(backend="auto"):
+    with config.options(backend="auto", threads=1):
         assert fftmod.fft(a)[0] == a.size
+    assert control.calls("cuMemGetInfo") > asked
     assert _core.last_backend() == "cpu"
 
 
