@@ -1,4 +1,4 @@
-"""Show what fftmod finds on this machine, or race it against numpy.fft."""
+"""Show what fftmod finds on this machine, race it against numpy.fft, or test the GPU."""
 
 import argparse
 import platform
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 import fftmod
 from fftmod import _core
+from fftmod._check import check
 
 # (function, shape, dtype): small, awkward, long, batched and multi-dimensional calls.
 _CASES: Sequence[tuple[str, tuple[int, ...], str]] = (
@@ -50,6 +51,11 @@ def _info() -> int:
     print("GPU:")
     print(textwrap.indent(_core.cuda_report().rstrip(), "  "))
     return 0
+
+
+def _check() -> int:
+    _info()
+    return check()
 
 
 def _random_array(shape: tuple[int, ...], dtype: str) -> NDArray[Any]:
@@ -107,6 +113,7 @@ def _main(arguments: Sequence[str] | None = None) -> int:
     for name, command, summary in (
         ("info", _info, "show the instruction set, the threads and the GPU (the default)"),
         ("bench", _bench, "race numpy.fft for a few seconds, checking the answers"),
+        ("check", _check, "test the GPU against the CPU engine, and print a report"),
     ):
         commands.add_parser(name, help=summary, description=summary).set_defaults(command=command)
     try:

@@ -1,0 +1,263 @@
+"""The self-test of `python -m fftmod check`: the GPU against the CPU engine.
+
+cuFFT may compile kernels for each new length, so the cases share as few lengths as they can.
+"""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import fftmod
+
+_ALLOWED_EPS = 16
+_FAILURES_SHOWN = 5  # for each group
+_SHAPE = (6, 9, 16)
+_FILLER = 0x7F  # around and between the values; it makes a huge number of every type
+_MARGIN = 64  # bytes
+_REAL_INPUT = ("rfft", "ihfft", "rfft2", "rfftn")
+_ONE_AXIS = ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft")
+_MANY_AXES = ("fft2", "ifft2", "rfft2", "irfft2", "fftn", "ifftn", "rfftn", "irfftn")
+_LAYOUTS = ("fortran", "reversed", "gapped", "offset", "record")
+
+
+@dataclass(frozen=True)
+class _Case:
+    function: str
+    shape: tuple[int, ...]
+    dtype: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    layout: str = "c"
+    out: str | None = None  # a layout, or "input"
+    planted: tuple[Any, complex] | None = None  # an index, and the value to put there
+
+    def __str__(self) -> str:
+        words = [f"{self.function} {self.shape} {self.dtype}", f"{self.layout} layout"]
+        words += [f"{name}={value!r}" for name, value in self.arguments.items()]
+        words += [f"out: {self.out}"] if self.out else []
+        words += ["a[{}] = {}".format(*self.planted)] if self.planted else []
+        return ", ".join(words)
+
+    def values(self) -> NDArray[Any]:
+        real, imaginary = 20 * np.random.default_rng(0).standard_normal((2, *self.shape))
+        values = real + 1j * imaginary if self.dtype.startswith("complex") else real
+        if self.planted:
+            values[self.planted[0]] = self.planted[1]
+        return values.astype(self.dtype)
+
+
+def _dtypes(function: str) -> tuple[str, str]:
+    return ("float32", "float64") if function in _REAL_INPUT else ("complex64", "complex128")
+
+
+def _transforms() -> Iterator[_Case]:
+    for function in (*_ONE_AXIS, *_MANY_AXES):
+        for dtype, norm in product(_dtypes(function), ("backward", "ortho", "forward")):
+            yield _Case(function, _SHAPE, dtype, {"norm": norm})
+
+
+def _axes_and_lengths() -> Iterator[_Case]:
+    for function, axis, n in product(_ONE_AXIS, range(3), (1, 9, 16)):
+        yield _Case(function, _SHAPE, _dtypes(function)[0], {"n": n, "axis": axis})
+    for function, axes in product(("ifftn", "rfftn", "irfftn"), ((0, 2), (2, 1), (3, 0, 1, 2))):
+        arguments = {"s": (6, 9, 16, 6)[: len(axes)], "axes": axes}
+        yield _Case(function, (9, *_SHAPE), _dtypes(function)[1], arguments)
+    yield _Case("fft", (16, 9, 16), "complex64", {"axis": 1})  # too many slices for a loop
+    yield _Case("fft", (0, 16), "complex64")
+
+
+def _layouts() -> Iterator[_Case]:
+    for function, layout in product(("fft", "rfft", "irfft", "ifftn", "rfft2", "irfftn"), _LAYOUTS):
+        for dtype in _dtypes(function):
+            yield _Case(function, _SHAPE, dtype, layout=layout)
+            yield _Case(function, _SHAPE, dtype, out=layout)
+    for function, layout in product(("fft", "ifftn"), ("c", *_LAYOUTS)):
+        yield _Case(function, _SHAPE, "complex64", layout=layout, out="input")
+
+
+def _conversions() -> Iterator[_Case]:
+    dtypes = ("bool", "int8", "int16", "int32", "int64", "float16", "float32", "float64")
+    for function, dtype in product(("fft", "ifft2", "rfft", "irfft"), dtypes):
+        yield _Case(function, _SHAPE, dtype)
+
+
+def _shifts() -> Iterator[_Case]:
+    for function, layout, axes in product(("fftshift", "ifftshift"), _LAYOUTS, (None, 1)):
+        yield _Case(function, _SHAPE, "complex64", {"axes": axes}, layout)
+
+
+def _long_and_prime_lengths() -> Iterator[_Case]:
+    """cuFFT turns to Bluestein's algorithm for prime factors above 127."""
+    for function, n in product(("fft", "rfft", "irfft"), (127, 131, 10007)):
+        for dtype in _dtypes(function):
+            yield _Case(function, (3, n), dtype, {"n": n})
+    yield _Case("ifft", (2**18,), "complex64")
+    yield _Case("fft", (70000, 16), "complex128")  # several staging buffers; over 65,535 rows
+
+
+def _spectra_that_are_not_hermitian() -> Iterator[_Case]:
+    """cuFFT's result is undefined unless the edge bins are real, and wrong at these lengths."""
+    for n, edge in product((8192, 16384), (0, -1)):
+        yield _Case("irfft", (2, n // 2 + 1), "complex64", planted=((1, edge), 1e6j))
+    for dtype, last in product(_dtypes("irfftn"), (9, 16)):
+        yield _Case("irfftn", _SHAPE, dtype, {"s": (6, 9, last), "axes": (0, 1, 2)})
+
+
+def _nan_in_one_row() -> Iterator[_Case]:
+    """A library that packs two real rows into one complex row would spoil the neighbour."""
+    for function, n in product(("fft", "rfft", "irfft"), (9, 16, 131)):
+        yield _Case(function, (6, n), _dtypes(function)[0], {"n": n}, planted=((3, 2), math.nan))
+
+
+_GROUPS: dict[str, Callable[[], Iterator[_Case]]] = {
+    "transforms and norms": _transforms,
+    "axes, padding, cropping": _axes_and_lengths,
+    "layouts and out=": _layouts,
+    "input types": _conversions,
+    "shifts": _shifts,
+    "long and prime lengths": _long_and_prime_lengths,
+    "non-Hermitian spectra": _spectra_that_are_not_hermitian,
+    "NaN in one row": _nan_in_one_row,
+}
+
+
+class _Operand:
+    """Values laid out in a buffer of filler, on the host or on a GPU."""
+
+    def __init__(self, values: NDArray[Any], layout: str, device: int | None) -> None:
+        part = values.real.itemsize
+        step = {"gapped": 2 * values.itemsize, "record": values.itemsize + part}
+        strides = [0] * values.ndim
+        extent = step.get(layout, values.itemsize)
+        self._buffer = np.full(extent * values.size + 2 * _MARGIN, _FILLER, np.uint8)
+        for axis in range(values.ndim)[:: 1 if layout == "fortran" else -1]:
+            strides[axis] = -extent if layout == "reversed" else extent
+            extent *= values.shape[axis]
+        # "offset" starts where cuFFT refuses to: aligned for a real number, not for a complex one.
+        start = _MARGIN + {"offset": part, "reversed": extent - values.itemsize}.get(layout, 0)
+        self._geometry = values.shape, values.dtype, start, tuple(strides)
+        self._view(self._buffer)[...] = values
+        self._before = self._buffer.copy()
+        self._memory = None if device is None else fftmod.to_device(self._buffer, device)
+
+    def _view(self, buffer: NDArray[np.uint8]) -> NDArray[Any]:
+        shape, dtype, start, strides = self._geometry
+        return np.ndarray(shape, dtype, buffer, start, strides)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        assert self._memory is not None
+        shape, dtype, start, strides = self._geometry
+        whole = self._memory.__cuda_array_interface__
+        data = whole["data"][0] + start, False
+        layout = {"shape": shape, "strides": strides, "typestr": dtype.str, "data": data}
+        return {**layout, "version": 3, "stream": whole.get("stream")}
+
+    def argument(self) -> Any:
+        return self._view(self._buffer) if self._memory is None else self
+
+    def read(self, *, written: bool) -> NDArray[Any]:
+        """The values now. Only if `written` may they have changed, and the filler never may."""
+        now = self._buffer if self._memory is None else self._memory.get()
+        if written:
+            self._view(self._before)[...] = self._view(now)
+        if not np.array_equal(now, self._before):
+            raise AssertionError("bytes outside the result were overwritten")
+        return self._view(now)
+
+
+def _on_cpu(case: _Case, values: NDArray[Any]) -> tuple[NDArray[Any], np.dtype[Any]]:
+    """The answer in double precision, and the dtype that the result should have."""
+    function = getattr(fftmod, case.function)
+    wide = values.astype(np.promote_types(values.dtype, np.float64))
+    with fftmod.config.options(backend="cpu"):
+        return function(wide, **case.arguments), function(values, **case.arguments).dtype
+
+
+def _on_gpu(
+    case: _Case, values: NDArray[Any], blank: NDArray[Any], device: int | None
+) -> NDArray[Any]:
+    a = _Operand(values, case.layout, device)
+    out = a if case.out == "input" else _Operand(blank, case.out, device) if case.out else None
+    keywords = {} if out is None else {"out": out.argument()}
+    with fftmod.config.options(backend="cuda"):
+        result = getattr(fftmod, case.function)(a.argument(), **case.arguments, **keywords)
+    if out is not a:
+        a.read(written=False)
+    if out is not None:
+        return out.read(written=True)
+    return result if device is None else result.get()
+
+
+def _error_in_eps(case: _Case, device: int | None) -> float:
+    """The relative L2 error. Anything else that is amiss raises."""
+    values = case.values()
+    expected, dtype = _on_cpu(case, values)
+    result = _on_gpu(case, values, np.full(expected.shape, np.nan, dtype), device)
+    if (result.shape, result.dtype) != (expected.shape, dtype):
+        raise AssertionError(f"gave {result.shape} {result.dtype}, not {expected.shape} {dtype}")
+    spoilt = np.isnan(expected).any(axis=-1)
+    if not np.array_equal(np.isnan(result).any(axis=-1), spoilt):
+        raise AssertionError("NaN is in the wrong rows")
+    with np.errstate(all="ignore"):
+        error = np.sum(np.abs(result[~spoilt] - expected[~spoilt]) ** 2)
+        size = np.sum(np.abs(expected[~spoilt]) ** 2)
+        return float(np.sqrt(error / size) / np.finfo(dtype).eps) if error else 0.0
+
+
+def _run_group(cases: list[_Case], device: int | None) -> tuple[float, list[str]]:
+    """The largest error, and a line for each failure."""
+    worst, failures = 0.0, []
+    for case in cases:
+        try:
+            error = _error_in_eps(case, device)
+        except Exception as exception:  # whatever it is, it belongs in the report
+            failures.append(f"{case}: {type(exception).__name__}: {exception}")
+            continue
+        worst = max(worst, error)
+        if not error <= _ALLOWED_EPS:
+            failures.append(f"{case}: the error is {error:.3g} eps")
+    return worst, failures
+
+
+def _check_device(device: int) -> tuple[int, int]:
+    """Print a table, and return how many cases ran and how many of them failed."""
+    row = "{:<26}{:<8}{:>6}{:>13}{:>9}  {}".format
+    print("\n" + row(f"GPU {device}", "arrays", "cases", "error, eps", "seconds", "outcome"))
+    total = failed = 0
+    for (title, group), place in product(_GROUPS.items(), ("host", "device")):
+        if group is _shifts and place == "host":
+            continue  # they never leave the host
+        start, cases = time.monotonic(), list(group())
+        worst, failures = _run_group(cases, device if place == "device" else None)
+        figures = len(cases), f"{worst:.3g}", f"{time.monotonic() - start:.1f}"
+        outcome = f"{len(failures)} FAILED" if failures else "ok"
+        lines = row(title, place, *figures, outcome), *failures[:_FAILURES_SHOWN]
+        print(*lines, sep="\n    ", flush=True)
+        total, failed = total + len(cases), failed + len(failures)
+    return total, failed
+
+
+def check() -> int:
+    """Check each GPU of the `devices` option. Returns the exit status."""
+    total = failed = 0
+    for device in fftmod.config.get_options()["devices"]:
+        with fftmod.config.options(backend="cuda", devices=device):
+            try:
+                fftmod.fft(np.ones(16, np.complex64))
+            except (fftmod.CudaError, MemoryError) as error:
+                print(f"\nNOT CHECKED: GPU {device} cannot be used: {error}")
+                return 2
+            ran, wrong = _check_device(device)
+        total, failed = total + ran, failed + wrong
+    if failed:
+        print(f"\nFAILED: {failed} of {total} cases. Please put all of this in a bug report.")
+        print("FFTMOD_BACKEND=cpu keeps fftmod off the GPU.")
+        return 1
+    print(f"\nPASSED: all {total} cases are within {_ALLOWED_EPS} eps of the CPU engine.")
+    return 0
