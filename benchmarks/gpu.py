@@ -7,6 +7,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
@@ -130,7 +131,8 @@ def race_on_host(rates: Times, case: Case) -> tuple[Times, str]:
     theirs = partial(getattr(cupy.fft, case.function), **case.keywords)
     ours = {backend: on_backend(backend, case, a) for backend in ("cuda", "cpu", "auto")}
     calls = {**ours, "cupy": lambda: cupy.asnumpy(theirs(cupy.asarray(a)))}
-    times = median_seconds(checked(case, a, calls, a, ours), ROUNDS)
+    rounds = ROUNDS if a.nbytes >= LARGE_BYTES else 3 * ROUNDS  # short calls are noisier
+    times = median_seconds(checked(case, a, calls, a, ours), rounds)
     times["floor"] = a.nbytes / rates["upload"] + ours["auto"]().nbytes / rates["download"]
     return times, str(_core.last_backend())
 
@@ -190,7 +192,15 @@ def host_arrays() -> bool:
     return all(outcomes)
 
 
-def _seconds_once(call: Call) -> float:
+def host_copy_rate(threads: int) -> float:
+    """Bytes read plus bytes written, per second."""
+    source, target = (np.ones((threads, 8 * LARGE_BYTES // threads), np.uint8) for _ in range(2))
+    with ThreadPoolExecutor(threads) as pool:
+        times = median_seconds({"copy": lambda: list(pool.map(np.copyto, target, source))}, ROUNDS)
+    return 2 * source.nbytes / times["copy"]
+
+
+def seconds_once(call: Call) -> float:
     start = time.perf_counter()
     call()
     return time.perf_counter() - start
@@ -200,17 +210,19 @@ def cost_model() -> bool:
     """Print the measurements that the router's constants stand for."""
     tiny, other = (Case("small", "fft", (n,), "complex64") for n in (64, 1000))
     first, second = (on_backend("cuda", case, case.array()) for case in (tiny, other))
-    print(f"- starting CUDA, with the first call: {_seconds_once(first):.3f} s")
-    print(f"- the first call at a new length: {_seconds_once(second) * 1e3:.2f} ms")
+    print(f"- starting CUDA, with the first call: {seconds_once(first):.3f} s")
+    print(f"- the first call at a new length: {seconds_once(second) * 1e3:.2f} ms")
     fixed = median_seconds({"cuda": first, "cpu": on_backend("cpu", tiny, tiny.array())}, ROUNDS)
     for backend, seconds in fixed.items():
         print(f"- fixed cost of a call on a host array, {backend}: {seconds * 1e6:.1f} us")
     for direction, rate in pinned_rates().items():
         print(f"- pinned {direction}: {rate / 1e9:.1f} GB/s")
+    threads = fftmod.config.get_options()["threads"]
+    for count in (1, threads):
+        print(f"- host copy, {count} thread(s): {host_copy_rate(count) / 1e9:.1f} GB/s")
 
     print("\nGB/s counts input and result. GFLOP/s counts 5 n log2 n for each transform.\n")
     print("| Call | Run on | us | GB/s | GFLOP/s |\n| --- | --- | ---: | ---: | ---: |")
-    threads = fftmod.config.get_options()["threads"]
     for shape in ((256, 1024), (8192, 1024), (2**23,)):
         for case in (Case("batch", "fft", shape, dtype) for dtype in ("complex64", "complex128")):
             a = case.array()
@@ -235,7 +247,7 @@ def main() -> int:
     part = parts[parser.parse_args().part]
     name = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
     threads = fftmod.config.get_options()["threads"]
-    print(f"{name}, CuPy {cupy.__version__}, {threads} host thread(s), microseconds\n")
+    print(f"{name}, CuPy {cupy.__version__}, {threads} host thread(s); tables in microseconds\n")
     return 0 if part() else TARGET_MISSED
 
 
