@@ -59,7 +59,9 @@ def compile_library(folder, source, *flags):
     return path
 
 
-@pytest.mark.parametrize("cases", ["schedules", "host_arrays", "accounting", "device_arrays"])
+@pytest.mark.parametrize(
+    "cases", ["schedules", "host_arrays", "accounting", "device_arrays", "passes"]
+)
 def test_cases_pass_on_the_double(cases):
     path = str(TESTS / "cuda_cases" / f"{cases}.py")
     python_on_double("-m", "pytest", "-q", "-x", path, FAKE_CUDA_DEVICES="2")
@@ -112,6 +114,21 @@ def test_auto_starts_cuda_only_for_a_large_array():
         fftmod.fft(small)
         assert control.calls() == 0
         assert is_transform_of_large(fftmod.fft(large()))
+        assert _core.last_backend() == "cuda"
+    """)
+
+
+def test_internal_error_in_planning_condemns_only_a_gpu_that_has_never_planned():
+    script_on_double("""
+        with control.failing("cufftMakePlanMany64", 5, times=-1):
+            refused("CUFFT_INTERNAL_ERROR")
+        works()
+        a = random_array(2**19, complex)
+        with config.options(threads=1):
+            with control.failing("cufftMakePlanMany64", 5, times=-1) as fault:
+                assert_close(fftmod.fft(a), np.fft.fft(a))
+            assert fault.delivered and _core.last_backend() == "cpu"
+            assert_close(fftmod.fft(a), np.fft.fft(a))
         assert _core.last_backend() == "cuda"
     """)
 

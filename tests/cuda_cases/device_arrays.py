@@ -1,4 +1,4 @@
-"""Arrays that are already on the GPU, below the binding: streams, capture, copies and costs."""
+"""Arrays that are already on the GPU, below the binding: streams, capture and copies."""
 
 import ctypes
 import threading
@@ -9,7 +9,7 @@ from ctypes import byref, c_bool, c_int, c_size_t, c_ssize_t, c_void_p
 import numpy as np
 import pytest
 from cuda_cases import schedules
-from cuda_cases.schedules import BY_LENGTH, COMPLEX, HALF_TO_REAL, REAL_TO_HALF, TYPES, pose
+from cuda_cases.schedules import BY_LENGTH, COMPLEX, HALF_TO_REAL, TYPES, pose
 from fake_cuda import control
 from support import assert_close, random_array
 
@@ -103,52 +103,6 @@ def tidy(gpu):
             control.free(gpu.mirrors.pop())
     leaked = control.counters() - gpu.baseline
     assert [name for name in HELD if getattr(leaked, name)] == []
-
-
-# Sizes in bytes of a (4, 6, 8) array in single precision, and of its half spectrum.
-Z, R, H = 192 * 8, 192 * 4, 120 * 8
-EVERY = dict(enumerate((4, 2, 3, 8)))
-# kind, input, lengths, options: executions, launches, bytes through cuFFT and kernels
-COSTS = {
-    "first axis": (COMPLEX, ((4, 6, 8), "F"), {0: 4}, (), (1, 0, 2 * Z, 0)),
-    "middle axis": (COMPLEX, ((4, 6, 8), "F"), {1: 6}, (), (4, 0, 2 * Z, 0)),
-    "view": (COMPLEX, ((4, 6, 16), "F", np.s_[..., ::2]), {2: 8}, (), (1, 0, 2 * Z, 0)),
-    "three axes": (COMPLEX, ((4, 6, 8), "F"), {0: 4, 1: 6, 2: 8}, (), (1, 0, 2 * Z, 0)),
-    "two axes apart": (COMPLEX, ((4, 6, 8), "F"), {0: 4, 2: 8}, (), (1, 0, 2 * Z, 0)),
-    "scaled once": (COMPLEX, ((4, 2, 3, 8), "F"), EVERY, (1, BY_LENGTH), (2, 1, 4 * Z, 2 * Z)),
-    "real to fft": (COMPLEX, ((4, 6, 8), "f"), {2: 8}, (), (1, 1, R + H, H + Z)),
-    "rfft2": (REAL_TO_HALF, ((4, 6, 8), "f"), {1: 6, 2: 8}, (), (1, 0, R + H, 0)),
-    "irfft": (HALF_TO_REAL, ((4, 6, 5), "F"), {2: 8}, (1, BY_LENGTH), (1, 1, H + R, 2 * H)),
-    "padded and scaled": (COMPLEX, ((4, 6, 5), "F"), {2: 8}, (1, BY_LENGTH), (1, 1, 2 * Z, H + Z)),
-    "hfft": (HALF_TO_REAL, ((4, 6, 5), "F"), {2: 8}, (), (1, 1, H + R, 2 * H)),
-    "ihfft": (REAL_TO_HALF, ((4, 6, 8), "f"), {2: 8}, (1, BY_LENGTH), (1, 1, R + H, 2 * H)),
-}
-
-
-@pytest.mark.parametrize("case", COSTS)
-def test_call_makes_only_the_passes_due_and_never_waits(tidy, case):
-    kind, (shape, dtype, *part), lengths, options, expected = COSTS[case]
-    memory = random_array(shape, np.dtype(dtype))
-    a = memory[part[0]] if part else memory
-    answer = schedules.reference(kind, a, lengths, *(options or (False, 0)))
-    out = np.zeros(answer.shape, "f" if kind == HALF_TO_REAL else "F")
-    source, target, stream = tidy.mirror(a, memory), tidy.mirror(out), tidy.stream()
-    with tidy.plan(kind, a, out, lengths, *options) as run:
-        before = control.counters()
-        run(source, target, stream)
-        assert control.pending() > 0
-        control.finish()
-        cost = control.counters() - before
-    assert (
-        cost.executions,
-        cost.launches,
-        cost.bytes_transformed,
-        cost.bytes_in_kernels,
-    ) == expected
-    assert cost.synchronisations == cost.plans == 0
-    assert cost.bytes_copied == cost.bytes_uploaded == cost.bytes_downloaded == 0
-    assert cost.allocations <= 1
-    assert_close(tidy.read(target, out), answer.astype(out.dtype))
 
 
 def spectrum_and_signal(seed=0):
