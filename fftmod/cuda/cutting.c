@@ -84,8 +84,9 @@ static void cut_batch(cut_pass *pass, cut_limits limits)
 static int group_dimensions(const fftmod_problem *problem, double limit, axis_set *groups)
 {
     static const fftmod_role roles[] = {ROLE_HALVED, ROLE_TRANSFORMED};
-    int count = 0;
-    double points = INFINITY;
+    int count = 1;
+    groups[0] = 0;
+    double points = 1;
     for (size_t i = 0; i < sizeof roles / sizeof roles[0]; i++) {
         for (int d = (int)problem->rank - 1; d >= 0; d--) {
             if (problem->dims[d].role != roles[i]) {
@@ -93,7 +94,7 @@ static int group_dimensions(const fftmod_problem *problem, double limit, axis_se
             }
             double length = (double)problem->dims[d].length;
             points *= length;
-            if (count == 0 || points > limit) {
+            if (groups[count - 1] != 0 && points > limit) {
                 groups[count++] = 0;
                 points = length;
             }
@@ -153,7 +154,7 @@ fftmod_status cutting_create(const fftmod_problem *problem, cut_limits limits, c
     /* A real result comes last, and has no room for the spectrum that precedes it. */
     bool to_real = problem->kind == KIND_HALF_TO_REAL;
     bool uses_spare = problem->in_place || (to_real && count > 1);
-    ptrdiff_t spare_strides[PROBLEM_MAX_RANK];
+    ptrdiff_t spare_strides[PROBLEM_MAX_RANK] = {0};
     size_t spare_bytes = lay_out_spare(problem, spare_strides);
 
     axis_set done = 0;
