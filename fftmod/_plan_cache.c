@@ -301,7 +301,6 @@ void plan_cache_clear(void)
     for (int id = 0; id < BACKEND_COUNT; id++) {
         backend_by_id(id)->release_memory();
     }
-    cuda_resident_backend.release_memory();
 }
 
 void plan_cache_reset_counters(void)

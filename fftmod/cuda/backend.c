@@ -41,13 +41,7 @@ static void release_memory(void)
     if (session_device_count() > 0) {
         lane_free_idle();
     }
-    for (int ordinal = 0; ordinal < session_device_count(); ordinal++) {
-        const cuda_device *device = session_device(ordinal);
-        if (atomic_load(&device->proven) && device_try_enter(device)) {
-            device_trim(device);
-            device_leave(true);
-        }
-    }
+    cuda_resident_backend.release_memory(); /* the pools are shared with it */
 }
 
 const fftmod_backend cuda_backend = {
