@@ -16,6 +16,7 @@ except ModuleNotFoundError as error:
 from fftmod import _exchange, config  # noqa: F401 (_exchange gives _core its way to device arrays)
 from fftmod._device_array import DeviceArray, to_device
 from fftmod._helpers import fftfreq, fftshift, ifftshift, rfftfreq
+from fftmod._plan import Plan, plan
 from fftmod._transforms import (
     fft,
     fft2,
@@ -38,6 +39,7 @@ __version__ = "0.1.0"
 __all__ = [
     "CudaError",
     "DeviceArray",
+    "Plan",
     "config",
     "fft",
     "fft2",
@@ -53,6 +55,7 @@ __all__ = [
     "irfft",
     "irfft2",
     "irfftn",
+    "plan",
     "rfft",
     "rfft2",
     "rfftfreq",

@@ -86,8 +86,7 @@ static PyObject *core_clear_cache(PyObject *Py_UNUSED(module), PyObject *Py_UNUS
     Py_RETURN_NONE;
 }
 
-/* What `print` writes, as a str. */
-static PyObject *capture(core_state *state, fftmod_status (*print)(FILE *))
+PyObject *capture(core_state *state, fftmod_status (*print)(FILE *, void *), void *context)
 {
     char *buffer = NULL;
     size_t size = 0;
@@ -96,7 +95,7 @@ static PyObject *capture(core_state *state, fftmod_status (*print)(FILE *))
         return PyErr_NoMemory();
     }
     PyThreadState *thread = PyEval_SaveThread();
-    fftmod_status status = print(text);
+    fftmod_status status = print(text, context);
     PyEval_RestoreThread(thread);
     if (fclose(text) != 0) {
         status = FFTMOD_NO_MEMORY;
@@ -108,12 +107,17 @@ static PyObject *capture(core_state *state, fftmod_status (*print)(FILE *))
     return result;
 }
 
-static PyObject *core_describe_cache(PyObject *module, PyObject *Py_UNUSED(ignored))
+static fftmod_status print_cache(FILE *text, void *Py_UNUSED(context))
 {
-    return capture(PyModule_GetState(module), plan_cache_describe);
+    return plan_cache_describe(text);
 }
 
-static fftmod_status print_cuda_report(FILE *text)
+static PyObject *core_describe_cache(PyObject *module, PyObject *Py_UNUSED(ignored))
+{
+    return capture(PyModule_GetState(module), print_cache, NULL);
+}
+
+static fftmod_status print_cuda_report(FILE *text, void *Py_UNUSED(context))
 {
     cuda_report(text);
     return FFTMOD_OK;
@@ -123,7 +127,7 @@ static PyObject *core_cuda_report(PyObject *module, PyObject *Py_UNUSED(ignored)
 {
     core_state *state = PyModule_GetState(module);
     fftmod_status status = FFTMOD_OK; /* a failure is for the report to explain */
-    return start_cuda(state, &status) < 0 ? NULL : capture(state, print_cuda_report);
+    return start_cuda(state, &status) < 0 ? NULL : capture(state, print_cuda_report, NULL);
 }
 
 static PyObject *core_cuda_start_was_tried(PyObject *Py_UNUSED(module),
@@ -200,6 +204,7 @@ static PyObject *new_cuda_error(void)
 static int core_exec(PyObject *module)
 {
     core_state *state = PyModule_GetState(module);
+    state->module = module;
     atomic_init(&state->process_options[OPTION_THREADS], 1);
     atomic_init(&state->process_options[OPTION_DEVICES], 1);
     state->empty_name = PyUnicode_InternFromString("empty");
@@ -213,6 +218,7 @@ static int core_exec(PyObject *module)
         publish(module, "CudaError", new_cuda_error(), &state->cuda_error) < 0 ||
         publish(module, "local_options", PyContextVar_New("fftmod.options", NULL),
                 &state->local_options) < 0 ||
+        publish(module, "Plan", PyType_FromSpec(&plan_spec), &state->plan_type) < 0 ||
         publish(module, "Function", PyType_FromSpec(&function_spec), NULL) < 0 ||
         publish(module, "ISA_NAMES", isa_names(), NULL) < 0 ||
         PyModule_AddIntConstant(module, "MAX_THREADS", POOL_MAX_THREADS) < 0 ||
@@ -225,6 +231,7 @@ static int core_exec(PyObject *module)
 static int core_traverse(PyObject *module, visitproc visit, void *arg)
 {
     core_state *state = PyModule_GetState(module);
+    Py_VISIT(state->plan_type);
     Py_VISIT(state->cuda_error);
     Py_VISIT(state->axis_error);
     Py_VISIT(state->find_cuda_libraries);
@@ -237,6 +244,7 @@ static int core_traverse(PyObject *module, visitproc visit, void *arg)
 static void core_free(void *module)
 {
     core_state *state = PyModule_GetState(module);
+    Py_CLEAR(state->plan_type);
     Py_CLEAR(state->cuda_error);
     Py_CLEAR(state->axis_error);
     Py_CLEAR(state->find_cuda_libraries);

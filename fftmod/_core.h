@@ -22,6 +22,8 @@
 enum { OPTION_BACKEND, OPTION_THREADS, OPTION_DEVICES, OPTION_COUNT };
 
 typedef struct {
+    PyObject *module; /* borrowed: the one whose state this is */
+    PyObject *plan_type;
     PyObject *cuda_error;
     PyObject *axis_error;
     PyObject *find_cuda_libraries;      /* () -> (cuFFT's path or None, NVRTC's path or None) */
@@ -60,7 +62,8 @@ typedef struct {
     Py_ssize_t count;
     const request_step *steps; /* in the order in which they apply */
     const fftmod_operands *operands;
-    plan_keeper *keeper; /* of the explicit plan that is being made or called, or NULL */
+    plan_keeper *keeper;  /* of the explicit plan that is being made or called, or NULL */
+    PyObject *blank_plan; /* borrowed; if not NULL, the request is recorded there and not run */
 } fftmod_request;
 
 /* Whether step `index` is on the axis that holds a half spectrum. */
@@ -76,6 +79,14 @@ static inline npy_intp step_out_length(const fftmod_request *request, Py_ssize_t
     npy_intp length = request->steps[index].length;
     return request->kind == KIND_REAL_TO_HALF && index == 0 ? length / 2 + 1 : length;
 }
+
+/* _core.c: what `print` writes, as a str. It runs without the GIL. */
+PyObject *capture(core_state *state, fftmod_status (*print)(FILE *, void *), void *context);
+
+/* _core_plan.c: explicit plans. plan_record fills in the request's blank plan, and gives None. */
+extern PyType_Spec plan_spec;
+bool is_blank_plan(core_state *state, PyObject *object);
+PyObject *plan_record(core_state *state, const fftmod_request *request);
 
 /* _core_function.c: the type of the public functions. */
 extern PyType_Spec function_spec;

@@ -41,7 +41,18 @@ static int begin_request(core_state *state, PyObject *const *args, Py_ssize_t co
     if (read_norm(args[ARG_NORM], request) < 0) {
         return -1;
     }
-    return operands_open(state, args[ARG_INPUT], args[ARG_OUT], operands);
+    PyObject *out = args[ARG_OUT];
+    if (is_blank_plan(state, out)) {
+        request->blank_plan = out;
+        out = Py_None;
+    }
+    return operands_open(state, args[ARG_INPUT], out, operands);
+}
+
+static PyObject *finish_request(core_state *state, const fftmod_request *request)
+{
+    return request->blank_plan != NULL ? plan_record(state, request)
+                                       : transform_arrays(state, request);
 }
 
 /* Clamps what does not fit, which every later check then refuses. */
@@ -113,7 +124,7 @@ PyObject *core_transform_axis(PyObject *module, PyObject *const *args, Py_ssize_
     }
     PyObject *result = NULL;
     if (read_only_step(state, args, operands.in, &request, &step) == 0) {
-        result = transform_arrays(state, &request);
+        result = finish_request(state, &request);
     }
     return operands_close(state, &operands, result);
 }
@@ -178,7 +189,7 @@ static PyObject *transform_listed(core_state *state, fftmod_request *request, Py
     request->steps = steps;
     PyObject *result = NULL;
     if (read_steps(state, lengths, axes, in, request, steps) == 0) {
-        result = transform_arrays(state, request);
+        result = finish_request(state, request);
     }
     request->steps = NULL;
     if (steps != few) {

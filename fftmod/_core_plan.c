@@ -1,0 +1,196 @@
+/* The type behind fftmod.Plan: a request, the operand it is for, and a keeper of its C plans.
+ * A plan starts blank, is filled in once by plan_record, and is immutable from then on. */
+#include "_core.h"
+
+typedef struct {
+    PyObject_HEAD PyObject *module; /* NULL while blank */
+    fftmod_request request;
+    plan_keeper keeper;
+    int rehearsed; /* how many of the keeper's plans are those of the example */
+    PyArray_Descr *dtype;
+    int gpu;
+    int ndim;
+    npy_intp shape[NPY_MAXDIMS];
+} plan_object;
+
+bool is_blank_plan(core_state *state, PyObject *object)
+{
+    return object != Py_None && PyObject_TypeCheck(object, (PyTypeObject *)state->plan_type) &&
+           ((plan_object *)object)->dtype == NULL;
+}
+
+PyObject *plan_record(core_state *state, const fftmod_request *request)
+{
+    plan_object *plan = (plan_object *)request->blank_plan;
+    PyArrayObject *in = request->operands->in;
+    plan->dtype = (PyArray_Descr *)Py_NewRef(PyArray_DESCR(in));
+    plan->gpu = request->operands->gpu;
+    plan->ndim = PyArray_NDIM(in);
+    for (int axis = 0; axis < plan->ndim; axis++) {
+        plan->shape[axis] = PyArray_DIM(in, axis);
+    }
+    request_step *steps = PyMem_Calloc(request->count, sizeof *steps);
+    if (steps == NULL) {
+        return PyErr_NoMemory();
+    }
+    memcpy(steps, request->steps, request->count * sizeof *steps);
+    plan->request = *request;
+    plan->request.steps = steps;
+    plan->request.keeper = &plan->keeper;
+    plan->request.blank_plan = NULL;
+    if (read_options(state, &plan->keeper.options) < 0) {
+        return NULL;
+    }
+
+    snprintf(plan->keeper.reason, sizeof plan->keeper.reason, "there is nothing to compute");
+    plan->keeper.rehearsing = true;
+    PyObject *unwritten = transform_arrays(state, &plan->request);
+    plan->keeper.rehearsing = false;
+    if (unwritten == NULL) {
+        return NULL;
+    }
+    Py_DECREF(unwritten);
+    while (plan->rehearsed < KEEPER_PLACES && plan->keeper.plans[plan->rehearsed] != NULL) {
+        plan->rehearsed++;
+    }
+    plan->module = Py_NewRef(state->module);
+    Py_RETURN_NONE;
+}
+
+static core_state *state_of(plan_object *plan)
+{
+    if (plan->module == NULL) {
+        PyErr_SetString(PyExc_TypeError, "a Plan must be made by fftmod.plan");
+        return NULL;
+    }
+    return PyModule_GetState(plan->module);
+}
+
+static PyObject *describe_operand(int ndim, const npy_intp *lengths, PyArray_Descr *dtype, int gpu)
+{
+    PyObject *shape = PyArray_IntTupleFromIntp(ndim, lengths);
+    if (shape == NULL) {
+        return NULL;
+    }
+    PyObject *text = gpu == ON_HOST ? PyUnicode_FromFormat("%S %S", shape, dtype)
+                                    : PyUnicode_FromFormat("%S %S on GPU %d", shape, dtype, gpu);
+    Py_DECREF(shape);
+    return text;
+}
+
+static PyObject *plan_operand(PyObject *self, PyObject *Py_UNUSED(ignored))
+{
+    plan_object *plan = (plan_object *)self;
+    return state_of(plan) == NULL
+               ? NULL
+               : describe_operand(plan->ndim, plan->shape, plan->dtype, plan->gpu);
+}
+
+static int check_match(plan_object *plan, const fftmod_operands *operands)
+{
+    PyArrayObject *in = operands->in;
+    if (operands->gpu == plan->gpu && PyArray_NDIM(in) == plan->ndim &&
+        PyArray_CompareLists(PyArray_DIMS(in), plan->shape, plan->ndim) &&
+        PyArray_EquivTypenums(PyArray_TYPE(in), plan->dtype->type_num)) {
+        return 0;
+    }
+    PyObject *expected = plan_operand((PyObject *)plan, NULL);
+    PyObject *actual = expected == NULL ? NULL
+                                        : describe_operand(PyArray_NDIM(in), PyArray_DIMS(in),
+                                                           PyArray_DESCR(in), operands->gpu);
+    if (actual != NULL) {
+        PyErr_Format(PyExc_ValueError, "this plan is for an array of %U, not %U", expected, actual);
+    }
+    Py_XDECREF(actual);
+    Py_XDECREF(expected);
+    return -1;
+}
+
+static PyObject *plan_call(PyObject *self, PyObject *args, PyObject *keywords)
+{
+    static char *names[] = {"a", "out", NULL};
+    plan_object *plan = (plan_object *)self;
+    core_state *state = state_of(plan);
+    PyObject *a = NULL;
+    PyObject *out = Py_None;
+    fftmod_operands operands;
+    if (state == NULL ||
+        !PyArg_ParseTupleAndKeywords(args, keywords, "O|O:Plan", names, &a, &out) ||
+        operands_open(state, a, out, &operands) < 0) {
+        return NULL;
+    }
+    fftmod_request request = plan->request;
+    request.operands = &operands;
+    PyObject *result = check_match(plan, &operands) < 0 ? NULL : transform_arrays(state, &request);
+    return operands_close(state, &operands, result);
+}
+
+static PyObject *plan_backend(PyObject *self, void *Py_UNUSED(closure))
+{
+    plan_object *plan = (plan_object *)self;
+    if (state_of(plan) == NULL) {
+        return NULL;
+    }
+    const cached_plan *first = atomic_load(&plan->keeper.plans[0]);
+    fftmod_backend_id idle = plan->gpu == ON_HOST ? BACKEND_CPU : BACKEND_CUDA;
+    return PyUnicode_FromString((first != NULL ? first->backend : backend_by_id(idle))->name);
+}
+
+static PyObject *plan_reason(PyObject *self, PyObject *Py_UNUSED(ignored))
+{
+    return PyUnicode_FromString(((plan_object *)self)->keeper.reason);
+}
+
+static fftmod_status print_steps(FILE *text, void *context)
+{
+    plan_object *plan = context;
+    for (int place = 0; place < plan->rehearsed; place++) {
+        const cached_plan *kept = atomic_load(&plan->keeper.plans[place]);
+        kept->backend->describe(kept->plan, text);
+    }
+    return FFTMOD_OK;
+}
+
+static PyObject *plan_steps(PyObject *self, PyObject *Py_UNUSED(ignored))
+{
+    core_state *state = state_of((plan_object *)self);
+    return state == NULL ? NULL : capture(state, print_steps, self);
+}
+
+static void plan_dealloc(PyObject *self)
+{
+    plan_object *plan = (plan_object *)self;
+    PyTypeObject *type = Py_TYPE(self);
+    PyThreadState *thread = PyEval_SaveThread(); /* destroying a plan can wait for a GPU */
+    keeper_release(&plan->keeper);
+    PyEval_RestoreThread(thread);
+    PyMem_Free((void *)plan->request.steps);
+    Py_XDECREF(plan->dtype);
+    Py_XDECREF(plan->module);
+    type->tp_free(self);
+    Py_DECREF(type);
+}
+
+static PyMethodDef plan_methods[] = {
+    {"_operand", plan_operand, METH_NOARGS, NULL},
+    {"_reason", plan_reason, METH_NOARGS, NULL},
+    {"_steps", plan_steps, METH_NOARGS, NULL},
+    {0},
+};
+
+static PyGetSetDef plan_attributes[] = {
+    {"backend", plan_backend, NULL, "Where the plan runs: \"cpu\" or \"cuda\".", NULL},
+    {0},
+};
+
+static PyType_Slot plan_slots[] = {
+    {Py_tp_new, PyType_GenericNew}, {Py_tp_call, plan_call},         {Py_tp_dealloc, plan_dealloc},
+    {Py_tp_methods, plan_methods},  {Py_tp_getset, plan_attributes}, {0},
+};
+
+PyType_Spec plan_spec = {
+    .name = "fftmod._core.Plan",
+    .basicsize = sizeof(plan_object),
+    .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_IMMUTABLETYPE,
+    .slots = plan_slots,
+};

@@ -1,0 +1,52 @@
+"""Explicit plans."""
+
+from __future__ import annotations
+
+import textwrap
+from typing import Any
+
+from fftmod import _core, _transforms
+
+_NAMES = (
+    *(prefix + "fft" + suffix for prefix in ("", "i", "r", "ir") for suffix in ("", "2", "n")),
+    "hfft",
+    "ihfft",
+)
+
+
+class Plan(_core.Plan):
+    """A transform prepared by `fftmod.plan`. Call it with ``(a, out=None)``.
+
+    `backend` is "cpu" or "cuda". Printing a plan shows its steps and why it has that back end.
+    """
+
+    __module__ = "fftmod"
+    __slots__ = ("_name",)
+    _name: str
+
+    def __repr__(self) -> str:
+        return f"<fftmod.Plan for {self._name} of {self._operand()} on {self.backend}>"
+
+    def __str__(self) -> str:
+        return (
+            f"{self._name} of {self._operand()}\n"
+            f"runs on {self.backend} because {self._reason()}\n"
+            + textwrap.indent(self._steps().rstrip(), "  ")
+        )
+
+
+def plan(name: str, a: Any, **arguments: Any) -> Plan:
+    """Prepare ``fftmod.<name>(a, **arguments)`` for arrays of the shape, dtype and device of `a`.
+
+    The plan is reusable, thread-safe, and safe from eviction. The values of `a` are not used.
+    """
+    key = name.strip().lower() if isinstance(name, str) else name
+    if key not in _NAMES:
+        raise ValueError(f"cannot plan {name!r}; the transforms are {', '.join(_NAMES)}")
+    if "out" in arguments:
+        raise TypeError("give `out` when you call the plan, not when you make it")
+    made = Plan()
+    made._name = key
+    # Given a blank plan for `out`, the C entry fills it in and computes nothing.
+    getattr(_transforms, key).__wrapped__(a, **arguments, out=made)
+    return made
