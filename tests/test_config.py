@@ -177,9 +177,9 @@ def test_cuda_is_not_started_until_a_call_needs_it():
 
 def test_without_a_gpu_auto_is_silent_and_cuda_is_an_error():
     script = """
-        a = np.ones((2**18, 16), np.float32)
+        a = np.ones(2**20)
         for _ in range(2):
-            assert (fftmod.rfft(a)[:, 0] == 16).all()
+            assert fftmod.rfft(a)[0] == a.size
             assert fftmod._core.cuda_start_was_tried()
             assert fftmod._core.last_backend() == "cpu"
             try:
@@ -189,7 +189,7 @@ def test_without_a_gpu_auto_is_silent_and_cuda_is_an_error():
                 assert isinstance(error, RuntimeError)
                 print(error)
     """
-    process = run_script(script, CUDA_VISIBLE_DEVICES="")
+    process = run_script(script, CUDA_VISIBLE_DEVICES="", FFTMOD_NUM_THREADS="1")
     first, second = process.stdout.splitlines()
     assert first == second != ""
     assert process.stderr == ""

@@ -23,12 +23,14 @@ from support import assert_close, random_array
 warnings.simplefilter("error")
 small = random_array(12, complex)
 
+config.set_options(threads=1)
+
 def large():
-    "Enough points for `auto` to choose the GPU."
-    return np.tile(np.complex64([1, 2j]), (2**21, 1))
+    "Enough work on one thread for `auto` to choose the GPU."
+    return np.eye(1, 2**21, dtype=complex)[0] * (1 + 2j)
 
 def is_transform_of_large(result):
-    return (result == [1 + 2j, 1 - 2j]).all()
+    return np.allclose(result, 1 + 2j, rtol=1e-14, atol=0)
 
 def refused(message, error=fftmod.CudaError):
     with config.options(backend="cuda"), pytest.raises(error, match=message):
@@ -107,6 +109,36 @@ def test_libraries_newer_than_the_driver_are_refused_with_the_extra_that_suits_i
             works()
     """
     script_on_double(script, FAKE_CUDA_DRIVER_VERSION="12040")
+
+
+def test_auto_weighs_operations_bytes_and_threads():
+    script_on_double("""
+        def backend(shape, threads, dtype=complex):
+            with config.options(threads=threads):
+                plan = fftmod.plan("fft", np.empty(shape, dtype))
+            assert "estimated at" in str(plan)
+            return plan.backend
+
+        assert backend(2**20, threads=1) == "cuda"
+        assert backend((2**19, 2), threads=1) == "cpu"  # the same bytes, and little to do
+        assert backend(2**21, threads=8) == "cpu"
+        assert backend(2**21 - 9, threads=8) == "cuda"  # a prime
+    """)
+
+
+def test_a_plan_for_a_device_array_outlives_the_cache_and_refuses_a_host_array():
+    script_on_double("""
+        a = random_array((6, 10), complex)
+        on_gpu = fftmod.to_device(a)
+        works()
+        plan = fftmod.plan("ifft2", on_gpu, norm="ortho")
+        assert plan.backend == "cuda" and "is on GPU 0" in str(plan)
+        config.get_plan_cache().clear()
+        assert_close(plan(on_gpu).get(), np.fft.ifft2(a, norm="ortho"))
+        assert config.get_plan_cache().misses == 0
+        with pytest.raises(ValueError, match="on GPU 0"):
+            plan(a)
+    """)
 
 
 def test_auto_starts_cuda_only_for_a_large_array():
