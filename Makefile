@@ -16,7 +16,7 @@ demo: $(VENV)/fftmod.stamp
 	$(BIN)/python -m fftmod bench
 
 test: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadfile
 
 # The kernel is one source for many builds; the linter reads it as one of them.
 TIDY_FLAGS = -std=c11 -Wall -Wextra -D_GNU_SOURCE -Ifftmod -isystem $(CUDA_HOME)/include \
@@ -32,7 +32,7 @@ lint: $(VENV)/lint-group.stamp
 	@clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
-		xargs -P "$$(getconf _NPROCESSORS_ONLN)" -I FILE clang-tidy --quiet FILE -- $(TIDY_FLAGS)
+		xargs -P "$$(getconf _NPROCESSORS_ONLN)" -I FILE clang-tidy --quiet FILE -- $(TIDY_FLAGS) -fno-caret-diagnostics
 
 gpu-check:
 	tests/gpu_check/run "$(OUT)"
