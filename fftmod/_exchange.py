@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from fftmod import _core
 from fftmod._device_array import LEGACY_STREAM, DeviceArray
-from fftmod._libraries import hold, library_of, release_finished
+from fftmod._libraries import held, hold, library_of, release_finished
 
 if TYPE_CHECKING:
     from fftmod._libraries import Dtype, Library, Sizes, View
@@ -112,7 +112,7 @@ def borrow(a: Any, out: Any, cpu_only: bool) -> tuple[Any, ...] | None:
     gpu = gpu or 0
 
     capturing = _core.gpu_begin(gpu, stream)
-    if not capturing:
+    if held and not capturing:
         release_finished()
     if target.stream != stream:
         if capturing:

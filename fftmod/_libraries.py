@@ -41,28 +41,31 @@ _READ_ONLY_OR_COPIED = 1 | 2  # DLPack's flags
 EXEMPT_TYPES: set[type] = {DeviceArray}
 
 # Memory that queued work may still be using: (whether that work is over, the memory's owners).
-_held: collections.deque[tuple[Callable[[], bool], object]] = collections.deque()
+held: collections.deque[tuple[Callable[[], bool], object]] = collections.deque()
 
 
 def hold(is_over: Callable[[], bool], owners: object) -> None:
-    _held.append((is_over, owners))
+    held.append((is_over, owners))
 
 
-def release_finished(*, thoroughly: bool = False) -> None:
-    """Let go of what the GPU is done with. Unless thorough, stop at the first that it is not."""
-    for _ in range(len(_held)):
+def release_finished(*, thoroughly: bool = False) -> int:
+    """Let go of what the GPU is done with, and count it. Stop at the rest, unless thorough."""
+    released = 0
+    for _ in range(len(held)):
         try:
-            entry = _held.popleft()
+            entry = held.popleft()
         except IndexError:  # another thread took it
-            return
+            break
         over = False
         try:
             over = entry[0]()
         finally:
             if not over:
-                _held.append(entry)
+                held.append(entry)
+        released += over
         if not (over or thoroughly):
-            return
+            break
+    return released
 
 
 class View:

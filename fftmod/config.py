@@ -146,8 +146,9 @@ class _PlanCache:
 
     def clear(self) -> None:
         """Drop all plans, free the scratch memory kept between calls, and zero the counters."""
-        _libraries.release_finished(thoroughly=True)
-        _core.clear_cache()
+        _core.clear_cache()  # which waits for queued transforms, so that their arrays can go
+        if _libraries.release_finished(thoroughly=True):
+            _core.clear_cache()
 
     def show_info(self) -> None:
         """Print the limits, the counters and each plan's steps, the most recently used first."""
