@@ -5,13 +5,8 @@ from __future__ import annotations
 import textwrap
 from typing import Any
 
-from fftmod import _core, _transforms
-
-_NAMES = (
-    *(prefix + "fft" + suffix for prefix in ("", "i", "r", "ir") for suffix in ("", "2", "n")),
-    "hfft",
-    "ihfft",
-)
+from fftmod import _core
+from fftmod._transforms import TRANSFORMS
 
 
 class Plan(_core.Plan):
@@ -41,12 +36,12 @@ def plan(name: str, a: Any, **arguments: Any) -> Plan:
     The plan is reusable, thread-safe, and safe from eviction. The values of `a` are not used.
     """
     key = name.strip().lower() if isinstance(name, str) else name
-    if key not in _NAMES:
-        raise ValueError(f"cannot plan {name!r}; the transforms are {', '.join(_NAMES)}")
+    if not isinstance(key, str) or key not in TRANSFORMS:
+        raise ValueError(f"cannot plan {name!r}; the transforms are {', '.join(TRANSFORMS)}")
     if "out" in arguments:
         raise TypeError("give `out` when you call the plan, not when you make it")
     made = Plan()
     made._name = key
     # Given a blank plan for `out`, the C entry fills it in and computes nothing.
-    getattr(_transforms, key).__wrapped__(a, **arguments, out=made)
+    TRANSFORMS[key].__wrapped__(a, **arguments, out=made)
     return made

@@ -272,3 +272,10 @@ def irfft2(
     if s is None:
         return transform_axes(HALF_TO_REAL, BACKWARD, a, s, axes, norm, out)
     return _transform_resized(HALF_TO_REAL, BACKWARD, a, s, axes, norm, out)
+
+
+# Others take this and not the module: at exit Python blanks the globals of any module that is still
+# referred to, and a finaliser could then no longer transform.
+_COMPLEX = (fft, ifft, fft2, ifft2, fftn, ifftn)
+_REAL = (rfft, irfft, rfft2, irfft2, rfftn, irfftn, hfft, ihfft)
+TRANSFORMS: dict[str, Any] = {function.__name__: function for function in (*_COMPLEX, *_REAL)}
