@@ -9,7 +9,7 @@
 
 /* The default budget of host memory kept between calls, 256 MiB in all. */
 #define BUDGET_CACHED_PLANS ((size_t)128 << 20)
-#define BUDGET_CPU_SCRATCH ((size_t)96 << 20)
+#define BUDGET_SPARE_MEMORY ((size_t)96 << 20)
 #define BUDGET_GPU_STAGING ((size_t)32 << 20)
 
 typedef enum { BACKEND_CPU, BACKEND_CUDA, BACKEND_COUNT } fftmod_backend_id;

@@ -225,7 +225,8 @@ static int core_exec(PyObject *module)
         PyModule_AddIntConstant(module, "COMPLEX", KIND_COMPLEX) < 0 ||
         PyModule_AddIntConstant(module, "REAL_TO_HALF", KIND_REAL_TO_HALF) < 0 ||
         PyModule_AddIntConstant(module, "HALF_TO_REAL", KIND_HALF_TO_REAL) < 0;
-    return failed ? -1 : 0;
+    state->result_context = failed ? NULL : new_result_context();
+    return state->result_context == NULL ? -1 : 0;
 }
 
 static int core_traverse(PyObject *module, visitproc visit, void *arg)
@@ -237,6 +238,7 @@ static int core_traverse(PyObject *module, visitproc visit, void *arg)
     Py_VISIT(state->find_cuda_libraries);
     Py_VISIT(state->borrow);
     Py_VISIT(state->local_options);
+    Py_VISIT(state->result_context);
     return 0;
 }
 
@@ -252,6 +254,7 @@ static void core_free(void *module)
     Py_CLEAR(state->empty_name);
     Py_CLEAR(state->finish_name);
     Py_CLEAR(state->local_options);
+    Py_CLEAR(state->result_context);
 }
 
 static PyMethodDef core_methods[] = {

@@ -31,6 +31,7 @@ typedef struct {
     PyObject *empty_name, *finish_name; /* the methods of an _exchange.Exchange */
     /* A ContextVar of settings: OPTION_COUNT integers, where None defers to the process's. */
     PyObject *local_options;
+    PyObject *result_context; /* in which NumPy allocates with our handler */
     _Atomic uint64_t process_options[OPTION_COUNT]; /* any thread may set any one */
 } core_state;
 
@@ -113,6 +114,11 @@ int operands_copy(core_state *state, const fftmod_operands *operands, PyArrayObj
 /* A copy of the input, which is on a GPU, with each axis rolled by less than its length. */
 PyArrayObject *operands_roll(core_state *state, const fftmod_operands *operands,
                              const size_t *rolls);
+
+/* _core_results.c. `strides` may be NULL, for the order that `fortran` says. */
+PyObject *new_result_context(void);
+PyArrayObject *new_host_result(core_state *state, int ndim, const npy_intp *shape,
+                               const npy_intp *strides, bool fortran, PyArray_Descr *dtype);
 
 /* _core_gpu.c and _core_dlpack.c: what the Python side of device arrays is built from. */
 extern PyMethodDef gpu_methods[], dlpack_methods[];

@@ -1,6 +1,6 @@
 /* The CPU engine as a back end. */
+#include "_spare_memory.h"
 #include "array_plan.h"
-#include "scratch.h"
 
 typedef struct {
     fftmod_plan base;
@@ -44,5 +44,5 @@ const fftmod_backend cpu_backend = {
     .execute = execute,
     .destroy = destroy,
     .describe = describe,
-    .release_memory = scratch_free_all,
+    .release_memory = spare_free_all,
 };

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 #include "_pool.h"
-#include "scratch.h"
+#include "_spare_memory.h"
 #include "step.h"
 
 /* In cycles. A thread is worth waking for this much work ... */
@@ -155,7 +155,7 @@ static void run_shared(execution *run, const step *node, operands at)
 fftmod_status execute_step(const cpu_kernel *kernel, const step *root, const fftmod_call *call)
 {
     bool brief = root->cost < (call->threads == 1 ? MAX_TASK_COST : 2 * COST_PER_THREAD);
-    char *scratch = scratch_acquire(brief ? root->scratch_bytes : scratch_for(root, call->threads));
+    char *scratch = spare_for_scratch(brief ? root->scratch_bytes : scratch_for(root, call->threads));
     if (scratch == NULL) {
         return FFTMOD_NO_MEMORY;
     }
@@ -166,7 +166,7 @@ fftmod_status execute_step(const cpu_kernel *kernel, const step *root, const fft
     } else {
         run_shared(&run, root, at);
     }
-    scratch_release(scratch);
+    spare_return(scratch);
     return atomic_load_explicit(&run.stopped, memory_order_relaxed) ? FFTMOD_INTERRUPTED
                                                                     : FFTMOD_OK;
 }
