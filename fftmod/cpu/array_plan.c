@@ -10,6 +10,7 @@
 
 #include "line_plan.h"
 #include "line_work.h"
+#include "prefetch_plan.h"
 
 #define SLAB_BYTES (L2_BYTES / 8)
 
@@ -308,9 +309,12 @@ const step *plan_problem(planner *self, const fftmod_problem *problem)
     for (int i = 0; i < task.rank; i++) {
         task.dims[i].in_stride *= widening;
     }
-    const step *root = plan_array(self, &task);
-    if (root != NULL && task.in_type != in_type) {
-        convert_on_load((step *)root, in_type, widening);
+    step *root = (step *)plan_array(self, &task);
+    if (root != NULL) {
+        if (task.in_type != in_type) {
+            convert_on_load(root, in_type, widening);
+        }
+        plan_prefetching(self->kernel, root);
     }
     return root;
 }

@@ -48,26 +48,39 @@ static const step *block_body(const step *repeat, const nest_cursor *cursor)
     return last ? repeat->repeat.last_body : repeat->repeat.body;
 }
 
-static void run_alone(const cpu_kernel *kernel, const step *node, operands at, size_t first,
-                      size_t last)
+static void run_items(const cpu_kernel *kernel, const step *node, operands at, size_t first,
+                      size_t last, prefetcher *ahead)
 {
     if (node->kind == STEP_SWEEP) {
-        kernel->run_sweep(&node->sweep, at.in, at.out, at.scratch, first, last);
+        kernel->run_sweep(&node->sweep, at.in, at.out, at.scratch, first, last, ahead);
     } else if (node->kind == STEP_LINES) {
-        kernel->run_lines(&node->lines, at.in, at.out, first, last);
+        kernel->run_lines(&node->lines, at.in, at.out, first, last, ahead);
     } else if (node->kind == STEP_SEQUENCE) {
         for (int i = 0; i < node->sequence.count; i++) {
             const stage *part = &node->sequence.stages[i];
-            run_alone(kernel, part->step, stage_operands(node, part, at), 0, part->step->items);
+            run_items(kernel, part->step, stage_operands(node, part, at), 0, part->step->items,
+                      ahead);
         }
     } else {
         nest_cursor cursor = cursor_at(&node->repeat.blocks, first);
         for (size_t item = first; item < last; item++) {
             const step *body = block_body(node, &cursor);
-            run_alone(kernel, body, block_operands(&cursor, at), 0, body->items);
+            operands block = block_operands(&cursor, at);
             cursor_advance(&cursor, &node->repeat.blocks);
+            if (wants_prefetch(node->repeat.next) && item + 1 < last) {
+                prefetcher_aim(ahead, node->repeat.next, at.in, at.out, &cursor);
+            }
+            run_items(kernel, body, block, 0, body->items, ahead);
         }
     }
+}
+
+static void run_alone(const cpu_kernel *kernel, const step *node, operands at, size_t first,
+                      size_t last)
+{
+    prefetcher ahead;
+    prefetcher_stop(&ahead);
+    run_items(kernel, node, at, first, last, &ahead);
 }
 
 static size_t threads_for(const step *node, int threads)

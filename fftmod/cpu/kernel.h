@@ -9,10 +9,11 @@
 
 #include "_problem.h"
 #include "nest.h"
+#include "prefetch.h"
 
 #define MAX_INLINE_RADIX 16 /* every radix up to here has straight-line code */
 #define MAX_LANES 16
-#define CACHE_LINE 64
+
 
 /* Outputs that the direct odd butterfly accumulates at once. */
 #define DIRECT_OUTPUTS 2
@@ -113,6 +114,7 @@ typedef struct {
     const uint32_t *in_slots; /* the point that each input row goes to */
     const void *body_table;   /* even bodies: a scalar table; BODY_CONVOLVE: a point table */
     long double scale;
+    footprint next[2]; /* of a panel, if this sweep prefetches */
 } sweep;
 
 typedef enum {
@@ -142,9 +144,8 @@ typedef struct {
     bool cheap_masks;          /* a partly filled tile can be fused like a full one */
     uint8_t places[MAX_LANES]; /* where in a vector each lane lives */
     /* Both do items first to last - 1 of the work's nest. */
-    void (*run_sweep)(const sweep *work, const char *in, char *out, void *tiles, size_t first,
-                      size_t last);
-    void (*run_lines)(const line_work *work, const char *in, char *out, size_t first, size_t last);
+    void (*run_sweep)(const sweep *work, const char *in, char *out, void *tiles, size_t first, size_t last, prefetcher *ahead);
+    void (*run_lines)(const line_work *work, const char *in, char *out, size_t first, size_t last, prefetcher *ahead);
 } cpu_kernel;
 
 /* The widest kernel of that precision within isa_in_use(). */

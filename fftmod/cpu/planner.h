@@ -12,6 +12,8 @@
 #define L1_BYTES ((size_t)32 << 10)
 #define L2_BYTES ((size_t)1 << 20)
 
+#include <stdlib.h> /*KNOB*/
+static inline double knob(const char *name, double usual) { const char *s = getenv(name); return s ? atof(s) : usual; } /*KNOB*/
 typedef struct planner_chunk planner_chunk;
 typedef struct root_table root_table;
 

@@ -31,7 +31,7 @@ const step *plan_repeat(planner *self, const loop_nest *blocks, const step *body
         .cost = body->cost * (double)nest_items(blocks),
         .items = nest_items(blocks),
         .scratch_bytes = larger(body->scratch_bytes, last_body->scratch_bytes),
-        .repeat = {*blocks, body, last_body},
+        .repeat = {.blocks = *blocks, .body = body, .last_body = last_body},
     };
     return planner_copy(self, &repeated, sizeof repeated);
 }

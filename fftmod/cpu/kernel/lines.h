@@ -10,6 +10,7 @@ typedef struct {
     char *out;
     size_t position;
     size_t start, end;
+    prefetcher *ahead;
 } line_piece;
 
 static void copy_piece(const line_work *work, const line_piece *piece)
@@ -21,7 +22,8 @@ static void copy_piece(const line_work *work, const line_piece *piece)
     size_t position_step = (size_t)run.step[TRACK_POSITION];
     size_t present = count_below(from.limit, piece->position, position_step, piece->end);
     for (size_t i = piece->start; i < piece->end; i += LANES) {
-        cvec value = {0};
+        pace(piece->ahead, 1);
+ cvec value = {0};
         if (i < present) {
             value = load_lanes(&from, piece->in + (ptrdiff_t)i * run.step[TRACK_IN],
                                run.step[TRACK_IN], smaller(LANES, present - i));
@@ -96,7 +98,8 @@ static void tangle_piece(const line_work *work, const line_piece *piece)
                  in_stride == COMPLEX_BYTES && out_stride == COMPLEX_BYTES &&
                  work->in.limit >= half;
     for (size_t end = piece->end; plain && i + LANES <= end; i += LANES) {
-        size_t low_offset = (i + 1) * COMPLEX_BYTES;
+        pace(piece->ahead, 2);
+ size_t low_offset = (i + 1) * COMPLEX_BYTES;
         size_t high_offset = (half - i - LANES) * COMPLEX_BYTES;
         cvec low = load_columns(in + low_offset, LANES);
         cvec high = reverse_lanes(load_columns(in + high_offset, LANES));
@@ -119,7 +122,7 @@ static void tangle_piece(const line_work *work, const line_piece *piece)
     }
 }
 
-static void run_lines(const line_work *work, const char *in, char *out, size_t first, size_t last)
+static void run_lines(const line_work *work, const char *in, char *out, size_t first, size_t last, prefetcher *ahead)
 {
     nest_cursor cursor = cursor_at(&work->pieces, first);
     for (size_t item = first; item < last; item++, cursor_advance(&cursor, &work->pieces)) {
@@ -131,7 +134,8 @@ static void run_lines(const line_work *work, const char *in, char *out, size_t f
                 (size_t)(cursor.offset[TRACK_POSITION] - start * work->run.step[TRACK_POSITION]),
             .start = (size_t)start,
             .end = smaller((size_t)start + work->piece_length, work->run.count),
-        };
+ .ahead = ahead,
+};
         if (work->operation == LINE_CLEAR_IMAGINARY) {
             clear_imaginary(work, &piece);
         } else if (work->operation == LINE_COPY || work->operation == LINE_CONJUGATE) {

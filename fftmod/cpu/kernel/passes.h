@@ -4,6 +4,7 @@
 
 #include "butterflies.h"
 #include "lanes.h"
+#include "pacing.h"
 
 /* Rows of neighbouring complex values that the first pass reads or the last pass writes. */
 typedef struct {
@@ -91,12 +92,14 @@ typedef struct {
     size_t start, end; /* points; both are multiples of radix * span */
     size_t bins;       /* butterflies wanted of each `span` */
     const fused_rows *rows;
+    prefetcher *ahead;
 } pass_range;
 
 INLINE void first_pass(const pass_range *range, int radix)
 {
     cvec *end = range->tile + range->end;
     for (cvec *points = range->tile + range->start; points < end; points += radix) {
+        pace(range->ahead, radix);
         butterfly(&(butterfly_ports){.points = points, .span = 1}, PASS_FIRST, radix);
     }
 }
@@ -118,6 +121,7 @@ INLINE void first_pass_from_memory(const pass_range *range, int radix)
         size_t row = *leaf_row++;
         ports.row = base + (ptrdiff_t)row * stride;
         ports.first_row = row == 0 ? origin : ports.row;
+        pace(range->ahead, radix);
         butterfly(&ports, PASS_FIRST_FROM_MEMORY, radix);
     }
 }
@@ -132,7 +136,8 @@ INLINE void later_pass(const pass_range *range, int radix)
         for (size_t k = 0; k < bins; k++) {
             ports.points = block + k;
             ports.twiddles = twiddles + k * (radix - 1);
-            butterfly(&ports, PASS_LATER, radix);
+            pace(range->ahead, radix);
+        butterfly(&ports, PASS_LATER, radix);
         }
     }
 }
@@ -150,6 +155,7 @@ INLINE void last_pass_to_memory(const pass_range *range, int radix)
         .scale = range->rows->scale,
     };
     for (size_t k = 0; k < ports.span; k++) {
+        pace(range->ahead, radix);
         butterfly(&ports, PASS_LAST_TO_MEMORY, radix);
         ports.points++;
         ports.twiddles += radix - 1;

@@ -11,12 +11,12 @@ static void convolve_tile(const tile_job *job, const cvec *spectrum)
     size_t length = job->plan->length;
     const uint32_t *slots = job->plan->slots;
     cvec *loaded = job->tile + length;
-    transform_tile(&(tile_job){job->plan, loaded, job->spare, job->source, NULL});
+    transform_tile(&(tile_job){job->plan, loaded, job->spare, job->source, NULL, job->ahead});
     job->tile[0] = multiply(loaded[0], spectrum[0]);
     for (size_t k = 1; k < length; k++) {
         job->tile[slots[length - k]] = multiply(loaded[k], spectrum[k]);
     }
-    transform_tile(&(tile_job){job->plan, job->tile, job->spare, NULL, job->target});
+    transform_tile(&(tile_job){job->plan, job->tile, job->spare, NULL, job->target, job->ahead});
 }
 
 INLINE void run_body(const sweep *work, const tile_job *job, size_t table)
@@ -53,7 +53,7 @@ INLINE void run_tile(const sweep *work, const panel *in, const panel *out, cvec 
 {
     fused_rows source = {in->origin, work->in.row_stride, in->lanes, 1};
     fused_rows target = {out->origin, work->out.row_stride, out->lanes, scale};
-    tile_job job = {.plan = work->plan, .tile = in->tile, .spare = spare};
+    tile_job job = {.plan = work->plan, .tile = in->tile, .spare = spare, .ahead = in->ahead};
     bool can_fuse = CHEAP_MASKS || in->lanes == LANES;
     if (work->in.access == ACCESS_FUSED && can_fuse) {
         job.source = &source;
@@ -70,13 +70,12 @@ INLINE void run_tile(const sweep *work, const panel *in, const panel *out, cvec 
 }
 
 /* `tiles` holds the plan's spare points and then the panel. */
-static void run_sweep(const sweep *work, const char *in, char *out, void *tiles, size_t first,
-                      size_t last)
+static void run_sweep(const sweep *work, const char *in, char *out, void *tiles, size_t first, size_t last, prefetcher *ahead)
 {
     real scale = (real)work->scale;
     cvec *spare = tiles;
     nest_cursor cursor = cursor_at(&work->panels, first);
-    for (size_t item = first; item < last; item++, cursor_advance(&cursor, &work->panels)) {
+    for (size_t item = first; item < last; item++) {
         panel source = {
             .tile = spare + work->plan->spare_points,
             .origin = (char *)in + cursor.offset[TRACK_IN],
@@ -84,9 +83,14 @@ static void run_sweep(const sweep *work, const char *in, char *out, void *tiles,
                 smaller(work->panel_lanes, work->lane_count - cursor.index[0] * work->panel_lanes),
             .position = (size_t)cursor.offset[TRACK_POSITION],
             .table = (size_t)cursor.offset[TRACK_TABLE],
+ .ahead = ahead,
         };
         panel target = source;
         target.origin = out + cursor.offset[TRACK_OUT];
+        cursor_advance(&cursor, &work->panels);
+        if (wants_prefetch(work->next) && item + 1 < last) {
+            prefetcher_aim(ahead, work->next, in, out, &cursor);
+        }
 
         if (moves_panels(&work->in)) {
             load_panel(work, &source);

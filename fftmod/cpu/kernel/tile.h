@@ -10,6 +10,7 @@ typedef struct {
     cvec *spare;
     const fused_rows *source; /* NULL if the tile is loaded already */
     const fused_rows *target; /* NULL to leave the result in the tile */
+    prefetcher *ahead;
 } tile_job;
 
 static void transform_tile(const tile_job *job);
@@ -67,11 +68,11 @@ static void direct_butterfly(const prime_plan *prime, size_t radix, cvec *x, siz
 
 /* Transforms the tile at `spare`, and loads the tile after it with that times the spectrum. A
  * second forward transform then yields the convolution in reverse order. */
-static tile_job begin_convolution(const prime_plan *prime, cvec *spare)
+static tile_job begin_convolution(const prime_plan *prime, cvec *spare, prefetcher *ahead)
 {
     const tile_plan *plan = prime->convolution;
     const scalar *spectrum = prime->spectrum;
-    tile_job job = {.plan = plan, .tile = spare, .spare = spare + 2 * plan->length};
+    tile_job job = {.plan = plan, .tile = spare, .spare = spare + 2 * plan->length, .ahead = ahead};
     transform_tile(&job);
     job.tile = spare + plan->length;
     for (size_t k = 0; k < plan->length; k++) {
@@ -81,15 +82,14 @@ static tile_job begin_convolution(const prime_plan *prime, cvec *spare)
 }
 
 /* Rader: ordered by the powers of a generator, all but bin 0 are a cyclic convolution. */
-static void rader_butterfly(const prime_plan *prime, size_t radix, cvec *x, size_t stride,
-                            cvec *spare)
+static void rader_butterfly(const prime_plan *prime, size_t radix, cvec *x, size_t stride, cvec *spare, prefetcher *ahead)
 {
     const uint32_t *slots = prime->convolution->slots;
     const uint32_t *powers = prime->powers;
     for (size_t q = 0; q < radix - 1; q++) {
         spare[slots[q]] = x[powers[q] * stride];
     }
-    tile_job job = begin_convolution(prime, spare);
+    tile_job job = begin_convolution(prime, spare, ahead);
     job.tile[0] = add(job.tile[0], x[0]);
     x[0] = add(x[0], spare[0]);
     transform_tile(&job);
@@ -99,8 +99,7 @@ static void rader_butterfly(const prime_plan *prime, size_t radix, cvec *x, size
 }
 
 /* Bluestein: jk = (j^2 + k^2 - (k - j)^2) / 2 makes the DFT a convolution with a chirp. */
-static void bluestein_butterfly(const prime_plan *prime, size_t radix, cvec *x, size_t stride,
-                                cvec *spare)
+static void bluestein_butterfly(const prime_plan *prime, size_t radix, cvec *x, size_t stride, cvec *spare, prefetcher *ahead)
 {
     size_t length = prime->convolution->length;
     const uint32_t *slots = prime->convolution->slots;
@@ -111,7 +110,7 @@ static void bluestein_butterfly(const prime_plan *prime, size_t radix, cvec *x, 
     for (size_t j = radix; j < length; j++) {
         spare[slots[j]] = (cvec){0};
     }
-    tile_job job = begin_convolution(prime, spare);
+    tile_job job = begin_convolution(prime, spare, ahead);
     transform_tile(&job);
     x[0] = job.tile[0];
     for (size_t k = 1; k < radix; k++) {
@@ -132,11 +131,12 @@ static void prime_pass(const pass_range *range, cvec *spare)
                 x[j * span] = rotate(x[j * span], twiddles[k * (radix - 1) + j - 1]);
             }
             if (prime->method == PRIME_DIRECT) {
-                direct_butterfly(prime, radix, x, span, spare);
+                pace(range->ahead, radix);
+ direct_butterfly(prime, radix, x, span, spare);
             } else if (prime->method == PRIME_RADER) {
-                rader_butterfly(prime, radix, x, span, spare);
+                rader_butterfly(prime, radix, x, span, spare, range->ahead);
             } else {
-                bluestein_butterfly(prime, radix, x, span, spare);
+                bluestein_butterfly(prime, radix, x, span, spare, range->ahead);
             }
         }
     }
@@ -145,7 +145,7 @@ static void prime_pass(const pass_range *range, cvec *spare)
 INLINE void run_pass(const tile_job *job, int index, size_t start, size_t end, size_t bins)
 {
     const tile_pass *pass = &job->plan->passes[index];
-    pass_range range = {job->plan, pass, job->tile, start, end, bins, NULL};
+    pass_range range = {job->plan, pass, job->tile, start, end, bins, NULL, job->ahead};
     pass_kind kind = PASS_LATER;
     if (index == 0) {
         range.rows = job->source;

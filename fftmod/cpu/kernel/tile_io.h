@@ -4,6 +4,7 @@
 #define FFTMOD_CPU_KERNEL_TILE_IO_H
 
 #include "lanes.h"
+#include "pacing.h"
 
 /* One tile, or several that are neighbours along the lanes, and its place in one side's memory. */
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     size_t lanes;
     size_t position;
     size_t table;
+    prefetcher *ahead;
 } panel;
 
 /* factor_tables, narrowed to one tile. */
@@ -71,6 +73,7 @@ INLINE panel tile_of(const sweep *work, const sweep_side *side, const panel *at,
         .lanes = smaller(LANES, at->lanes - lane),
         .position = at->position + lane * work->lane_position,
         .table = at->table + lane / LANES * work->tile_table,
+ .ahead = at->ahead,
     };
 }
 
@@ -100,7 +103,8 @@ INLINE void load_across(const sweep *work, const panel *at, size_t rows, bool pl
         if (side.lookahead != 0 && row + side.lookahead < rows) {
             prefetch_row(address + (ptrdiff_t)side.lookahead * side.row_stride, row_bytes, false);
         }
-        cvec *point = whole.tile + slots[row];
+        pace(whole.ahead, divide_up(whole.lanes, LANES));
+ cvec *point = whole.tile + slots[row];
         size_t table = whole.table;
         for (size_t lane = 0; lane < whole.lanes; lane += LANES) {
             size_t count = smaller(LANES, whole.lanes - lane);
@@ -129,7 +133,8 @@ INLINE void store_across(const sweep *work, const panel *at, size_t rows, real s
         if (side.lookahead != 0 && row + side.lookahead < rows) {
             prefetch_row(address + (ptrdiff_t)side.lookahead * side.row_stride, row_bytes, true);
         }
-        const cvec *point = whole.tile + row;
+        pace(whole.ahead, divide_up(whole.lanes, LANES));
+ const cvec *point = whole.tile + row;
         size_t table = whole.table;
         for (size_t lane = 0; lane < whole.lanes; lane += LANES) {
             size_t count = smaller(LANES, whole.lanes - lane);
@@ -153,6 +158,7 @@ INLINE void store_across(const sweep *work, const panel *at, size_t rows, real s
 INLINE void load_square(const sweep_side *side, const panel *at, const uint32_t *slots,
                         tile_factors factors, size_t row, size_t count, size_t lanes, bool native)
 {
+    pace(at->ahead, PAIRS);
     vec lines[2 * PAIRS];
     const char *address = at->origin + (ptrdiff_t)row * side->row_stride;
     UNROLLED
@@ -176,6 +182,7 @@ INLINE void load_square(const sweep_side *side, const panel *at, const uint32_t 
 INLINE void store_square(const sweep_side *side, const panel *at, tile_factors factors, real scale,
                          size_t row, size_t count, size_t lanes)
 {
+    pace(at->ahead, PAIRS);
     vec lines[2 * PAIRS];
     UNROLLED
     for (size_t i = 0; i < PAIRS; i++) {

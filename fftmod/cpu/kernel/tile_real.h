@@ -38,7 +38,8 @@ static void even_to_half(const tile_job *job, const scalar *twiddles)
     tile[0] = (cvec){.re = first.re + first.im};
     tile[half] = (cvec){.re = first.re - first.im};
     for (size_t k = 1; k <= half / 2; k++) {
-        tangle_points(&tile[k], &tile[half - k], twiddles[k]);
+        pace(job->ahead, 2);
+ tangle_points(&tile[k], &tile[half - k], twiddles[k]);
     }
 }
 
@@ -49,7 +50,8 @@ static void half_to_even(const tile_job *job, const scalar *twiddles)
     size_t half = job->plan->length;
     tile[0] = (cvec){tile[0].re + tile[half].re, tile[0].re - tile[half].re};
     for (size_t k = 1; k <= half / 2; k++) {
-        tangle_points(&tile[slots[k]], &tile[slots[half - k]], twiddles[k]);
+        pace(job->ahead, 2);
+ tangle_points(&tile[slots[k]], &tile[slots[half - k]], twiddles[k]);
     }
     transform_tile(job);
 }
