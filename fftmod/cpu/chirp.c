@@ -69,7 +69,7 @@ static line_task chirp_task(const cpu_kernel *kernel, const line_task *task, con
     line_task part = {
         .kind = KIND_COMPLEX,
         .backward = index == 2,
-        .scale = index == 2 ? task->scale : 1,
+        .scale = 1,
         .length = factors[index == 1],
         .batch = batch_between(index == 0 ? &task->batch : &temp->batch,
                                index == 0 ? TRACK_IN : TRACK_OUT,
@@ -122,12 +122,12 @@ static bool add_tables(planner *self, const line_task *task, const size_t *facto
     const void *weights =
         task->kind == KIND_HALF_TO_REAL ? doubled_chirp(&passing, chirp, inputs) : chirp;
     const void *spectrum = chirp_spectrum(&passing, chirp, inputs, outputs, length);
-    first->in.factors.points =
-        spread_table(self, &shapes[0], first->in.rows, factors[1], &passing, weights, inputs);
+    first->in.factors.kind = last->out.factors.kind = FACTORS_POINTS;
+    first->in.factors.points = spread_table(self, &shapes[0], first->in.rows, factors[1], &passing, weights, inputs, 1);
     middle->body_table =
-        spread_table(self, &shapes[1], factors[1], factors[0], &passing, spectrum, length);
+        spread_table(self, &shapes[1], factors[1], factors[0], &passing, spectrum, length, 1);
     last->out.factors.points =
-        spread_table(self, &shapes[2], last->out.rows, factors[1], &passing, chirp, outputs);
+        spread_table(self, &shapes[2], last->out.rows, factors[1], &passing, chirp, outputs, task->scale);
     planner_free(&passing);
 
     return first->in.factors.points != NULL && middle->body_table != NULL &&

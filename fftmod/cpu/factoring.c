@@ -20,7 +20,7 @@ static const double BUTTERFLY_OPERATIONS[MAX_INLINE_RADIX + 1] = {
 
 #define REMEMBERED_LENGTHS 4097
 
-static double pass_cost(const cpu_kernel *kernel, size_t radix)
+double pass_cost(const cpu_kernel *kernel, size_t radix)
 {
     double points = (double)radix;
     double operations = BUTTERFLY_OPERATIONS[radix] + TWIDDLE_OPERATIONS * (points - 1) / points;

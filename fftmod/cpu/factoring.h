@@ -10,6 +10,9 @@
 #define MAX_TILE_LENGTH ((size_t)1 << 20)
 #define MAX_PASSES 20
 
+/* Per point, of a pass with twiddles and an inline radix. */
+double pass_cost(const cpu_kernel *kernel, size_t radix);
+
 /* Fills in the radices, largest first, and returns how many there are. */
 int choose_radices(const cpu_kernel *kernel, size_t length, size_t radices[MAX_PASSES]);
 

@@ -46,8 +46,9 @@ struct tile_plan {
     int pass_count;
     int cached_passes; /* this many first passes run block by block, each block staying in L1 */
     const tile_pass *passes;
+    const void *scaled_twiddles; /* those of the last pass, times the scale of the result */
     const uint32_t *slots;     /* length + 1 entries; the last is `length` itself */
-    const uint32_t *leaf_rows; /* the first input of each first-pass butterfly, before negation */
+    const uint32_t *leaf_rows; /* each first-pass butterfly's first input, before negation; then 0 */
 };
 
 /* How complex values lie in memory. Two reals of one line may pose as a complex value. */
@@ -67,13 +68,20 @@ typedef enum {
     ACCESS_COLUMNS, /* lanes are neighbouring complex values */
     ACCESS_ROWS,    /* each lane is a contiguous line; blocks are transposed in registers */
     ACCESS_ANY,     /* part by part: with whole vectors if lanes are neighbours, else one by one */
+    ACCESS_LINES,   /* for BODY_SPLIT: each line is contiguous, and has several lanes */
 } sweep_access;
 
-/* Multipliers for row k of tile t, counted by TRACK_TABLE; either table may be NULL.
- *     points alone    points[t * rows + k]
- *     scalars alone   scalars[t * rows + k]
- *     both            scalars[t * rows + k] * (1 + points[k]) */
+/* What row k of tile t, counted by TRACK_TABLE, is multiplied by. */
+typedef enum {
+    FACTORS_NONE,
+    FACTORS_SCALE,   /* the sweep's scale; a sweep that stores with other factors has none */
+    FACTORS_POINTS,  /* points[t * rows + k] */
+    FACTORS_SCALARS, /* scalars[t * rows + k] */
+    FACTORS_NUDGED,  /* scalars[t * rows + k] * (1 + points[k]) */
+} factor_kind;
+
 typedef struct {
+    factor_kind kind;
     const void *points;
     const void *scalars;
 } factor_tables;
@@ -86,7 +94,7 @@ typedef struct {
     ptrdiff_t row_stride;
     ptrdiff_t lane_stride;
     size_t row_position; /* what a row adds to TRACK_POSITION */
-    size_t lookahead;    /* rows by which to prefetch, or 0 */
+    size_t lookahead;    /* rows by which to prefetch within a panel, or 0 */
     factor_tables factors;
 } sweep_side;
 
@@ -98,14 +106,17 @@ typedef enum {
     BODY_ODD_TO_HALF,
     BODY_HALF_TO_ODD,
     BODY_CONVOLVE, /* forward, times `body_table`, backward */
+    BODY_SPLIT,    /* one or two complex lines, which a first pass deals out to the lanes */
 } sweep_body;
 
 /* One trip through memory: load a panel of tiles, transform each, store them, and so on. */
 typedef struct {
     loop_nest panels; /* the innermost loop goes along the lanes */
-    size_t lane_count;
+    size_t lane_count;    /* lines, that is */
     size_t lane_position; /* what a lane adds to TRACK_POSITION */
-    size_t panel_lanes;   /* a multiple of the kernel's lanes */
+    size_t tile_lanes;    /* the kernel's lanes, except in BODY_SPLIT */
+    size_t panel_lanes;   /* a multiple of that */
+    size_t job_tiles;     /* how many tiles of a panel go through the passes together */
     size_t tile_table;    /* what a tile within a panel adds to TRACK_TABLE */
     size_t tile_pitch;    /* points from one tile of a panel to the next */
     sweep_side in, out;
@@ -113,8 +124,8 @@ typedef struct {
     const tile_plan *plan;
     const uint32_t *in_slots; /* the point that each input row goes to */
     const void *body_table;   /* even bodies: a scalar table; BODY_CONVOLVE: a point table */
-    long double scale;
-    footprint next[2]; /* of a panel, if this sweep prefetches */
+    long double scale;        /* applied by an even body, or else in storing */
+    prefetch_range next[2]; /* of a panel, if this sweep prefetches */
 } sweep;
 
 typedef enum {
@@ -133,7 +144,7 @@ typedef struct {
     size_t piece_length;
     value_format in, out;
     size_t half;           /* tangles: n/2 */
-    factor_tables factors; /* tangles: one scalar for each vector of the run, and one point */
+    factor_tables factors; /* tangles: a row for each vector of the run, and for its last LANES bins */
     long double scale;     /* tangles */
 } line_work;
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "chirp.h"
+#include "lane_split.h"
 #include "real.h"
 #include "split.h"
 #include "sweep_plan.h"
@@ -24,7 +25,9 @@ static const step *build_sweep(planner *self, const line_task *task, const recip
 
 static recipe sweep_recipe(const cpu_kernel *kernel, const line_task *task)
 {
-    return (recipe){.cost = sweep_cost(kernel, task, 0), .build = build_sweep};
+    recipe best = {.cost = sweep_cost(kernel, task, 0) * knob("KR", 1), .build = build_sweep};
+    keep_cheaper(&best, lane_split_recipe(kernel, task));
+    return best;
 }
 
 recipe choose_recipe(const cpu_kernel *kernel, const line_task *task)
@@ -97,7 +100,8 @@ const step *plan_line_task(planner *self, const line_task *task)
     double blocked_cost = for_block.cost * (double)bytes / (double)block_bytes +
                           (trip_cost(bytes) - trip_cost(block_bytes)) * (double)bytes;
     recipe whole = sweep_recipe(kernel, task);
-    if (whole.cost <= blocked_cost) {
+    bool one_sweep = for_block.build == whole.build;
+    if (whole.cost <= blocked_cost || one_sweep) {
         return build(self, task, whole);
     }
     const step *body = build(self, &block, for_block);

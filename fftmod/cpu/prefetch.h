@@ -14,20 +14,17 @@
 #define CACHE_LINE 64
 #define BEAT_POINTS 16
 
-/* The memory that one side of a block or panel touches, relative to its origin. */
+/* What one side of a block or panel touches, relative to its origin. */
 typedef struct {
     ptrdiff_t offset;
-    size_t rows; /* 0 if it is not to be prefetched */
-    size_t row_bytes;
-    size_t row_stride;
-    size_t lines_per_beat;
-} footprint;
+    size_t bytes; /* 0 if it is not to be prefetched */
+    size_t bytes_per_beat;
+} prefetch_range;
 
-/* Addresses are integers, because a footprint may overshoot its array. A prefetch never faults. */
+/* Addresses are integers, because a range may overshoot its array. A prefetch never faults. */
 typedef struct {
-    uintptr_t line, row_end;
-    size_t rows_left;
-    const footprint *shape;
+    uintptr_t next, end;
+    size_t bytes_per_beat;
 } prefetch_stream;
 
 typedef struct {
@@ -40,26 +37,20 @@ static inline void prefetcher_stop(prefetcher *ahead)
     ahead->countdown = PTRDIFF_MAX;
 }
 
-static inline bool wants_prefetch(const footprint sides[2])
+static inline bool wants_prefetch(const prefetch_range sides[2])
 {
-    return sides[TRACK_IN].rows + sides[TRACK_OUT].rows != 0;
+    return sides[TRACK_IN].bytes + sides[TRACK_OUT].bytes != 0;
 }
 
 /* Aims at the item of a nest that `next` is on. */
-static inline void prefetcher_aim(prefetcher *ahead, const footprint sides[2], const char *in,
+static inline void prefetcher_aim(prefetcher *ahead, const prefetch_range sides[2], const char *in,
                                   const char *out, const nest_cursor *next)
 {
-    uintptr_t starts[2] = {(uintptr_t)in, (uintptr_t)out};
+    const char *origins[2] = {in, out};
     for (int side = TRACK_IN; side <= TRACK_OUT; side++) {
-        const footprint *shape = &sides[side];
-        starts[side] += (uintptr_t)(next->offset[side] + shape->offset);
-        bool repeated = side == TRACK_OUT && starts[TRACK_IN] == starts[TRACK_OUT];
-        ahead->streams[side] = (prefetch_stream){
-            .line = starts[side] & -(uintptr_t)CACHE_LINE,
-            .row_end = starts[side] + shape->row_bytes,
-            .rows_left = repeated ? 0 : shape->rows,
-            .shape = shape,
-        };
+        const prefetch_range *range = &sides[side];
+        uintptr_t start = (uintptr_t)origins[side] + (uintptr_t)(next->offset[side] + range->offset);
+        ahead->streams[side] = (prefetch_stream){start, start + range->bytes, range->bytes_per_beat};
     }
     ahead->countdown = 0;
 }

@@ -6,32 +6,19 @@
 /* Data beyond this size has left L2 by the time the next step or the next call wants it. */
 #define COLD_BYTES ((size_t)knob("COLD", 700) << 10)
 
-/* The footprint of `inner` repeated `count` times. Rows of rows are too irregular to follow. */
-static footprint repeated(footprint inner, size_t count, ptrdiff_t step)
+/* The memory that one side of a step touches: `touched` bytes of the `span` from `offset` on. */
+typedef struct {
+    ptrdiff_t offset;
+    size_t span, touched;
+} footprint;
+
+static footprint repeated(footprint item, size_t count, ptrdiff_t step)
 {
-    size_t stride = stride_magnitude(step);
-    if (count < 2 || inner.rows == 0) {
-        return inner;
-    }
-    inner.offset += step < 0 ? (ptrdiff_t)(count - 1) * step : 0;
-    if (stride < inner.row_bytes + CACHE_LINE) {
-        inner.row_bytes += (count - 1) * stride;
-    } else if (inner.rows == 1) {
-        inner.rows = count;
-        inner.row_stride = stride;
-    } else if (stride == inner.rows * inner.row_stride) {
-        inner.rows *= count;
-    } else if (inner.row_stride == count * stride) {
-        inner.rows *= count;
-        inner.row_stride = stride;
-    } else {
-        inner.rows = 0;
-    }
-    if (inner.rows > 1 && inner.row_stride < inner.row_bytes + CACHE_LINE) {
-        inner.row_bytes += (inner.rows - 1) * inner.row_stride;
-        inner.rows = 1;
-    }
-    return inner;
+    size_t further = (larger(count, 1) - 1) * stride_magnitude(step);
+    item.offset -= step < 0 ? (ptrdiff_t)further : 0;
+    item.span += further;
+    item.touched = smaller(item.touched * count, item.span);
+    return item;
 }
 
 static footprint over_nest(footprint item, const loop_nest *nest, int first, nest_track side)
@@ -44,7 +31,7 @@ static footprint over_nest(footprint item, const loop_nest *nest, int first, nes
 
 static footprint value_footprint(const value_format *format)
 {
-    footprint part = {.rows = 1, .row_bytes = type_size(format->type)};
+    footprint part = {0, type_size(format->type), type_size(format->type)};
     return repeated(part, format->has_imaginary ? 2 : 1, format->imaginary);
 }
 
@@ -54,15 +41,8 @@ static footprint lanes_footprint(const sweep *work, nest_track track, size_t lan
     size_t rows = side->format.limit == NO_LIMIT
                       ? side->rows
                       : smaller(side->rows, divide_up(side->format.limit, side->row_position));
-    footprint value = value_footprint(&side->format);
-    return stride_magnitude(side->lane_stride) < stride_magnitude(side->row_stride)
-               ? repeated(repeated(value, lanes, side->lane_stride), rows, side->row_stride)
-               : repeated(repeated(value, rows, side->row_stride), lanes, side->lane_stride);
-}
-
-static size_t bytes_of(footprint shape)
-{
-    return shape.rows * shape.row_bytes;
+    footprint line = repeated(value_footprint(&side->format), rows, side->row_stride);
+    return repeated(line, lanes, side->lane_stride);
 }
 
 static footprint footprint_of(const step *node, nest_track side)
@@ -91,7 +71,7 @@ static footprint footprint_of(const step *node, nest_track side)
         if (side == TRACK_IN ? part->from == BUFFER_IN : part->to == BUFFER_OUT) {
             footprint shape = footprint_of(part->step, side);
             shape.offset += side == TRACK_IN ? part->from_offset : part->to_offset;
-            largest = bytes_of(shape) > bytes_of(largest) ? shape : largest;
+            largest = shape.touched > largest.touched ? shape : largest;
         }
     }
     return largest;
@@ -102,8 +82,11 @@ static size_t tile_points(const sweep *work)
 {
     size_t passes = (size_t)work->plan->pass_count * (work->body == BODY_CONVOLVE ? 2 : 1);
     bool odd = work->body == BODY_ODD_TO_HALF || work->body == BODY_HALF_TO_ODD;
-    bool even = work->body == BODY_EVEN_TO_HALF || work->body == BODY_HALF_TO_EVEN;
-    return work->plan->length * (passes + even) / (odd ? 2 : 1) +
+    
+    if (work->body == BODY_SPLIT) {
+        return work->plan->length * (passes + 2);
+    }
+    return work->plan->length * passes / (odd ? 2 : 1) +
            (work->in.access == ACCESS_FUSED ? 0 : work->in.rows) +
            (work->out.access == ACCESS_FUSED ? 0 : work->out.rows);
 }
@@ -112,7 +95,7 @@ static size_t points_of(const cpu_kernel *kernel, const step *node)
 {
     if (node->kind == STEP_SWEEP) {
         const sweep *work = &node->sweep;
-        return tile_points(work) * divide_up(work->lane_count, kernel->lanes) *
+        return tile_points(work) * divide_up(work->lane_count, work->tile_lanes) *
                (node->items / work->panels.loops[0].count);
     }
     if (node->kind == STEP_LINES) {
@@ -130,25 +113,30 @@ static size_t points_of(const cpu_kernel *kernel, const step *node)
     return points;
 }
 
-/* Sets the pace for items of those footprints, or clears them and fails if they are too large. */
-static bool set_pace(footprint sides[2], size_t points)
+/* Scattered rows are left to the kernel's own lookahead: fetched long before their use, they cost
+ * a second TLB miss each, and at a power of two apart they drive each other out of the cache. */
+static prefetch_range range_of(footprint item, size_t points)
 {
-    bool fits = bytes_of(sides[TRACK_IN]) + bytes_of(sides[TRACK_OUT]) <= MAX_ITEM_BYTES;
-    for (int side = TRACK_IN; side <= TRACK_OUT; side++) {
-        footprint *shape = &sides[side];
-        shape->rows = fits ? shape->rows : 0;
-        size_t lines = shape->rows * (divide_up(shape->row_bytes, CACHE_LINE) + (shape->rows > 1));
-        shape->lines_per_beat = divide_up(lines * BEAT_POINTS, larger(points, 1));
+    if (item.span > 2 * item.touched) {
+        return (prefetch_range){0};
     }
-    return wants_prefetch(sides);
+    return (prefetch_range){item.offset, item.span, divide_up(item.span * BEAT_POINTS, larger(points, 1))};
+}
+
+static void set_pace(prefetch_range next[2], footprint in, footprint out, size_t points, bool in_place)
+{
+    next[TRACK_IN] = range_of(in, points);
+    next[TRACK_OUT] = in_place ? (prefetch_range){0} : range_of(out, points);
+    if (next[TRACK_IN].bytes + next[TRACK_OUT].bytes > MAX_ITEM_BYTES) {
+        next[TRACK_IN] = next[TRACK_OUT] = (prefetch_range){0};
+    }
 }
 
 /* `cold` is for a step that is small itself, but the first to touch its data. */
 static void plan_step(const cpu_kernel *kernel, step *node, bool cold, bool in_place)
 {
-    size_t in_bytes = in_place ? 0 : bytes_of(footprint_of(node, TRACK_IN));
-    size_t out_bytes = bytes_of(footprint_of(node, TRACK_OUT));
-    cold |= out_bytes == 0 || in_bytes + out_bytes > COLD_BYTES;
+    size_t in_bytes = in_place ? 0 : footprint_of(node, TRACK_IN).touched;
+    cold |= in_bytes + footprint_of(node, TRACK_OUT).touched > COLD_BYTES;
     if (node->kind == STEP_SEQUENCE) {
         for (int i = 0; i < node->sequence.count; i++) {
             const stage *part = &node->sequence.stages[i];
@@ -156,17 +144,16 @@ static void plan_step(const cpu_kernel *kernel, step *node, bool cold, bool in_p
         }
     } else if (cold && node->kind == STEP_REPEAT) {
         step *body = (step *)node->repeat.body;
-        node->repeat.next[TRACK_IN] = footprint_of(body, TRACK_IN);
-        node->repeat.next[TRACK_OUT] = footprint_of(body, TRACK_OUT);
-        if (!set_pace(node->repeat.next, points_of(kernel, body))) {
+        set_pace(node->repeat.next, footprint_of(body, TRACK_IN), footprint_of(body, TRACK_OUT),
+                 points_of(kernel, body), in_place);
+        if (!wants_prefetch(node->repeat.next)) {
             plan_step(kernel, body, cold, in_place);
         }
     } else if (cold && node->kind == STEP_SWEEP && knob("SWEEP", 1)) {
         sweep *work = &node->sweep;
         size_t lanes = smaller(work->panel_lanes, work->lane_count);
-        work->next[TRACK_IN] = lanes_footprint(work, TRACK_IN, lanes);
-        work->next[TRACK_OUT] = lanes_footprint(work, TRACK_OUT, lanes);
-        set_pace(work->next, tile_points(work) * divide_up(lanes, kernel->lanes));
+        set_pace(work->next, lanes_footprint(work, TRACK_IN, lanes), lanes_footprint(work, TRACK_OUT, lanes),
+                 tile_points(work) * divide_up(lanes, work->tile_lanes), in_place);
     }
 }
 

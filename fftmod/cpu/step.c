@@ -57,7 +57,7 @@ void convert_on_load(step *root, fftmod_type type, ptrdiff_t narrowing)
         narrow_format(&in->format, type, narrowing);
         in->row_stride /= narrowing;
         in->lane_stride /= narrowing;
-        in->access = in->access == ACCESS_ROWS ? ACCESS_ROWS : ACCESS_ANY;
+        in->access = in->access <= ACCESS_COLUMNS ? ACCESS_ANY : in->access;
     } else if (root->kind == STEP_LINES) {
         narrow_nest(&root->lines.pieces, narrowing);
         narrow_format(&root->lines.in, type, narrowing);
@@ -81,8 +81,8 @@ void convert_on_load(step *root, fftmod_type type, ptrdiff_t narrowing)
 
 static void describe_side(const sweep_side *side, FILE *text)
 {
-    static const char *const accesses[] = {"columns (fused)", "columns", "rows", "parts"};
-    bool has_factors = side->factors.points != NULL || side->factors.scalars != NULL;
+    static const char *const accesses[] = {"columns (fused)", "columns", "rows", "parts", "lines"};
+    bool has_factors = side->factors.kind > FACTORS_SCALE;
     fprintf(text, "%s%s", accesses[side->access], has_factors ? " with factors" : "");
 }
 
@@ -90,7 +90,7 @@ static void describe_sweep(const step *leaf, FILE *text)
 {
     static const char *const bodies[] = {
         "complex",          "even real to half", "half to even real",
-        "odd real to half", "half to odd real",  "convolution",
+        "odd real to half", "half to odd real",  "convolution", "split across lanes",
     };
     const sweep *work = &leaf->sweep;
     fprintf(text, "sweep of %zu lines: %s, %zu points as ",

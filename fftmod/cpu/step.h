@@ -36,7 +36,7 @@ struct step {
             loop_nest blocks;
             const step *body;
             const step *last_body; /* for the last turn of the innermost loop */
-            footprint next[2];     /* of a block, if this step prefetches */
+            prefetch_range next[2];     /* of a block, if this step prefetches */
         } repeat;
     };
 };

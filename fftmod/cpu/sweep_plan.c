@@ -16,13 +16,13 @@
 #define TANGLE_COST 4.0
 #define BEYOND_L1_COST 5.0
 #define BEYOND_L2_COST 40.0
-/* Cycles per tile and per sweep. */
-#define TILE_COST 60.0
-#define SWEEP_COST 60.0
+/* Cycles per tile, and per job of tiles. */
+#define TILE_COST 15.0
+#define JOB_COST 60.0
 
 /* Where rows are far apart, a panel takes this much of each, so as to use whole cache lines and
  * visit each page less often; but it has to stay in L2. */
-#define PANEL_ROW_BYTES ((size_t)512)
+#define PANEL_ROW_BYTES ((size_t)knob("ROW", 1024))
 #define PANEL_BYTES (L2_BYTES / 2)
 #define LOOKAHEAD_BYTES ((size_t)2048)
 
@@ -95,7 +95,7 @@ static double choose_access(const cpu_kernel *kernel, sweep_side *side, const ne
     bool one_lane = lanes->count == 1 || kernel->lanes == 1;
     side->lane_stride = lanes->step[track];
     if (interleaved && (one_lane || side->lane_stride == 2 * part)) {
-        can_fuse &= format->limit == NO_LIMIT && (one_lane || reach_of(side) <= PANEL_BYTES * 2);
+        can_fuse &= format->limit == NO_LIMIT;
         side->access = can_fuse ? ACCESS_FUSED : ACCESS_COLUMNS;
         return can_fuse ? FUSED_COST : COLUMNS_COST;
     }
@@ -130,14 +130,14 @@ static double body_cost(const sweep_draft *draft)
 /* Returns the cost per point of the cache lines that a narrow panel fetches in vain. */
 static double choose_panel(const cpu_kernel *kernel, sweep *work)
 {
-    size_t fitting = larger(1, PANEL_BYTES / (work->tile_pitch * point_bytes(kernel)));
-    size_t tiles = 1;
+    size_t fitting = larger(1, ((size_t)knob("PANEL", 768) << 10) / (work->tile_pitch * point_bytes(kernel)));
+    size_t tiles = work->job_tiles = tiles_per_job(kernel, work->tile_pitch - 1);
     sweep_side *far[2];
     int far_count = 0;
     sweep_side *sides[] = {&work->in, &work->out};
     for (int i = 0; i < 2; i++) {
-        if (sides[i]->access != ACCESS_FUSED && has_near_lanes(sides[i]) &&
-            sides[i]->lane_stride > 0 && reach_of(sides[i]) > PANEL_BYTES * 2) {
+        if (has_near_lanes(sides[i]) &&
+            sides[i]->lane_stride > 0 && reach_of(sides[i]) > (size_t)knob("FAR", 1024) << 10) {
             size_t tile_row = kernel->lanes * (size_t)sides[i]->lane_stride;
             tiles = larger(tiles, smaller(fitting, PANEL_ROW_BYTES / tile_row));
             far[far_count++] = sides[i];
@@ -147,9 +147,10 @@ static double choose_panel(const cpu_kernel *kernel, sweep *work)
 
     double waste = 0;
     for (int i = 0; i < far_count; i++) {
+        work->job_tiles = far[i]->access == ACCESS_FUSED ? tiles : work->job_tiles;
         size_t row = smaller(work->panel_lanes, work->lane_count) * (size_t)far[i]->lane_stride;
         if (row + CACHE_LINE < stride_magnitude(far[i]->row_stride)) {
-            far[i]->lookahead = divide_up(LOOKAHEAD_BYTES, larger(row, CACHE_LINE));
+            far[i]->lookahead = divide_up((size_t)knob("LOOK", 2048), larger(row, CACHE_LINE));
             waste +=
                 trip_cost(SIZE_MAX) / 2 * (double)point_bytes(kernel) * CACHE_LINE / (double)row;
         }
@@ -165,10 +166,11 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
                    (extras & SWEEP_FACTORS_IN) == 0 && draft->tile.pass_count > 0 &&
                    draft->tile.first_radix <= MAX_INLINE_RADIX;
     bool fuse_out = (complex_body || work->body == BODY_HALF_TO_EVEN) &&
-                    (extras & SWEEP_FACTORS_OUT) == 0 && draft->tile.pass_count > 1 &&
-                    draft->tile.last_radix <= MAX_INLINE_RADIX;
+                    (extras & SWEEP_FACTORS_OUT) == 0 && draft->tile.pass_count > 0 && draft->tile.last_radix <= MAX_INLINE_RADIX;
     work->lane_count = draft->lanes.count;
     double in_cost = choose_access(kernel, &work->in, &draft->lanes, TRACK_IN, fuse_in);
+    /* A lone pass can load or store, not both. */
+    fuse_out &= draft->tile.pass_count > 1 || work->in.access != ACCESS_FUSED || work->body == BODY_CONVOLVE;
     double out_cost = choose_access(kernel, &work->out, &draft->lanes, TRACK_OUT, fuse_out);
     double moving = 0;
     for (int i = 0; i < 2; i++) {
@@ -189,13 +191,14 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
         per_point += BEYOND_L2_COST * log2((double)tile_bytes / (double)L2_BYTES * 2);
     }
     size_t tiles = divide_up(work->lane_count, kernel->lanes) * nest_items(&draft->outer);
-    draft->cost = SWEEP_COST + (double)tiles * (TILE_COST + moving + body_cost(draft) +
+    size_t jobs = divide_up(work->lane_count, work->job_tiles * kernel->lanes) + (work->lane_count > kernel->lanes && work->lane_count % kernel->lanes != 0);
+    draft->cost = SWEEP_COST + JOB_COST * (double)(jobs * nest_items(&draft->outer)) + (double)tiles * (TILE_COST + moving + body_cost(draft) +
                                                 per_point * (double)draft->tile_length);
 }
 
 static sweep_draft draft_sweep(const cpu_kernel *kernel, const line_task *task, int extras)
 {
-    sweep_draft common = {.work.body = body_of(task, extras), .outer = task->batch};
+    sweep_draft common = {.work.body = body_of(task, extras), .work.tile_lanes = kernel->lanes, .outer = task->batch};
     common.tile_length = is_even_body(common.work.body) ? task->length / 2 : task->length;
     if (common.tile_length > MAX_TILE_LENGTH) {
         return (sweep_draft){.cost = INFINITY};
@@ -292,24 +295,37 @@ step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *
     *shape = arrange_panels(kernel, &draft);
     sweep *work = &draft.work;
     work->scale = work->body == BODY_EVEN_TO_HALF ? task->scale / 2 : task->scale;
+    long double store_scale = work->scale;
     if (is_even_body(work->body)) {
-        work->body_table = tangle_twiddles(self, task, 0, 1, task->length / 4 + 1, 1);
+        store_scale = 1;
+        work->body_table = tangle_twiddles(self, task, work->scale);
         if (work->body_table == NULL) {
             return NULL;
         }
     }
-    work->plan = plan_tile(self, draft.tile_length, task->backward);
+    work->out.factors.kind = store_scale == 1 ? FACTORS_NONE : FACTORS_SCALE;
+    work->plan = plan_tile(self, draft.tile_length, task->backward,
+                           work->out.access == ACCESS_FUSED ? store_scale : 1, work->job_tiles);
     work->in_slots = work->plan == NULL ? NULL : input_slots(self, work);
     if (work->in_slots == NULL) {
         return NULL;
     }
     size_t bytes = task_bytes(kernel, task);
-    size_t points = work->plan->spare_points + work->panel_lanes / kernel->lanes * work->tile_pitch;
+    return leaf_for_sweep(self, work, draft.cost + trip_cost(bytes) * (double)bytes,
+                          work->panel_lanes / kernel->lanes * work->tile_pitch);
+}
+
+step *leaf_for_sweep(planner *self, const sweep *work, double cost, size_t points)
+{
+    if (work->plan == NULL) {
+        return NULL;
+    }
+    points += work->plan->spare_points;
     step leaf = {
         .kind = STEP_SWEEP,
-        .cost = draft.cost + trip_cost(bytes) * (double)bytes,
+        .cost = cost,
         .items = nest_items(&work->panels),
-        .scratch_bytes = round_up(points * point_bytes(kernel), CACHE_LINE),
+        .scratch_bytes = round_up(points * point_bytes(self->kernel), CACHE_LINE),
         .sweep = *work,
     };
     return planner_copy(self, &leaf, sizeof leaf);

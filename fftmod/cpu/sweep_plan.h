@@ -3,7 +3,24 @@
 #define FFTMOD_CPU_SWEEP_PLAN_H
 
 #include "line_task.h"
+#include "roots.h"
 #include "step.h"
+
+/* Cycles to start a sweep. */
+#define SWEEP_COST 100.0
+
+/* Up to this many twiddles are tabulated one by one. More would crowd the data out of L1 and take
+ * longer to compute than the transform does, so they are kept as two factors. */
+#define MAX_PLAIN_TWIDDLES ((size_t)knob("PLAIN", 2048))
+
+/* Short tiles go through each pass several at a time, which spreads the cost of the calls. */
+static inline size_t tiles_per_job(const cpu_kernel *kernel, size_t points)
+{
+    return larger(1, (size_t)knob("JOB", 8) * 1024 / (points * point_bytes(kernel)));
+}
+
+/* `points` is the scratch that it needs, apart from the tile plan's own. */
+step *leaf_for_sweep(planner *self, const sweep *work, double cost, size_t points);
 
 /* What a sweep does beyond transforming. */
 enum {
@@ -30,14 +47,20 @@ step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *
 bool add_twiddles(planner *self, sweep_side *side, const table_shape *shape, size_t order,
                   bool backward);
 
-/* A point table in which row k of column c holds values[k * row_step + c], or 0 from `count` on.
- * The values are a scalar table in the precision of their `owner`. */
+/* A point table in which row k of column c holds scale * values[k * row_step + c], or 0 from
+ * `count` on. The values are a scalar table in the precision of their `owner`. */
 const void *spread_table(planner *self, const table_shape *shape, size_t rows, size_t row_step,
-                         const planner *owner, const void *values, size_t count);
+                         const planner *owner, const void *values, size_t count, long double scale);
 
-/* A scalar table for untangling or tangling the transform of a real line of even length: entry i
- * is for bin first + i * step. */
-const void *tangle_twiddles(planner *self, const line_task *task, size_t first, size_t step,
-                            size_t count, long double scale);
+/* The factor of a bin in untangling or tangling the transform of a real line of even length. */
+static inline exact tangle_twiddle(const line_task *task, const unit_roots *roots, size_t bin,
+                                   long double scale)
+{
+    exact root = root_at(roots, bin);
+    return exact_scaled((exact){-root.im, root.re}, task->kind == KIND_REAL_TO_HALF ? -scale : scale);
+}
+
+/* A scalar table of them, for bins 0 to n/4. */
+const void *tangle_twiddles(planner *self, const line_task *task, long double scale);
 
 #endif

@@ -2,10 +2,6 @@
 #include "roots.h"
 #include "sweep_plan.h"
 
-/* Up to this many twiddles are tabulated one by one. More would crowd the data out of L1 and take
- * longer to compute than the transform does, so they are kept as two factors. */
-#define MAX_PLAIN_TWIDDLES 2048
-
 /* Unused lanes run past the last column, so an exponent may pass the order. */
 static size_t wrapped(size_t exponent, size_t order)
 {
@@ -69,9 +65,11 @@ bool add_twiddles(planner *self, sweep_side *side, const table_shape *shape, siz
     }
     bool lanes_differ = shape->lane_step != 0 && self->kernel->lanes > 1;
     if (lanes_differ && order <= MAX_PLAIN_TWIDDLES) {
+        factors->kind = FACTORS_POINTS;
         factors->points = plain_twiddles(self, shape, side->rows, &roots, order);
         return factors->points != NULL;
     }
+    factors->kind = lanes_differ ? FACTORS_NUDGED : FACTORS_SCALARS;
     factors->scalars = first_lane_twiddles(self, shape, side->rows, &roots);
     if (lanes_differ) {
         factors->points = lane_nudges(self, shape, side->rows, &roots, order);
@@ -80,7 +78,7 @@ bool add_twiddles(planner *self, sweep_side *side, const table_shape *shape, siz
 }
 
 const void *spread_table(planner *self, const table_shape *shape, size_t rows, size_t row_step,
-                         const planner *owner, const void *values, size_t count)
+                         const planner *owner, const void *values, size_t count, long double scale)
 {
     const cpu_kernel *kernel = self->kernel;
     void *points =
@@ -91,7 +89,7 @@ const void *spread_table(planner *self, const table_shape *shape, size_t rows, s
             size_t index = k * row_step + (size_t)cursor.offset[TRACK_TABLE];
             for (size_t lane = 0; lane < kernel->lanes; lane++, index += shape->lane_step) {
                 put_lane(kernel, points, tile * rows + k, lane,
-                         index < count ? get_scalar(owner->kernel, values, index) : (exact){0});
+                         index < count ? exact_scaled(get_scalar(owner->kernel, values, index), scale) : (exact){0});
             }
         }
         cursor_advance(&cursor, &shape->columns);
@@ -99,16 +97,14 @@ const void *spread_table(planner *self, const table_shape *shape, size_t rows, s
     return points;
 }
 
-const void *tangle_twiddles(planner *self, const line_task *task, size_t first, size_t step,
-                            size_t count, long double scale)
+const void *tangle_twiddles(planner *self, const line_task *task, long double scale)
 {
+    size_t count = task->length / 4 + 1;
     unit_roots roots = roots_of(self, task->length, task->backward);
     void *scalars =
         roots.table == NULL ? NULL : planner_allocate(self, count, complex_bytes(self->kernel));
-    scale = task->kind == KIND_REAL_TO_HALF ? -scale : scale;
-    for (size_t i = 0; scalars != NULL && i < count; i++) {
-        exact root = root_at(&roots, first + i * step);
-        put_scalar(self->kernel, scalars, i, exact_scaled((exact){-root.im, root.re}, scale));
+    for (size_t bin = 0; scalars != NULL && bin < count; bin++) {
+        put_scalar(self->kernel, scalars, bin, tangle_twiddle(task, &roots, bin, scale));
     }
     return scalars;
 }

@@ -97,7 +97,7 @@ static const prime_plan *plan_prime(planner *self, size_t prime, prime_recipe re
     }
     plan.spectrum = keep_table(self, &passing, spectrum, recipe.convolution);
     planner_free(&passing);
-    plan.convolution = plan_tile(self, recipe.convolution, false);
+    plan.convolution = plan_tile(self, recipe.convolution, false, 1, 1);
     if (plan.spectrum == NULL || plan.convolution == NULL) {
         return NULL;
     }
@@ -105,7 +105,7 @@ static const prime_plan *plan_prime(planner *self, size_t prime, prime_recipe re
 }
 
 static const void *pass_twiddles(planner *self, const unit_roots *roots, size_t length,
-                                 const tile_pass *pass)
+                                 const tile_pass *pass, long double scale)
 {
     void *twiddles =
         planner_allocate(self, pass->span * (pass->radix - 1), complex_bytes(self->kernel));
@@ -113,7 +113,7 @@ static const void *pass_twiddles(planner *self, const unit_roots *roots, size_t 
     size_t entry = 0;
     for (size_t k = 0; twiddles != NULL && k < pass->span; k++) {
         for (size_t j = 1; j < pass->radix; j++) {
-            put_scalar(self->kernel, twiddles, entry++, root_at(roots, j * k * step));
+            put_scalar(self->kernel, twiddles, entry++, exact_scaled(root_at(roots, j * k * step), scale));
         }
     }
     return twiddles;
@@ -124,7 +124,7 @@ static bool plan_order(planner *self, tile_plan *plan)
 {
     size_t length = plan->length;
     size_t first_radix = plan->pass_count > 0 ? plan->passes[0].radix : 1;
-    uint32_t *slots = planner_allocate(self, length + 1 + length / first_radix, sizeof *slots);
+    uint32_t *slots = planner_allocate(self, length + 2 + length / first_radix, sizeof *slots);
     if (slots == NULL) {
         return false;
     }
@@ -146,12 +146,13 @@ static bool plan_order(planner *self, tile_plan *plan)
         slots[length - j] = slot;
     }
     slots[length] = (uint32_t)length;
+    leaf_rows[length / first_radix] = 0;
     plan->slots = slots;
     plan->leaf_rows = leaf_rows;
     return true;
 }
 
-const tile_plan *plan_tile(planner *self, size_t length, bool backward)
+const tile_plan *plan_tile(planner *self, size_t length, bool backward, long double scale, size_t tiles)
 {
     size_t radices[MAX_PASSES];
     tile_plan plan = {.length = length, .backward = backward, .cached_passes = 1};
@@ -166,19 +167,21 @@ const tile_plan *plan_tile(planner *self, size_t length, bool backward)
         tile_pass *pass = &passes[i];
         *pass = (tile_pass){.radix = radices[i], .span = span};
         if (i > 0) {
-            pass->twiddles = pass_twiddles(self, &roots, length, pass);
+            pass->twiddles = pass_twiddles(self, &roots, length, pass, 1);
+            bool scales = scale != 1 && i == plan.pass_count - 1;
+            plan.scaled_twiddles = scales ? pass_twiddles(self, &roots, length, pass, scale) : pass->twiddles;
         }
         if (pass->radix > MAX_INLINE_RADIX) {
             prime_recipe recipe = choose_prime_method(self->kernel, pass->radix);
             pass->prime = plan_prime(self, pass->radix, recipe);
             plan.spare_points = larger(plan.spare_points, recipe.spare_points);
         }
-        if ((i > 0 && pass->twiddles == NULL) ||
+        if ((i > 0 && (pass->twiddles == NULL || plan.scaled_twiddles == NULL)) ||
             (pass->radix > MAX_INLINE_RADIX && pass->prime == NULL)) {
             return NULL;
         }
         span *= pass->radix;
-        if (span * point_bytes(self->kernel) <= L1_BYTES) {
+        if (i < 2 || span * tiles * point_bytes(self->kernel) <= L1_BYTES) {
             plan.cached_passes = i + 1;
         }
     }

@@ -19,18 +19,43 @@ INLINE size_t in_last(size_t count)
     return 2 * count - in_first(count);
 }
 
-/* `count` neighbouring complex values of the kernel's own type. */
-INLINE cvec load_columns(const char *address, size_t count)
+/* `count` complex values of the kernel's own type: neighbours, if `gap` is the size of a vector. */
+INLINE cvec load_halves(const char *address, ptrdiff_t gap, size_t count)
 {
     return deinterleave((interleaved){load_some(address, in_first(count)),
-                                      load_some(address + sizeof(vec), in_last(count))});
+                                      load_some(address + gap, in_last(count))});
+}
+
+INLINE void store_halves(char *address, ptrdiff_t gap, cvec value, size_t count)
+{
+    interleaved pairs = interleave(value);
+    store_some(address, pairs.first, in_first(count));
+    store_some(address + gap, pairs.last, in_last(count));
+}
+
+INLINE cvec load_columns(const char *address, size_t count)
+{
+    return load_halves(address, sizeof(vec), count);
 }
 
 INLINE void store_columns(char *address, cvec value, size_t count)
 {
-    interleaved pairs = interleave(value);
-    store_some(address, pairs.first, in_first(count));
-    store_some(address + sizeof(vec), pairs.last, in_last(count));
+    store_halves(address, sizeof(vec), value, count);
+}
+
+/* LANES neighbouring complex values, of which lane 0 is the one at `highest`. */
+INLINE cvec load_falling(const char *highest)
+{
+    const char *lowest = highest - (LANES - 1) * COMPLEX_BYTES;
+    return deinterleave_falling((interleaved){load(lowest), load(lowest + sizeof(vec))});
+}
+
+INLINE void store_falling(char *highest, cvec value)
+{
+    char *lowest = highest - (LANES - 1) * COMPLEX_BYTES;
+    interleaved pairs = interleave_falling(value);
+    store(lowest, pairs.first);
+    store(lowest + sizeof(vec), pairs.last);
 }
 
 INLINE float from_half(uint16_t bits)
@@ -138,7 +163,7 @@ INLINE cvec load_lanes(const value_format *format, const char *address, ptrdiff_
         return load_columns(address, count);
     }
     if (stride == -COMPLEX_BYTES && count == LANES) {
-        return reverse_lanes(load_columns(address + (LANES - 1) * stride, LANES));
+        return load_falling(address);
     }
     scalar values[LANES];
     UNROLLED
@@ -159,7 +184,7 @@ INLINE void store_lanes(const value_format *format, char *address, ptrdiff_t str
     } else if (stride == COMPLEX_BYTES) {
         store_columns(address, value, count);
     } else if (stride == -COMPLEX_BYTES && count == LANES) {
-        store_columns(address + (LANES - 1) * stride, reverse_lanes(value), LANES);
+        store_falling(address, value);
     } else {
         scalar values[LANES];
         store_columns((char *)values, value, LANES);

@@ -2,6 +2,7 @@
 #ifndef FFTMOD_CPU_KERNEL_LINES_H
 #define FFTMOD_CPU_KERNEL_LINES_H
 
+#include "panel.h"
 #include "tile_real.h"
 
 /* Elements start to end - 1 of one run. `in`, `out` and `position` are those of element 0. */
@@ -10,6 +11,7 @@ typedef struct {
     char *out;
     size_t position;
     size_t start, end;
+    real scale;
     prefetcher *ahead;
 } line_piece;
 
@@ -42,7 +44,7 @@ static void clear_imaginary(const line_work *work, const line_piece *piece)
 }
 
 /* Bins `bin` and down, of which those from the limit on are zero. */
-OUTLINE cvec load_falling(const value_format *format, const char *line, ptrdiff_t stride,
+OUTLINE cvec load_padded_falling(const value_format *format, const char *line, ptrdiff_t stride,
                           size_t bin, size_t count)
 {
     size_t lowest = bin + 1 - count;
@@ -53,77 +55,112 @@ OUTLINE cvec load_falling(const value_format *format, const char *line, ptrdiff_
     return reverse_lanes(load_columns((const char *)(rising + count), LANES));
 }
 
+INLINE real real_part(const value_format *format, const char *address)
+{
+    real parts[LANES];
+    if (format->type == NATIVE_TYPE) {
+        return *(const real *)address;
+    }
+    store((char *)parts, load_converted(format->type, address, 0, 1));
+    return parts[0];
+}
+
 /* Bins 0 and n/2 are real, and share the first pair. */
-static void tangle_ends(const line_work *work, const line_piece *piece)
+INLINE void tangle_ends(const line_work *work, const line_piece *piece)
 {
     ptrdiff_t half = (ptrdiff_t)work->half;
-    cvec first = load_lanes(&work->in, piece->in, COMPLEX_BYTES, 1);
+    real scale = piece->scale;
     if (work->operation == LINE_UNTANGLE) {
-        first = scaled(first, 2 * (real)work->scale);
-        store_lanes(&work->out, piece->out, COMPLEX_BYTES, (cvec){.re = first.re + first.im}, 1);
-        store_lanes(&work->out, piece->out + half * work->run.step[TRACK_OUT], COMPLEX_BYTES,
-                    (cvec){.re = first.re - first.im}, 1);
+        scalar pair = *(const scalar *)piece->in;
+        pair = (scalar){2 * scale * pair.re, 2 * scale * pair.im};
+        *(scalar *)piece->out = (scalar){.re = pair.re + pair.im};
+        *(scalar *)(piece->out + half * work->run.step[TRACK_OUT]) =
+            (scalar){.re = pair.re - pair.im};
     } else {
-        cvec last = load_lanes(&work->in, piece->in + half * work->run.step[TRACK_IN],
-                               COMPLEX_BYTES, work->half < work->in.limit ? 1 : 0);
-        cvec pair = {first.re + last.re, first.re - last.re};
-        store_lanes(&work->out, piece->out, COMPLEX_BYTES, scaled(pair, (real)work->scale), 1);
+        real first = real_part(&work->in, piece->in);
+        real last = work->half < work->in.limit
+                        ? real_part(&work->in, piece->in + half * work->run.step[TRACK_IN])
+                        : 0;
+        *(scalar *)piece->out = (scalar){(first + last) * scale, (first - last) * scale};
     }
 }
 
-INLINE void tangle_vectors(cvec *low, cvec *high, cvec twiddles, real scale)
+/* The twiddles carry the scale too. */
+INLINE void tangle_vectors(cvec *low, cvec *high, const factor_tables *twiddles, factor_kind kind,
+                           size_t entry, real scale)
 {
     mirrored bins = fold_bins(*low, *high);
-    unfold_bins(scaled(bins.sum, scale), multiply(bins.difference, twiddles), low, high);
+    unfold_bins(scaled(bins.sum, scale), with_factor(bins.difference, twiddles, kind, entry, 0, 1),
+                low, high);
 }
 
-/* Element i of the run is bin i + 1, and goes with bin n/2 - i - 1. The twiddles carry the scale.
- */
-static void tangle_piece(const line_work *work, const line_piece *piece)
+/* For a piece of at least one vector, contiguous on both sides. Its last vector may overlap the one
+ * before, so it is read first, and written last. */
+INLINE void tangle_contiguous(const line_work *work, line_piece piece, factor_kind kind)
+{
+    const factor_tables twiddles = work->factors;
+    size_t top = work->half * COMPLEX_BYTES;
+    size_t last_entry = (piece.end - 1) / LANES + (piece.end % LANES != 0);
+    size_t last = (piece.end - LANES + 1) * COMPLEX_BYTES;
+    cvec last_low = load_columns(piece.in + last, LANES);
+    cvec last_high = load_falling(piece.in + top - last);
+    size_t entry = piece.start / LANES;
+    for (size_t at = (piece.start + 1) * COMPLEX_BYTES; at < last; at += sizeof(cvec), entry++) {
+        pace(piece.ahead, 2);
+        cvec low = load_columns(piece.in + at, LANES);
+        cvec high = load_falling(piece.in + top - at);
+        tangle_vectors(&low, &high, &twiddles, kind, entry, piece.scale);
+        store_columns(piece.out + at, low, LANES);
+        store_falling(piece.out + top - at, high);
+    }
+    tangle_vectors(&last_low, &last_high, &twiddles, kind, last_entry, piece.scale);
+    store_columns(piece.out + last, last_low, LANES);
+    store_falling(piece.out + top - last, last_high);
+}
+
+OUTLINE void tangle_any(const line_work *work, const line_piece *piece)
 {
     const char *in = piece->in;
     char *out = piece->out;
     ptrdiff_t in_stride = work->run.step[TRACK_IN];
     ptrdiff_t out_stride = work->run.step[TRACK_OUT];
-    size_t half = work->half;
-    const scalar *twiddles = work->factors.scalars;
-    cvec nudge = *(const cvec *)work->factors.points;
-    real scale = (real)work->scale;
-    if (piece->start == 0) {
-        tangle_ends(work, piece);
-    }
-
-    size_t i = piece->start;
-    bool plain = is_native_complex(&work->in) && is_native_complex(&work->out) &&
-                 in_stride == COMPLEX_BYTES && out_stride == COMPLEX_BYTES &&
-                 work->in.limit >= half;
-    for (size_t end = piece->end; plain && i + LANES <= end; i += LANES) {
+    for (size_t i = piece->start; i < piece->end; i += LANES) {
         pace(piece->ahead, 2);
- size_t low_offset = (i + 1) * COMPLEX_BYTES;
-        size_t high_offset = (half - i - LANES) * COMPLEX_BYTES;
-        cvec low = load_columns(in + low_offset, LANES);
-        cvec high = reverse_lanes(load_columns(in + high_offset, LANES));
-        tangle_vectors(&low, &high, nudged(twiddles[i / LANES], nudge), scale);
-        store_columns(out + low_offset, low, LANES);
-        store_columns(out + high_offset, reverse_lanes(high), LANES);
-    }
-    for (; i < piece->end; i += LANES) {
         size_t count = smaller(LANES, piece->end - i);
         ptrdiff_t low_bin = (ptrdiff_t)i + 1;
-        ptrdiff_t high_bin = (ptrdiff_t)half - low_bin;
+        ptrdiff_t high_bin = (ptrdiff_t)work->half - low_bin;
         cvec low = load_lanes(&work->in, in + low_bin * in_stride, in_stride,
                               count_below(work->in.limit, i + 1, 1, count));
         cvec high = (size_t)high_bin < work->in.limit
                         ? load_lanes(&work->in, in + high_bin * in_stride, -in_stride, count)
-                        : load_falling(&work->in, in, in_stride, (size_t)high_bin, count);
-        tangle_vectors(&low, &high, nudged(twiddles[i / LANES], nudge), scale);
+                        : load_padded_falling(&work->in, in, in_stride, (size_t)high_bin, count);
+        tangle_vectors(&low, &high, &work->factors, work->factors.kind, i / LANES, piece->scale);
         store_lanes(&work->out, out + low_bin * out_stride, out_stride, low, count);
         store_lanes(&work->out, out + high_bin * out_stride, -out_stride, high, count);
     }
 }
 
+/* Element i of the run is bin i + 1, and goes with bin n/2 - i - 1. */
+INLINE void tangle_piece(const line_work *work, const line_piece *piece)
+{
+    if (piece->start == 0) {
+        tangle_ends(work, piece);
+    }
+    bool contiguous = is_native_complex(&work->in) && work->in.limit >= work->half &&
+                      work->run.step[TRACK_IN] == COMPLEX_BYTES &&
+                      work->run.step[TRACK_OUT] == COMPLEX_BYTES;
+    if (!contiguous || piece->end < piece->start + LANES) {
+        tangle_any(work, piece);
+    } else if (work->factors.kind == FACTORS_POINTS) {
+        tangle_contiguous(work, *piece, FACTORS_POINTS);
+    } else {
+        tangle_contiguous(work, *piece, FACTORS_NUDGED);
+    }
+}
+
 static void run_lines(const line_work *work, const char *in, char *out, size_t first, size_t last, prefetcher *ahead)
 {
+    real scale = (real)work->scale;
     nest_cursor cursor = cursor_at(&work->pieces, first);
     for (size_t item = first; item < last; item++, cursor_advance(&cursor, &work->pieces)) {
         ptrdiff_t start = cursor.offset[TRACK_TABLE];
@@ -134,6 +171,7 @@ static void run_lines(const line_work *work, const char *in, char *out, size_t f
                 (size_t)(cursor.offset[TRACK_POSITION] - start * work->run.step[TRACK_POSITION]),
             .start = (size_t)start,
             .end = smaller((size_t)start + work->piece_length, work->run.count),
+ .scale = scale,
  .ahead = ahead,
 };
         if (work->operation == LINE_CLEAR_IMAGINARY) {

@@ -10,15 +10,32 @@
 typedef struct {
     char *origin;
     ptrdiff_t stride;
-    size_t lanes;
-    real scale; /* for writing */
+    ptrdiff_t tile_stride;
+    ptrdiff_t gap; /* in writing, from the first vector of a point to the second */
+    size_t lanes;  /* in each tile */
+    real scale;    /* in writing */
+    bool far;      /* each butterfly prefetches for the next */
 } fused_rows;
+
+/* Tiles that go through each pass together. */
+typedef struct {
+    const tile_plan *plan;
+    cvec *tile;
+    size_t tiles;
+    size_t pitch; /* points from one to the next */
+    cvec *spare;
+    const fused_rows *source; /* NULL if the tiles are loaded already */
+    const fused_rows *target; /* NULL to leave the result in the tiles */
+    prefetcher *ahead;
+} tile_job;
 
 typedef enum {
     PASS_FIRST,             /* no twiddles */
     PASS_FIRST_FROM_MEMORY, /* the same, and loads the tile */
+    PASS_ONLY_TO_MEMORY,    /* the same, but stores it */
     PASS_LATER,
-    PASS_LAST_TO_MEMORY,
+    PASS_LAST_TO_MEMORY, /* its twiddles carry the scale */
+    PASS_KINDS,
 } pass_kind;
 
 /* Where one butterfly finds its inputs and leaves its outputs. */
@@ -29,6 +46,7 @@ typedef struct {
     char *row;       /* in memory, element j is at row + j * row_stride ... */
     char *first_row; /* ... except input 0, which a backward plan may wrap round */
     ptrdiff_t row_stride;
+    ptrdiff_t gap;
     size_t lanes;
     real scale;
 } butterfly_ports;
@@ -36,18 +54,21 @@ typedef struct {
 INLINE cvec fetch(const butterfly_ports *ports, pass_kind kind, int j)
 {
     if (kind == PASS_FIRST_FROM_MEMORY) {
-        return load_columns(j == 0 ? ports->first_row : ports->row + j * ports->row_stride,
-                            ports->lanes);
+        return load_halves(j == 0 ? ports->first_row : ports->row + j * ports->row_stride,
+                           ports->gap, ports->lanes);
     }
     cvec value = ports->points[j * ports->span];
-    return kind == PASS_FIRST || j == 0 ? value : rotate(value, ports->twiddles[j - 1]);
+    if (kind >= PASS_LATER && j > 0) {
+        return rotate(value, ports->twiddles[j - 1]);
+    }
+    return kind == PASS_LAST_TO_MEMORY ? scaled(value, ports->scale) : value;
 }
 
 INLINE void deliver(const butterfly_ports *ports, pass_kind kind, int k, cvec value)
 {
-    if (kind == PASS_LAST_TO_MEMORY) {
-        store_columns(ports->row + k * ports->row_stride, scaled(value, ports->scale),
-                      ports->lanes);
+    if (kind == PASS_LAST_TO_MEMORY || kind == PASS_ONLY_TO_MEMORY) {
+        value = kind == PASS_ONLY_TO_MEMORY ? scaled(value, ports->scale) : value;
+        store_halves(ports->row + k * ports->row_stride, ports->gap, value, ports->lanes);
     } else {
         ports->points[k * ports->span] = value;
     }
@@ -84,103 +105,126 @@ INLINE void butterfly(const butterfly_ports *ports, pass_kind kind, int radix)
     }
 }
 
-/* The part of a tile that one call of a pass covers. */
+/* The part of each tile that one call of a pass covers. */
 typedef struct {
-    const tile_plan *plan;
     const tile_pass *pass;
-    cvec *tile;
     size_t start, end; /* points; both are multiples of radix * span */
     size_t bins;       /* butterflies wanted of each `span` */
-    const fused_rows *rows;
-    prefetcher *ahead;
 } pass_range;
 
-INLINE void first_pass(const pass_range *range, int radix)
+INLINE void first_pass(const tile_job *job, const pass_range *range, int radix)
 {
-    cvec *end = range->tile + range->end;
-    for (cvec *points = range->tile + range->start; points < end; points += radix) {
-        pace(range->ahead, radix);
-        butterfly(&(butterfly_ports){.points = points, .span = 1}, PASS_FIRST, radix);
-    }
-}
-
-INLINE void first_pass_from_memory(const pass_range *range, int radix)
-{
-    const tile_plan *plan = range->plan;
-    char *origin = range->rows->origin;
-    ptrdiff_t stride = plan->backward ? -range->rows->stride : range->rows->stride;
-    char *base = plan->backward ? origin - (ptrdiff_t)plan->length * stride : origin;
-    const uint32_t *leaf_row = plan->leaf_rows + range->start / radix;
-    butterfly_ports ports = {
-        .span = 1,
-        .row_stride = (ptrdiff_t)(plan->length / radix) * stride,
-        .lanes = CHEAP_MASKS ? range->rows->lanes : LANES,
-    };
-    cvec *end = range->tile + range->end;
-    for (ports.points = range->tile + range->start; ports.points < end; ports.points += radix) {
-        size_t row = *leaf_row++;
-        ports.row = base + (ptrdiff_t)row * stride;
-        ports.first_row = row == 0 ? origin : ports.row;
-        pace(range->ahead, radix);
-        butterfly(&ports, PASS_FIRST_FROM_MEMORY, radix);
-    }
-}
-
-INLINE void later_pass(const pass_range *range, int radix)
-{
-    butterfly_ports ports = {.span = range->pass->span};
-    const scalar *twiddles = range->pass->twiddles;
-    size_t bins = range->bins;
-    cvec *end = range->tile + range->end;
-    for (cvec *block = range->tile + range->start; block < end; block += radix * ports.span) {
-        for (size_t k = 0; k < bins; k++) {
-            ports.points = block + k;
-            ports.twiddles = twiddles + k * (radix - 1);
-            pace(range->ahead, radix);
-        butterfly(&ports, PASS_LATER, radix);
+    prefetcher *ahead = job->ahead;
+    cvec *tile = job->tile;
+    for (size_t left = job->tiles; left > 0; left--, tile += job->pitch) {
+        cvec *end = tile + range->end;
+        for (cvec *points = tile + range->start; points < end; points += radix) {
+            pace(ahead, radix);
+            butterfly(&(butterfly_ports){.points = points, .span = 1}, PASS_FIRST, radix);
         }
     }
 }
 
-INLINE void last_pass_to_memory(const pass_range *range, int radix)
+INLINE void later_pass(const tile_job *job, const pass_range *range, int radix)
 {
-    ptrdiff_t stride = range->rows->stride;
-    butterfly_ports ports = {
-        .points = range->tile,
-        .span = range->pass->span,
-        .twiddles = range->pass->twiddles,
-        .row = range->rows->origin,
-        .row_stride = (ptrdiff_t)range->pass->span * stride,
-        .lanes = CHEAP_MASKS ? range->rows->lanes : LANES,
-        .scale = range->rows->scale,
-    };
-    for (size_t k = 0; k < ports.span; k++) {
-        pace(range->ahead, radix);
-        butterfly(&ports, PASS_LAST_TO_MEMORY, radix);
-        ports.points++;
-        ports.twiddles += radix - 1;
-        ports.row += stride;
+    prefetcher *ahead = job->ahead;
+    butterfly_ports ports = {.span = range->pass->span};
+    cvec *tile = job->tile;
+    for (size_t left = job->tiles; left > 0; left--, tile += job->pitch) {
+        for (size_t block = range->start; block < range->end; block += radix * ports.span) {
+            ports.twiddles = range->pass->twiddles;
+            cvec *end = tile + block + range->bins;
+            for (ports.points = tile + block; ports.points < end; ports.points++) {
+                pace(ahead, radix);
+                butterfly(&ports, PASS_LATER, radix);
+                ports.twiddles += radix - 1;
+            }
+        }
     }
 }
 
-typedef void pass_function(const pass_range *range);
+/* One butterfly in each tile, which goes along rows of memory. The next one is `next` bytes on. */
+INLINE void across_tiles(const tile_job *job, const fused_rows *rows, butterfly_ports ports,
+                         ptrdiff_t next, pass_kind kind, int radix)
+{
+    for (size_t left = job->tiles; left > 0; left--) {
+        pace(job->ahead, radix);
+        if (rows->far) {
+            prefetch_points((uintptr_t)ports.row + (uintptr_t)next, ports.row_stride, radix);
+        }
+        butterfly(&ports, kind, radix);
+        ports.points += job->pitch;
+        ports.row += rows->tile_stride;
+        ports.first_row += kind == PASS_FIRST_FROM_MEMORY ? rows->tile_stride : 0;
+    }
+}
+
+INLINE void first_pass_from_memory(const tile_job *job, const pass_range *range, int radix)
+{
+    const tile_plan *plan = job->plan;
+    const fused_rows *rows = job->source;
+    ptrdiff_t stride = plan->backward ? -rows->stride : rows->stride;
+    char *base = plan->backward ? rows->origin - (ptrdiff_t)plan->length * stride : rows->origin;
+    const uint32_t *leaf_row = plan->leaf_rows + range->start / radix;
+    butterfly_ports ports = {
+        .span = 1,
+        .row_stride = (ptrdiff_t)(plan->length / radix) * stride,
+        .gap = sizeof(vec),
+        .lanes = CHEAP_MASKS ? rows->lanes : LANES,
+    };
+    cvec *end = job->tile + range->end;
+    for (ports.points = job->tile + range->start; ports.points < end; ports.points += radix) {
+        ptrdiff_t row = *leaf_row++;
+        ports.row = base + row * stride;
+        ports.first_row = row == 0 ? rows->origin : ports.row;
+        across_tiles(job, rows, ports, (*leaf_row - row) * stride, PASS_FIRST_FROM_MEMORY, radix);
+    }
+}
+
+INLINE void pass_to_memory(const tile_job *job, const pass_range *range, pass_kind kind, int radix)
+{
+    const fused_rows *rows = job->target;
+    size_t span = kind == PASS_ONLY_TO_MEMORY ? 1 : range->pass->span;
+    butterfly_ports ports = {
+        .points = job->tile,
+        .span = span,
+        .twiddles = job->plan->scaled_twiddles,
+        .row = rows->origin,
+        .first_row = rows->origin,
+        .row_stride = (ptrdiff_t)span * rows->stride,
+        .gap = rows->gap,
+        .lanes = CHEAP_MASKS ? rows->lanes : LANES,
+        .scale = rows->scale,
+    };
+    for (size_t k = 0; k < span; k++) {
+        across_tiles(job, rows, ports, rows->stride, kind, radix);
+        ports.points++;
+        ports.twiddles += kind == PASS_LAST_TO_MEMORY ? radix - 1 : 0;
+        ports.row += rows->stride;
+    }
+}
+
+typedef void pass_function(const tile_job *job, const pass_range *range);
 
 /* clang-format off */
 #define EACH_RADIX(f) f(2) f(3) f(4) f(5) f(6) f(7) f(8) f(9) f(10) f(11) f(12) f(13) f(14) f(15) f(16)
 
+#define DEFINE_PASS(name, loop, ...) \
+    static void name(const tile_job *job, const pass_range *range) { loop(job, range, __VA_ARGS__); }
+
 #define DEFINE_PASSES(radix) \
-    static void first_##radix(const pass_range *range) { first_pass(range, radix); } \
-    static void from_memory_##radix(const pass_range *range) { first_pass_from_memory(range, radix); } \
-    static void later_##radix(const pass_range *range) { later_pass(range, radix); } \
-    static void to_memory_##radix(const pass_range *range) { last_pass_to_memory(range, radix); }
+    DEFINE_PASS(first_##radix, first_pass, radix) \
+    DEFINE_PASS(from_memory_##radix, first_pass_from_memory, radix) \
+    DEFINE_PASS(only_##radix, pass_to_memory, PASS_ONLY_TO_MEMORY, radix) \
+    DEFINE_PASS(later_##radix, later_pass, radix) \
+    DEFINE_PASS(to_memory_##radix, pass_to_memory, PASS_LAST_TO_MEMORY, radix)
 
 #define LIST_PASSES(radix) \
-    [radix] = {first_##radix, from_memory_##radix, later_##radix, to_memory_##radix},
+    [radix] = {first_##radix, from_memory_##radix, only_##radix, later_##radix, to_memory_##radix},
 
 EACH_RADIX(DEFINE_PASSES)
 
-/* Indexed by radix and pass_kind. */
-static pass_function *const INLINE_PASSES[MAX_INLINE_RADIX + 1][4] = {EACH_RADIX(LIST_PASSES)};
+static pass_function *const INLINE_PASSES[MAX_INLINE_RADIX + 1][PASS_KINDS] = {EACH_RADIX(LIST_PASSES)};
 /* clang-format on */
 
 #endif

@@ -4,104 +4,148 @@
 
 #include "tile_io.h"
 #include "tile_real.h"
+#include "tile_split.h"
 
-/* The tile is loaded beyond its own end, so that the second transform ends in the right place. */
-static void convolve_tile(const tile_job *job, const cvec *spectrum)
+/* A tile is loaded beyond its own end, so that the second transform ends in the right place. */
+static void convolve_tiles(const sweep *work, const tile_job *job, size_t table)
 {
     size_t length = job->plan->length;
     const uint32_t *slots = job->plan->slots;
-    cvec *loaded = job->tile + length;
-    transform_tile(&(tile_job){job->plan, loaded, job->spare, job->source, NULL, job->ahead});
-    job->tile[0] = multiply(loaded[0], spectrum[0]);
-    for (size_t k = 1; k < length; k++) {
-        job->tile[slots[length - k]] = multiply(loaded[k], spectrum[k]);
+    tile_job half = *job;
+    half.tile += length;
+    half.target = NULL;
+    transform_tile(&half);
+    for (size_t i = 0; i < job->tiles; i++, table += work->tile_table) {
+        const cvec *spectrum = (const cvec *)work->body_table + table * length;
+        cvec *tile = job->tile + i * job->pitch;
+        const cvec *loaded = tile + length;
+        tile[0] = multiply(loaded[0], spectrum[0]);
+        for (size_t k = 1; k < length; k++) {
+            tile[slots[length - k]] = multiply(loaded[k], spectrum[k]);
+        }
     }
-    transform_tile(&(tile_job){job->plan, job->tile, job->spare, NULL, job->target, job->ahead});
+    half = *job;
+    half.source = NULL;
+    transform_tile(&half);
 }
 
-INLINE void run_body(const sweep *work, const tile_job *job, size_t table)
+INLINE void run_body(const sweep *work, const tile_job *job, const panel *at)
 {
-    switch (work->body) {
-    case BODY_COMPLEX:
+    if (work->body == BODY_COMPLEX) {
         transform_tile(job);
-        break;
-    case BODY_EVEN_TO_HALF:
-        even_to_half(job, work->body_table);
-        break;
-    case BODY_HALF_TO_EVEN:
-        half_to_even(job, work->body_table);
-        break;
-    case BODY_ODD_TO_HALF:
-        odd_to_half(job);
-        break;
-    case BODY_HALF_TO_ODD:
-        half_to_odd(job);
-        break;
-    case BODY_CONVOLVE:
-        convolve_tile(job, (const cvec *)work->body_table + table * job->plan->length);
-        break;
+    } else if (work->body == BODY_EVEN_TO_HALF) {
+        even_to_half(job, work->body_table, at->scale);
+    } else if (work->body == BODY_HALF_TO_EVEN) {
+        half_to_even(job, work->body_table, at->scale);
+    } else if (work->body == BODY_CONVOLVE) {
+        convolve_tiles(work, job, at->table);
+    } else {
+        tile_job one = *job;
+        for (one.tiles = 1; one.tile < job->tile + job->tiles * job->pitch; one.tile += job->pitch) {
+            work->body == BODY_ODD_TO_HALF ? odd_to_half(&one) : half_to_odd(&one);
+        }
     }
 }
 
-/* Whether a side moves the whole panel at once rather than each tile when its turn comes. */
+/* Whether a side moves the whole panel at once rather than the tiles of each job in their turn. */
 INLINE bool moves_panels(const sweep_side *side)
 {
     return side->access == ACCESS_COLUMNS || side->access == ACCESS_ANY;
 }
 
-INLINE void run_tile(const sweep *work, const panel *in, const panel *out, cvec *spare, real scale)
+INLINE fused_rows rows_of(const sweep_side *side, const panel *at)
 {
-    fused_rows source = {in->origin, work->in.row_stride, in->lanes, 1};
-    fused_rows target = {out->origin, work->out.row_stride, out->lanes, scale};
-    tile_job job = {.plan = work->plan, .tile = in->tile, .spare = spare, .ahead = in->ahead};
+    return (fused_rows){
+        .origin = at->origin,
+        .stride = side->row_stride,
+        .tile_stride = sizeof(cvec),
+        .gap = sizeof(vec),
+        .lanes = at->lanes,
+        .scale = side->factors.kind == FACTORS_SCALE ? at->scale : 1,
+        .far = side->lookahead != 0,
+    };
+}
+
+INLINE void run_job(const sweep *work, const panel *in, const panel *out, cvec *spare)
+{
+    tile_job job = {work->plan, in->tile, in->tiles, work->tile_pitch, spare, .ahead = in->ahead};
+    fused_rows source;
+    fused_rows target;
     bool can_fuse = CHEAP_MASKS || in->lanes == LANES;
     if (work->in.access == ACCESS_FUSED && can_fuse) {
+        source = rows_of(&work->in, in);
         job.source = &source;
     } else if (!moves_panels(&work->in)) {
         load_panel(work, in);
     }
     if (work->out.access == ACCESS_FUSED && can_fuse) {
+        target = rows_of(&work->out, out);
         job.target = &target;
     }
-    run_body(work, &job, in->table);
+    run_body(work, &job, in);
     if (job.target == NULL && !moves_panels(&work->out)) {
-        store_panel(work, out, scale);
+        store_panel(work, out);
+    }
+}
+
+INLINE void run_panel(const sweep *work, const panel *in, const panel *out, cvec *spare)
+{
+    if (work->body == BODY_SPLIT) {
+        run_split_panel(work, in, out, spare);
+        return;
+    }
+    if (moves_panels(&work->in)) {
+        load_panel(work, in);
+    }
+    for (size_t first = 0; first < in->tiles; first += work->job_tiles) {
+        size_t count = smaller(work->job_tiles, in->tiles - first);
+        panel source = part_of(work, &work->in, *in, first, count);
+        panel target = part_of(work, &work->out, *out, first, count);
+        run_job(work, &source, &target, spare);
+    }
+    if (moves_panels(&work->out)) {
+        store_panel(work, out);
     }
 }
 
 /* `tiles` holds the plan's spare points and then the panel. */
-static void run_sweep(const sweep *work, const char *in, char *out, void *tiles, size_t first, size_t last, prefetcher *ahead)
+static void run_sweep(const sweep *work, const char *in, char *out, void *tiles, size_t first,
+                      size_t last, prefetcher *ahead)
 {
-    real scale = (real)work->scale;
     cvec *spare = tiles;
+    panel source = {
+        .tile = spare + work->plan->spare_points,
+        .scale = (real)work->scale,
+        .ahead = ahead,
+    };
+    int tile_bits = __builtin_ctzll(work->tile_lanes);
     nest_cursor cursor = cursor_at(&work->panels, first);
     for (size_t item = first; item < last; item++) {
-        panel source = {
-            .tile = spare + work->plan->spare_points,
-            .origin = (char *)in + cursor.offset[TRACK_IN],
-            .lanes =
-                smaller(work->panel_lanes, work->lane_count - cursor.index[0] * work->panel_lanes),
-            .position = (size_t)cursor.offset[TRACK_POSITION],
-            .table = (size_t)cursor.offset[TRACK_TABLE],
- .ahead = ahead,
-        };
-        panel target = source;
-        target.origin = out + cursor.offset[TRACK_OUT];
-        cursor_advance(&cursor, &work->panels);
-        if (wants_prefetch(work->next) && item + 1 < last) {
-            prefetcher_aim(ahead, work->next, in, out, &cursor);
+        size_t lanes =
+            smaller(work->panel_lanes, work->lane_count - cursor.index[0] * work->panel_lanes);
+        source.origin = (char *)in + cursor.offset[TRACK_IN];
+        source.position = (size_t)cursor.offset[TRACK_POSITION];
+        source.table = (size_t)cursor.offset[TRACK_TABLE];
+        char *destination = out + cursor.offset[TRACK_OUT];
+        if (item + 1 < last) {
+            cursor_advance(&cursor, &work->panels);
+            if (wants_prefetch(work->next)) {
+                prefetcher_aim(ahead, work->next, in, out, &cursor);
+            }
         }
-
-        if (moves_panels(&work->in)) {
-            load_panel(work, &source);
-        }
-        for (size_t lane = 0; lane < source.lanes; lane += LANES) {
-            panel tile_in = tile_of(work, &work->in, &source, lane);
-            panel tile_out = tile_of(work, &work->out, &target, lane);
-            run_tile(work, &tile_in, &tile_out, spare, scale);
-        }
-        if (moves_panels(&work->out)) {
-            store_panel(work, &target, scale);
+        /* The full tiles, and then one that is partly filled. */
+        while (lanes > 0) {
+            source.tiles = larger(1, lanes >> tile_bits);
+            source.lanes = smaller(lanes, work->tile_lanes);
+            panel target = source;
+            target.origin = destination;
+            run_panel(work, &source, &target, spare);
+            size_t done = source.tiles * source.lanes;
+            lanes -= done;
+            source.origin += (ptrdiff_t)done * work->in.lane_stride;
+            destination += (ptrdiff_t)done * work->out.lane_stride;
+            source.position += done * work->lane_position;
+            source.table += source.tiles * work->tile_table;
         }
     }
 }

@@ -4,15 +4,6 @@
 
 #include "passes.h"
 
-typedef struct {
-    const tile_plan *plan;
-    cvec *tile;
-    cvec *spare;
-    const fused_rows *source; /* NULL if the tile is loaded already */
-    const fused_rows *target; /* NULL to leave the result in the tile */
-    prefetcher *ahead;
-} tile_job;
-
 static void transform_tile(const tile_job *job);
 
 /* The cosine and sine sums of DIRECT_OUTPUTS outputs. */
@@ -72,7 +63,7 @@ static tile_job begin_convolution(const prime_plan *prime, cvec *spare, prefetch
 {
     const tile_plan *plan = prime->convolution;
     const scalar *spectrum = prime->spectrum;
-    tile_job job = {.plan = plan, .tile = spare, .spare = spare + 2 * plan->length, .ahead = ahead};
+    tile_job job = {.plan = plan, .tile = spare, .tiles = 1, .spare = spare + 2 * plan->length, .ahead = ahead};
     transform_tile(&job);
     job.tile = spare + plan->length;
     for (size_t k = 0; k < plan->length; k++) {
@@ -118,7 +109,7 @@ static void bluestein_butterfly(const prime_plan *prime, size_t radix, cvec *x, 
     }
 }
 
-static void prime_pass(const pass_range *range, cvec *spare)
+static void prime_pass(const pass_range *range, cvec *tile, cvec *spare, prefetcher *ahead)
 {
     const prime_plan *prime = range->pass->prime;
     const scalar *twiddles = range->pass->twiddles;
@@ -126,17 +117,17 @@ static void prime_pass(const pass_range *range, cvec *spare)
     size_t span = range->pass->span;
     for (size_t block = range->start; block < range->end; block += radix * span) {
         for (size_t k = 0; k < range->bins; k++) {
-            cvec *x = range->tile + block + k;
+            cvec *x = tile + block + k;
             for (size_t j = 1; k > 0 && j < radix; j++) {
                 x[j * span] = rotate(x[j * span], twiddles[k * (radix - 1) + j - 1]);
             }
             if (prime->method == PRIME_DIRECT) {
-                pace(range->ahead, radix);
+                pace(ahead, radix);
  direct_butterfly(prime, radix, x, span, spare);
             } else if (prime->method == PRIME_RADER) {
-                rader_butterfly(prime, radix, x, span, spare, range->ahead);
+                rader_butterfly(prime, radix, x, span, spare, ahead);
             } else {
-                bluestein_butterfly(prime, radix, x, span, spare, range->ahead);
+                bluestein_butterfly(prime, radix, x, span, spare, ahead);
             }
         }
     }
@@ -145,20 +136,19 @@ static void prime_pass(const pass_range *range, cvec *spare)
 INLINE void run_pass(const tile_job *job, int index, size_t start, size_t end, size_t bins)
 {
     const tile_pass *pass = &job->plan->passes[index];
-    pass_range range = {job->plan, pass, job->tile, start, end, bins, NULL, job->ahead};
-    pass_kind kind = PASS_LATER;
-    if (index == 0) {
-        range.rows = job->source;
-        kind = job->source != NULL ? PASS_FIRST_FROM_MEMORY : PASS_FIRST;
-    } else if (index == job->plan->pass_count - 1 && job->target != NULL) {
-        range.rows = job->target;
-        kind = PASS_LAST_TO_MEMORY;
-    }
+    pass_range range = {pass, start, end, bins};
     if (pass->prime != NULL) {
-        prime_pass(&range, job->spare);
-    } else {
-        INLINE_PASSES[pass->radix][kind](&range);
+        for (size_t i = 0; i < job->tiles; i++) {
+            prime_pass(&range, job->tile + i * job->pitch, job->spare, job->ahead);
+        }
+        return;
     }
+    bool stores = job->target != NULL && index == job->plan->pass_count - 1;
+    pass_kind kind = index > 0             ? (stores ? PASS_LAST_TO_MEMORY : PASS_LATER)
+                     : job->source != NULL ? PASS_FIRST_FROM_MEMORY
+                     : stores              ? PASS_ONLY_TO_MEMORY
+                                           : PASS_FIRST;
+    INLINE_PASSES[pass->radix][kind](job, &range);
 }
 
 /* Runs the first `count` passes on the block that they turn into one transform, depth first. */

@@ -3,166 +3,108 @@
 #ifndef FFTMOD_CPU_KERNEL_TILE_IO_H
 #define FFTMOD_CPU_KERNEL_TILE_IO_H
 
-#include "lanes.h"
-#include "pacing.h"
+#include "panel.h"
+#include "transpose.h"
 
-/* One tile, or several that are neighbours along the lanes, and its place in one side's memory. */
-typedef struct {
-    cvec *tile;
-    char *origin;
-    size_t lanes;
-    size_t position;
-    size_t table;
-    prefetcher *ahead;
-} panel;
+/* How the lanes of a row lie. The first two have loops of their own. */
+typedef enum { ROW_OF_COMPLEX, ROW_OF_REALS, ROW_OF_ANY } row_form;
 
-/* factor_tables, narrowed to one tile. */
-typedef struct {
-    const cvec *points;
-    const scalar *scalars;
-} tile_factors;
-
-INLINE tile_factors factors_of(const sweep_side *side, size_t table)
+INLINE row_form form_of(const sweep_side *side)
 {
-    tile_factors factors = {side->factors.points, side->factors.scalars};
-    if (factors.scalars != NULL) {
-        factors.scalars += table * side->rows;
-    } else if (factors.points != NULL) {
-        factors.points += table * side->rows;
+    if (side->access <= ACCESS_COLUMNS) {
+        return ROW_OF_COMPLEX;
     }
-    return factors;
-}
-
-INLINE bool has_factors(const sweep_side *side)
-{
-    return side->factors.points != NULL || side->factors.scalars != NULL;
-}
-
-INLINE cvec with_factor(cvec value, tile_factors factors, size_t row)
-{
-    if (factors.scalars == NULL) {
-        return factors.points == NULL ? value : multiply(value, factors.points[row]);
-    }
-    if (factors.points == NULL) {
-        return rotate(value, factors.scalars[row]);
-    }
-    return multiply(value, nudged(factors.scalars[row], factors.points[row]));
-}
-
-/* Rows that are within the side's limit in every lane. The next row may be so in part. */
-INLINE size_t whole_rows(const sweep *work, const sweep_side *side, const panel *at)
-{
-    size_t last_lane = at->position + (at->lanes - 1) * work->lane_position;
-    return count_below(side->format.limit, last_lane + side->format.imaginary_position,
-                       side->row_position, side->rows);
-}
-
-/* Lanes of a row whose part at position `offset` is within the limit. */
-INLINE size_t lanes_within(const sweep *work, const sweep_side *side, const panel *at, size_t row,
-                           size_t offset)
-{
-    return count_below(side->format.limit, at->position + row * side->row_position + offset,
-                       work->lane_position, at->lanes);
-}
-
-INLINE panel tile_of(const sweep *work, const sweep_side *side, const panel *at, size_t lane)
-{
-    return (panel){
-        .tile = at->tile + lane / LANES * work->tile_pitch,
-        .origin = at->origin + (ptrdiff_t)lane * side->lane_stride,
-        .lanes = smaller(LANES, at->lanes - lane),
-        .position = at->position + lane * work->lane_position,
-        .table = at->table + lane / LANES * work->tile_table,
- .ahead = at->ahead,
-    };
+    bool plain = side->format.type == NATIVE_TYPE && side->format.has_imaginary &&
+                 side->lane_stride == REAL_BYTES && side->factors.kind <= FACTORS_SCALE;
+    return plain ? ROW_OF_REALS : ROW_OF_ANY;
 }
 
 /* Hardware prefetchers do not follow a stride across pages. */
-INLINE void prefetch_row(const char *row, size_t bytes, bool for_writing)
+INLINE void look_ahead(const sweep_side *side, const panel *at, size_t row, size_t rows)
 {
-    const char *line = row - (uintptr_t)row % CACHE_LINE;
-    for (; line < row + bytes; line += CACHE_LINE) {
-        if (for_writing) {
-            __builtin_prefetch(line, 1, 3);
-        } else {
-            __builtin_prefetch(line, 0, 3);
+    pace(at->ahead, at->tiles);
+    row += side->lookahead;
+    if (side->lookahead != 0 && row < rows) {
+        uintptr_t address = (uintptr_t)(at->origin + (ptrdiff_t)row * side->row_stride);
+        size_t bytes = at->tiles * at->lanes * (size_t)side->lane_stride;
+        prefetch_row(address, bytes);
+        if (side->format.imaginary > side->lane_stride) {
+            prefetch_row(address + (uintptr_t)side->format.imaginary, bytes);
         }
     }
 }
 
 /* Row by row across the whole panel, so that each cache line is visited once. */
-INLINE void load_across(const sweep *work, const panel *at, size_t rows, bool plain)
+INLINE void load_across(const sweep *work, panel at, size_t rows, row_form form, factor_kind kind)
 {
     const sweep_side side = work->in;
-    const panel whole = *at;
     const uint32_t *slots = work->in_slots;
     size_t pitch = work->tile_pitch;
-    size_t row_bytes = whole.lanes * stride_magnitude(side.lane_stride);
+    size_t tile_entries = work->tile_table * side.rows;
     for (size_t row = 0; row < rows; row++) {
-        const char *address = whole.origin + (ptrdiff_t)row * side.row_stride;
-        if (side.lookahead != 0 && row + side.lookahead < rows) {
-            prefetch_row(address + (ptrdiff_t)side.lookahead * side.row_stride, row_bytes, false);
-        }
-        pace(whole.ahead, divide_up(whole.lanes, LANES));
- cvec *point = whole.tile + slots[row];
-        size_t table = whole.table;
-        for (size_t lane = 0; lane < whole.lanes; lane += LANES) {
-            size_t count = smaller(LANES, whole.lanes - lane);
-            if (plain) {
-                *point =
-                    count == LANES ? load_columns(address, LANES) : load_columns(address, count);
+        look_ahead(&side, &at, row, rows);
+        const char *address = at.origin + (ptrdiff_t)row * side.row_stride;
+        cvec *point = at.tile + slots[row];
+        size_t entry = at.table * side.rows + row;
+        for (size_t left = at.tiles; left > 0; left--) {
+            cvec value;
+            if (form == ROW_OF_COMPLEX) {
+                value = load_columns(address, at.lanes);
+            } else if (form == ROW_OF_REALS) {
+                value.re = load_part(NATIVE_TYPE, address, REAL_BYTES, at.lanes);
+                value.im =
+                    load_part(NATIVE_TYPE, address + side.format.imaginary, REAL_BYTES, at.lanes);
             } else {
-                cvec value = load_lanes(&side.format, address, side.lane_stride, count);
-                *point = with_factor(value, factors_of(&side, table), row);
+                value = load_lanes(&side.format, address, side.lane_stride, at.lanes);
             }
+            *point = with_factor(value, &side.factors, kind, entry, row, 1);
             address += LANES * side.lane_stride;
             point += pitch;
-            table += work->tile_table;
+            entry += tile_entries;
         }
     }
 }
 
-INLINE void store_across(const sweep *work, const panel *at, size_t rows, real scale, bool plain)
+INLINE void store_across(const sweep *work, panel at, size_t rows, row_form form, factor_kind kind)
 {
     const sweep_side side = work->out;
-    const panel whole = *at;
     size_t pitch = work->tile_pitch;
-    size_t row_bytes = whole.lanes * stride_magnitude(side.lane_stride);
+    size_t tile_entries = work->tile_table * side.rows;
     for (size_t row = 0; row < rows; row++) {
-        char *address = whole.origin + (ptrdiff_t)row * side.row_stride;
-        if (side.lookahead != 0 && row + side.lookahead < rows) {
-            prefetch_row(address + (ptrdiff_t)side.lookahead * side.row_stride, row_bytes, true);
-        }
-        pace(whole.ahead, divide_up(whole.lanes, LANES));
- const cvec *point = whole.tile + row;
-        size_t table = whole.table;
-        for (size_t lane = 0; lane < whole.lanes; lane += LANES) {
-            size_t count = smaller(LANES, whole.lanes - lane);
-            cvec value = scaled(*point, scale);
-            if (!plain) {
-                value = with_factor(value, factors_of(&side, table), row);
-                store_lanes(&side.format, address, side.lane_stride, value, count);
-            } else if (count == LANES) {
-                store_columns(address, value, LANES);
+        look_ahead(&side, &at, row, rows);
+        char *address = at.origin + (ptrdiff_t)row * side.row_stride;
+        const cvec *point = at.tile + row;
+        size_t entry = at.table * side.rows + row;
+        for (size_t left = at.tiles; left > 0; left--) {
+            cvec value = with_factor(*point, &side.factors, kind, entry, row, at.scale);
+            if (form == ROW_OF_COMPLEX) {
+                store_columns(address, value, at.lanes);
+            } else if (form == ROW_OF_REALS) {
+                store_part(address, REAL_BYTES, value.re, at.lanes);
+                store_part(address + side.format.imaginary, REAL_BYTES, value.im, at.lanes);
             } else {
-                store_columns(address, value, count);
+                store_lanes(&side.format, address, side.lane_stride, value, at.lanes);
             }
             address += LANES * side.lane_stride;
             point += pitch;
-            table += work->tile_table;
+            entry += tile_entries;
         }
     }
 }
 
+/* Hides a running address from the compiler, which would keep one for each lane, and spill them. */
+#define KEEP_RUNNING(address) __asm__("" : "+r"(address))
+
 /* Rows `row` to `row + count - 1` of one tile whose lanes are contiguous lines; count <= PAIRS. */
-INLINE void load_square(const sweep_side *side, const panel *at, const uint32_t *slots,
-                        tile_factors factors, size_t row, size_t count, size_t lanes, bool native)
+INLINE void load_square(const sweep_side *side, const panel *at, const uint32_t *slots, size_t row,
+                        size_t count, size_t lanes, bool native, factor_kind kind)
 {
     pace(at->ahead, PAIRS);
     vec lines[2 * PAIRS];
     const char *address = at->origin + (ptrdiff_t)row * side->row_stride;
     UNROLLED
     for (size_t lane = 0; lane < 2 * PAIRS; lane++, address += side->lane_stride) {
+        KEEP_RUNNING(address);
         lines[lane] = lane >= lanes ? (vec){0}
                       : native      ? load_some(address, 2 * count)
                                : load_converted(side->format.type, address, side->format.imaginary,
@@ -174,13 +116,14 @@ INLINE void load_square(const sweep_side *side, const panel *at, const uint32_t 
     for (size_t i = 0; i < PAIRS; i++) {
         if (i < count) {
             cvec value = deinterleave((interleaved){lines[i], lines[PAIRS + i]});
-            at->tile[slots[row + i]] = with_factor(value, factors, row + i);
+            at->tile[slots[row + i]] = with_factor(value, &side->factors, kind,
+                                                   at->table * side->rows + row + i, row + i, 1);
         }
     }
 }
 
-INLINE void store_square(const sweep_side *side, const panel *at, tile_factors factors, real scale,
-                         size_t row, size_t count, size_t lanes)
+INLINE void store_square(const sweep_side *side, const panel *at, size_t row, size_t count,
+                         size_t lanes, factor_kind kind)
 {
     pace(at->ahead, PAIRS);
     vec lines[2 * PAIRS];
@@ -188,63 +131,89 @@ INLINE void store_square(const sweep_side *side, const panel *at, tile_factors f
     for (size_t i = 0; i < PAIRS; i++) {
         cvec value = {0};
         if (i < count) {
-            value = at->tile[row + i];
-            value = with_factor(scale == 1 ? value : scaled(value, scale), factors, row + i);
+            value = with_factor(at->tile[row + i], &side->factors, kind,
+                                at->table * side->rows + row + i, row + i, at->scale);
         }
         interleaved pairs = interleave(value);
         lines[i] = pairs.first;
         lines[PAIRS + i] = pairs.last;
     }
-    transpose_pairs(lines);
-    transpose_pairs(lines + PAIRS);
     char *address = at->origin + (ptrdiff_t)row * COMPLEX_BYTES;
     UNROLLED
     for (size_t lane = 0; lane < 2 * PAIRS; lane++, address += side->lane_stride) {
+        if (lane % PAIRS == 0) {
+            transpose_pairs(lines + lane);
+        }
+        KEEP_RUNNING(address);
         if (lane < lanes) {
             store_some(address, lines[lane], 2 * count);
         }
     }
 }
 
-OUTLINE void load_transposed(const sweep *work, const panel *at, size_t rows)
+/* Squares that are partly filled, or converted. */
+OUTLINE void load_odd_squares(const sweep *work, const panel *at, size_t rows)
 {
-    const sweep_side side = work->in;
-    const panel tile = *at;
-    const uint32_t *slots = work->in_slots;
-    tile_factors factors = factors_of(&side, tile.table);
-    bool native = side.format.type == NATIVE_TYPE;
-    size_t row = 0;
-    for (; native && tile.lanes == LANES && row + PAIRS <= rows; row += PAIRS) {
-        load_square(&side, &tile, slots, factors, row, PAIRS, LANES, true);
-    }
-    for (; native && row < rows; row += PAIRS) {
-        load_square(&side, &tile, slots, factors, row, smaller(PAIRS, rows - row), tile.lanes,
-                    true);
-    }
-    for (; row < rows; row += PAIRS) {
-        load_square(&side, &tile, slots, factors, row, smaller(PAIRS, rows - row), tile.lanes,
-                    false);
+    const sweep_side *side = &work->in;
+    for (size_t row = 0; row < rows; row += PAIRS) {
+        size_t count = smaller(PAIRS, rows - row);
+        if (side->format.type == NATIVE_TYPE) {
+            load_square(side, at, work->in_slots, row, count, at->lanes, true, side->factors.kind);
+        } else {
+            load_square(side, at, work->in_slots, row, count, at->lanes, false, side->factors.kind);
+        }
     }
 }
 
-OUTLINE void store_transposed(const sweep *work, const panel *at, size_t rows, real scale)
+OUTLINE void store_odd_squares(const sweep *work, const panel *at, size_t rows)
+{
+    for (size_t row = 0; row < rows; row += PAIRS) {
+        store_square(&work->out, at, row, smaller(PAIRS, rows - row), at->lanes,
+                     work->out.factors.kind);
+    }
+}
+
+/* Whether the squares can all be full ones, the last of them overlapping the one before. */
+INLINE bool has_full_squares(const sweep_side *side, const panel *at, size_t rows)
+{
+    return rows >= PAIRS && at->lanes == LANES && side->format.type == NATIVE_TYPE;
+}
+
+INLINE void load_transposed(const sweep *work, panel at, size_t rows, factor_kind kind)
+{
+    const sweep_side side = work->in;
+    const uint32_t *slots = work->in_slots;
+    for (size_t left = at.tiles; left > 0; left--, at = part_of(work, &side, at, 1, 1)) {
+        for (size_t row = 0; row < rows; row += PAIRS) {
+            load_square(&side, &at, slots, smaller(row, rows - PAIRS), PAIRS, LANES, true, kind);
+        }
+    }
+}
+
+INLINE void store_transposed(const sweep *work, panel at, size_t rows, factor_kind kind)
 {
     const sweep_side side = work->out;
-    const panel tile = *at;
-    tile_factors factors = factors_of(&side, tile.table);
-    size_t row = 0;
-    if (tile.lanes == LANES && !has_factors(&side)) {
-        for (; row + PAIRS <= rows; row += PAIRS) {
-            store_square(&side, &tile, (tile_factors){0}, scale, row, PAIRS, LANES);
-        }
-    } else if (tile.lanes == LANES && scale == 1) {
-        for (; row + PAIRS <= rows; row += PAIRS) {
-            store_square(&side, &tile, factors, 1, row, PAIRS, LANES);
+    for (size_t left = at.tiles; left > 0; left--, at = part_of(work, &side, at, 1, 1)) {
+        for (size_t row = 0; row < rows; row += PAIRS) {
+            store_square(&side, &at, smaller(row, rows - PAIRS), PAIRS, LANES, kind);
         }
     }
-    for (; row < rows; row += PAIRS) {
-        store_square(&side, &tile, factors, scale, row, smaller(PAIRS, rows - row), tile.lanes);
-    }
+}
+
+/* Rows that are within the side's limit in every lane. The next row may be so in part. */
+INLINE size_t whole_rows(const sweep *work, const sweep_side *side, const panel *at)
+{
+    size_t last_lane = at->position + (at->tiles * at->lanes - 1) * work->lane_position;
+    return count_below(side->format.limit, last_lane + side->format.imaginary_position,
+                       side->row_position, side->rows);
+}
+
+/* Lanes of a tile's row whose part at position `offset` is within the limit. */
+INLINE size_t lanes_within(const sweep *work, const sweep_side *side, const panel *at, size_t row,
+                           size_t offset)
+{
+    return count_below(side->format.limit, at->position + row * side->row_position + offset,
+                       work->lane_position, at->lanes);
 }
 
 /* Fills a tile from the row that crosses the limit on. */
@@ -252,71 +221,93 @@ OUTLINE void load_padding(const sweep *work, const panel *at, size_t row)
 {
     const sweep_side *side = &work->in;
     const value_format *format = &side->format;
+    const uint32_t *slots = work->in_slots;
+    cvec *tile = at->tile;
     const char *address = at->origin + (ptrdiff_t)row * side->row_stride;
     size_t count = lanes_within(work, side, at, row, 0);
     if (count > 0) {
-        cvec value = {.re = load_part(format->type, address, side->lane_stride, count)};
-        count = lanes_within(work, side, at, row, format->imaginary_position);
-        if (format->has_imaginary) {
-            value.im =
-                load_part(format->type, address + format->imaginary, side->lane_stride, count);
+        size_t imaginaries = lanes_within(work, side, at, row, format->imaginary_position);
+        cvec value = load_lanes(format, address, side->lane_stride, imaginaries);
+        if (count > imaginaries) {
+            value.re = load_part(format->type, address, side->lane_stride, count);
         }
-        at->tile[work->in_slots[row]] = with_factor(value, factors_of(side, at->table), row);
+        tile[slots[row]] = with_factor(value, &side->factors, side->factors.kind,
+                                       at->table * side->rows + row, row, 1);
         row++;
     }
-    for (; row < side->rows; row++) {
-        at->tile[work->in_slots[row]] = (cvec){0};
+    for (size_t rows = side->rows; row < rows; row++) {
+        tile[slots[row]] = (cvec){0};
     }
 }
 
 /* Stores what is within the limit of the row that crosses it. */
-OUTLINE void store_edge(const sweep *work, const panel *at, size_t row, real scale)
+OUTLINE void store_edge(const sweep *work, const panel *at, size_t row)
 {
     const sweep_side *side = &work->out;
     char *address = at->origin + (ptrdiff_t)row * side->row_stride;
-    cvec value = with_factor(scaled(at->tile[row], scale), factors_of(side, at->table), row);
-    store_part(address, side->lane_stride, value.re, lanes_within(work, side, at, row, 0));
-    if (side->format.has_imaginary) {
-        store_part(address + side->format.imaginary, side->lane_stride, value.im,
-                   lanes_within(work, side, at, row, side->format.imaginary_position));
+    size_t count = lanes_within(work, side, at, row, 0);
+    if (count > 0) {
+        size_t imaginaries = lanes_within(work, side, at, row, side->format.imaginary_position);
+        cvec value = with_factor(at->tile[row], &side->factors, side->factors.kind,
+                                 at->table * side->rows + row, row, at->scale);
+        store_lanes(&side->format, address, side->lane_stride, value, imaginaries);
+        if (count > imaginaries) {
+            store_part(address, side->lane_stride, value.re, count);
+        }
     }
 }
 
-INLINE bool is_plain(const sweep_side *side)
-{
-    return side->access <= ACCESS_COLUMNS && !has_factors(side);
-}
-
-/* With ACCESS_ROWS the panel is a single tile. */
 OUTLINE void load_panel(const sweep *work, const panel *at)
 {
-    size_t rows = whole_rows(work, &work->in, at);
-    if (LANES > 1 && work->in.access == ACCESS_ROWS) {
-        load_transposed(work, at, rows);
-    } else if (is_plain(&work->in)) {
-        load_across(work, at, rows, true);
+    const sweep_side *side = &work->in;
+    size_t rows = whole_rows(work, side, at);
+    if (LANES == 1 || side->access != ACCESS_ROWS) {
+        row_form form = side->access == ACCESS_ROWS ? ROW_OF_ANY : form_of(side);
+        if (form == ROW_OF_COMPLEX) {
+            WITH_CONSTANT_KIND(side->factors.kind, load_across, work, *at, rows, ROW_OF_COMPLEX);
+        } else if (form == ROW_OF_REALS) {
+            load_across(work, *at, rows, ROW_OF_REALS, FACTORS_NONE);
+        } else {
+            load_across(work, *at, rows, ROW_OF_ANY, side->factors.kind);
+        }
+    } else if (has_full_squares(side, at, rows)) {
+        WITH_CONSTANT_KIND(side->factors.kind, load_transposed, work, *at, rows);
     } else {
-        load_across(work, at, rows, false);
+        for (size_t i = 0; i < at->tiles; i++) {
+            panel tile = part_of(work, side, *at, i, 1);
+            load_odd_squares(work, &tile, rows);
+        }
     }
-    for (size_t lane = 0; rows < work->in.rows && lane < at->lanes; lane += LANES) {
-        panel tile = tile_of(work, &work->in, at, lane);
+    for (size_t i = 0; rows < side->rows && i < at->tiles; i++) {
+        panel tile = part_of(work, side, *at, i, 1);
         load_padding(work, &tile, rows);
     }
 }
 
-OUTLINE void store_panel(const sweep *work, const panel *at, real scale)
+OUTLINE void store_panel(const sweep *work, const panel *at)
 {
-    size_t rows = whole_rows(work, &work->out, at);
-    if (LANES > 1 && work->out.access == ACCESS_ROWS) {
-        store_transposed(work, at, rows, scale);
-    } else if (is_plain(&work->out)) {
-        store_across(work, at, rows, scale, true);
+    const sweep_side *side = &work->out;
+    size_t rows = whole_rows(work, side, at);
+    if (LANES == 1 || side->access != ACCESS_ROWS) {
+        row_form form = side->access == ACCESS_ROWS ? ROW_OF_ANY : form_of(side);
+        if (form == ROW_OF_COMPLEX) {
+            WITH_CONSTANT_KIND(side->factors.kind, store_across, work, *at, rows, ROW_OF_COMPLEX);
+        } else if (form == ROW_OF_REALS) {
+            store_across(work, *at, rows, ROW_OF_REALS, side->factors.kind);
+        } else {
+            store_across(work, *at, rows, ROW_OF_ANY, side->factors.kind);
+        }
+    } else if (has_full_squares(side, at, rows)) {
+        WITH_CONSTANT_KIND(side->factors.kind, store_transposed, work, *at, rows);
     } else {
-        store_across(work, at, rows, scale, false);
+        for (size_t i = 0; i < at->tiles; i++) {
+            panel tile = part_of(work, side, *at, i, 1);
+            store_odd_squares(work, &tile, rows);
+        }
     }
-    for (size_t lane = 0; rows < work->out.rows && lane < at->lanes; lane += LANES) {
-        panel tile = tile_of(work, &work->out, at, lane);
-        store_edge(work, &tile, rows, scale);
+    for (size_t i = 0; rows < side->rows && i < at->tiles; i++) {
+        panel tile = part_of(work, side, *at, i, 1);
+        store_edge(work, &tile, rows);
     }
 }
 

@@ -22,36 +22,39 @@ INLINE void unfold_bins(cvec sum, cvec turned, cvec *low, cvec *high)
     *high = (cvec){sum.re - turned.re, turned.im - sum.im};
 }
 
-INLINE void tangle_points(cvec *low, cvec *high, scalar twiddle)
+/* The twiddle carries the scale too. */
+INLINE void tangle_points(cvec *low, cvec *high, scalar twiddle, real scale)
 {
     mirrored bins = fold_bins(*low, *high);
-    unfold_bins(bins.sum, rotate(bins.difference, twiddle), low, high);
+    unfold_bins(scaled(bins.sum, scale), rotate(bins.difference, twiddle), low, high);
 }
 
-/* The result is twice the half spectrum; the sweep's scale makes up for that. */
-static void even_to_half(const tile_job *job, const scalar *twiddles)
+/* A scale of 1 would give twice the half spectrum. */
+static void even_to_half(const tile_job *job, const scalar *twiddles, real scale)
 {
-    cvec *tile = job->tile;
     size_t half = job->plan->length;
     transform_tile(job);
-    cvec first = scaled(tile[0], 2);
-    tile[0] = (cvec){.re = first.re + first.im};
-    tile[half] = (cvec){.re = first.re - first.im};
-    for (size_t k = 1; k <= half / 2; k++) {
-        pace(job->ahead, 2);
- tangle_points(&tile[k], &tile[half - k], twiddles[k]);
+    for (size_t i = 0; i < job->tiles; i++) {
+        cvec *tile = job->tile + i * job->pitch;
+        cvec first = scaled(tile[0], 2 * scale);
+        tile[0] = (cvec){.re = first.re + first.im};
+        tile[half] = (cvec){.re = first.re - first.im};
+        for (size_t k = 1; k <= half / 2; k++) {
+            tangle_points(&tile[k], &tile[half - k], twiddles[k], scale);
+        }
     }
 }
 
-static void half_to_even(const tile_job *job, const scalar *twiddles)
+static void half_to_even(const tile_job *job, const scalar *twiddles, real scale)
 {
-    cvec *tile = job->tile;
     const uint32_t *slots = job->plan->slots;
     size_t half = job->plan->length;
-    tile[0] = (cvec){tile[0].re + tile[half].re, tile[0].re - tile[half].re};
-    for (size_t k = 1; k <= half / 2; k++) {
-        pace(job->ahead, 2);
- tangle_points(&tile[slots[k]], &tile[slots[half - k]], twiddles[k]);
+    for (size_t i = 0; i < job->tiles; i++) {
+        cvec *tile = job->tile + i * job->pitch;
+        tile[0] = scaled((cvec){tile[0].re + tile[half].re, tile[0].re - tile[half].re}, scale);
+        for (size_t k = 1; k <= half / 2; k++) {
+            tangle_points(&tile[slots[k]], &tile[slots[half - k]], twiddles[k], scale);
+        }
     }
     transform_tile(job);
 }

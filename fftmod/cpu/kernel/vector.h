@@ -88,15 +88,21 @@ typedef lane_index lane_indices __attribute__((vector_size(sizeof(vec))));
 #define LAST_PAIRS(i) (FIRST_PAIRS(i) + HALF_CHUNK)
 #define REVERSED(i) (LANES - 1 - (i))
 
-/* Of blocks of `size` elements: the even-numbered ones of a and b in turn, or the odd ones. */
-#define EVEN_BLOCKS(i, size) ((i) / (size) % 2 ? LANES - (size) + (i) : (i))
-#define ODD_BLOCKS(i, size) ((EVEN_BLOCKS(i, size) + (size)) % (2 * LANES))
-#define EVEN_2(i) EVEN_BLOCKS(i, 2)
-#define EVEN_4(i) EVEN_BLOCKS(i, 4)
-#define EVEN_8(i) EVEN_BLOCKS(i, 8)
-#define ODD_2(i) ODD_BLOCKS(i, 2)
-#define ODD_4(i) ODD_BLOCKS(i, 4)
-#define ODD_8(i) ODD_BLOCKS(i, 8)
+/* Even-numbered blocks of a and then of b, or the odd-numbered ones. */
+#define EVEN_CHUNKS(i) (2 * CHUNK_START(i) + (i) % CHUNK)
+#define ODD_CHUNKS(i) (EVEN_CHUNKS(i) + CHUNK)
+
+/* Even-numbered blocks of a and b in turn, or the odd-numbered ones. */
+#define EVEN_IN_TURN(i, size) ((i) / (size) % 2 ? LANES - (size) + (i) : (i))
+#define EVEN_SINGLES(i) EVEN_IN_TURN(i, 1)
+#define ODD_SINGLES(i) (EVEN_SINGLES(i) + 1)
+#define EVEN_HALF_CHUNKS(i) EVEN_IN_TURN(i, HALF_CHUNK)
+#define ODD_HALF_CHUNKS(i) (EVEN_HALF_CHUNKS(i) + HALF_CHUNK)
+
+#define FALLING_REAL_PARTS(i) REAL_PARTS(REVERSED(i))
+#define FALLING_IMAGINARY_PARTS(i) IMAGINARY_PARTS(REVERSED(i))
+#define FALLING_FIRST_PAIRS(i) (FIRST_PAIRS(i) ^ (LANES - 1))
+#define FALLING_LAST_PAIRS(i) (LAST_PAIRS(i) ^ (LANES - 1))
 
 #endif
 
@@ -236,26 +242,34 @@ INLINE cvec reverse_lanes(cvec x)
     return (cvec){SHUFFLE(x.re, x.re, REVERSED), SHUFFLE(x.im, x.im, REVERSED)};
 }
 
-/* Transposes a square of interleaved complex values, one row to a vector. */
-INLINE void transpose_pairs(vec rows[PAIRS])
+/* The same with the lanes in reverse. AVX-512 does any shuffle of two vectors in one go. */
+#ifdef __AVX512F__
+
+INLINE cvec deinterleave_falling(interleaved x)
 {
-    UNROLLED
-    for (int apart = 1; apart < PAIRS; apart *= 2) {
-        UNROLLED
-        for (int i = 0; i < PAIRS; i++) {
-            if ((i & apart) == 0) {
-                vec a = rows[i];
-                vec b = rows[i + apart];
-                rows[i] = apart == 1   ? SHUFFLE(a, b, EVEN_2)
-                          : apart == 2 ? SHUFFLE(a, b, EVEN_4)
-                                       : SHUFFLE(a, b, EVEN_8);
-                rows[i + apart] = apart == 1   ? SHUFFLE(a, b, ODD_2)
-                                  : apart == 2 ? SHUFFLE(a, b, ODD_4)
-                                               : SHUFFLE(a, b, ODD_8);
-            }
-        }
-    }
+    return (cvec){SHUFFLE(x.first, x.last, FALLING_REAL_PARTS),
+                  SHUFFLE(x.first, x.last, FALLING_IMAGINARY_PARTS)};
 }
+
+INLINE interleaved interleave_falling(cvec x)
+{
+    return (interleaved){SHUFFLE(x.re, x.im, FALLING_FIRST_PAIRS),
+                         SHUFFLE(x.re, x.im, FALLING_LAST_PAIRS)};
+}
+
+#else
+
+INLINE cvec deinterleave_falling(interleaved x)
+{
+    return reverse_lanes(deinterleave(x));
+}
+
+INLINE interleaved interleave_falling(cvec x)
+{
+    return interleave(reverse_lanes(x));
+}
+
+#endif
 
 INLINE cvec add(cvec a, cvec b)
 {
