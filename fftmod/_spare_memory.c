@@ -85,7 +85,7 @@ void *spare_for_scratch(size_t bytes)
         return NULL;
     }
     /* Sizes are coarse, so that few blocks serve all plans, and large ones are whole huge pages. */
-    size_t grain = bytes > SMALL_BLOCK ? HUGE_PAGE : SMALL_BLOCK / 4;
+    size_t grain = bytes > HUGE_PAGE / 2 ? HUGE_PAGE : SMALL_BLOCK / 4;
     size_t least = (bytes + sizeof(block) + grain - 1) / grain * grain - sizeof(block);
     return take_between(least, 2 * least);
 }

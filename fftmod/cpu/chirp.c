@@ -28,21 +28,21 @@ planner spectrum_planner(const planner *self)
     return (planner){.kernel = narrow ? kernel_for(PRECISION_DOUBLE) : self->kernel};
 }
 
-void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length)
+void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length, long double scale)
 {
     const cpu_kernel *kernel = self->kernel;
     void *spectrum = chirp == NULL ? NULL : planner_allocate(self, length, complex_bytes(kernel));
     if (spectrum == NULL) {
         return NULL;
     }
-    memset(spectrum, 0, length * complex_bytes(kernel));
+    memset((char *)spectrum + outputs * complex_bytes(kernel), 0, (length - outputs) * complex_bytes(kernel));
     for (size_t j = 0; j < outputs; j++) {
         put_scalar(kernel, spectrum, j, exact_conjugate(get_scalar(kernel, chirp, j)));
     }
     for (size_t j = 1; j < inputs; j++) {
         put_scalar(kernel, spectrum, length - j, exact_conjugate(get_scalar(kernel, chirp, j)));
     }
-    return transform_table(kernel, spectrum, length) ? spectrum : NULL;
+    return transform_table(kernel, spectrum, length, scale) ? spectrum : NULL;
 }
 
 static size_t inputs_of(const line_task *task)
@@ -121,13 +121,13 @@ static bool add_tables(planner *self, const line_task *task, const size_t *facto
     const void *chirp = chirp_table(&passing, task->length, task->backward);
     const void *weights =
         task->kind == KIND_HALF_TO_REAL ? doubled_chirp(&passing, chirp, inputs) : chirp;
-    const void *spectrum = chirp_spectrum(&passing, chirp, inputs, outputs, length);
+    const void *spectrum = chirp_spectrum(&passing, chirp, inputs, outputs, length, task->scale);
     first->in.factors.kind = last->out.factors.kind = FACTORS_POINTS;
-    first->in.factors.points = spread_table(self, &shapes[0], first->in.rows, factors[1], &passing, weights, inputs, 1);
+    first->in.factors.points = spread_table(self, &shapes[0], first->in.rows, factors[1], weights, inputs);
     middle->body_table =
-        spread_table(self, &shapes[1], factors[1], factors[0], &passing, spectrum, length, 1);
+        spread_table(self, &shapes[1], factors[1], factors[0], spectrum, length);
     last->out.factors.points =
-        spread_table(self, &shapes[2], last->out.rows, factors[1], &passing, chirp, outputs, task->scale);
+        spread_table(self, &shapes[2], last->out.rows, factors[1], chirp, outputs);
     planner_free(&passing);
 
     return first->in.factors.points != NULL && middle->body_table != NULL &&
@@ -220,7 +220,7 @@ recipe chirp_recipe(const cpu_kernel *kernel, const line_task *task, double to_b
         for (int tries = 0; tries < 3 && larger(first, second) < MAX_TILE_LENGTH; tries++) {
             second = next_smooth(second + 1);
             keep_cheaper(
-                &best, (recipe){rough_cost(kernel, first, second), best.build, {first, second, 1}});
+                &best, (recipe){rough_cost(kernel, first, second), best.build, .factors = {first, second, 1}});
         }
     }
     if (best.cost < INFINITY) {

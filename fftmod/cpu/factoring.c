@@ -10,8 +10,10 @@ static const double BUTTERFLY_OPERATIONS[MAX_INLINE_RADIX + 1] = {
 };
 #define TWIDDLE_OPERATIONS 4.0
 #define OPERATIONS_PER_CYCLE 2.0
+#define INSTRUCTIONS_PER_CYCLE 3.0
+#define POINT_INSTRUCTIONS 6.0      /* to read and write a point, and read its twiddle */
+#define BUTTERFLY_INSTRUCTIONS 14.0 /* for loops and addresses */
 #define MOVE_COST 2.0       /* reading and writing a point once */
-#define PASS_COST 1.0       /* per point, for loops and addresses */
 #define SPILL_COST 2.5      /* per value that finds no register */
 #define PASS_SETUP_COST 15. /* per pass over a tile */
 
@@ -25,7 +27,8 @@ double pass_cost(const cpu_kernel *kernel, size_t radix)
     double points = (double)radix;
     double operations = BUTTERFLY_OPERATIONS[radix] + TWIDDLE_OPERATIONS * (points - 1) / points;
     double spilled = fmax(0, 2 * points + 2 - (double)kernel->registers);
-    return fmax(operations / OPERATIONS_PER_CYCLE, MOVE_COST) + PASS_COST +
+    double instructions = operations + POINT_INSTRUCTIONS + BUTTERFLY_INSTRUCTIONS / points;
+    return fmax(operations / OPERATIONS_PER_CYCLE, instructions / INSTRUCTIONS_PER_CYCLE) +
            SPILL_COST * spilled / (2 * points);
 }
 

@@ -10,12 +10,12 @@
 #include "tile_plan.h"
 
 /* Beyond this a tile's trips through L2 cost more than a second sweep. */
-#define MAX_SPLIT_TILE_BYTES ((size_t)knob("MAXS", 128) << 10)
+#define MAX_SPLIT_TILE_BYTES ((size_t)knob("MAXS", 256) << 10)
 
 /* Cycles per point, beyond those of the butterflies. */
 #define MOVING_COST 3.5
 #define NUDGING_COST 3.0
-#define BEYOND_L1_COST 5.0
+#define BEYOND_L1_COST 1.5 /* for each doubling of the tile, from a quarter of L1 on */
 
 static bool is_contiguous(const cpu_kernel *kernel, const line_layout *line)
 {
@@ -25,7 +25,7 @@ static bool is_contiguous(const cpu_kernel *kernel, const line_layout *line)
 
 static bool has_plain_twiddles(const line_task *task, size_t tile_lanes)
 {
-    return task->length * tile_lanes <= MAX_PLAIN_TWIDDLES;
+    return task->length * tile_lanes <= (nest_items(&task->batch) < 4 ? 1 : 2) * MAX_PLAIN_TWIDDLES;
 }
 
 /* Row k - 1 of a square is for output k of the first pass, and a lane is one of its columns. */
@@ -119,16 +119,15 @@ static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_
     }
     double per_point = pass_cost(kernel, radix) + __builtin_ctzll(radix) + MOVING_COST +
                        (has_plain_twiddles(task, tile_lanes) ? 0 : NUDGING_COST) +
-                       (tile_bytes > L1_BYTES / 2 ? BEYOND_L1_COST : 0) +
-                       (tile_bytes > L1_BYTES ? BEYOND_L1_COST : 0);
+                       BEYOND_L1_COST * fmax(0, log2((double)tile_bytes / (double)(L1_BYTES / 4)));
     loop_nest batch = task->batch;
     nest_tidy(&batch);
     size_t lines = batch.depth == 0 ? 1 : nest_take(&batch, 0).count;
     size_t tiles = divide_up(lines, tile_lanes) * nest_items(&batch);
     size_t bytes = task_bytes(kernel, task);
     double cost = SWEEP_COST + trip_cost(bytes) * (double)bytes +
-                  (double)tiles * (tile.cost + per_point * (double)round_up(m, radix));
-    return (recipe){cost * knob(tile_lanes == 1 ? "KS1" : "KS2", 1), build_lane_split, {radix, m, 1}};
+                  (double)tiles * (tile.cost + (per_point + (tile_lanes == 2 ? 0.7 : 0)) * (double)round_up(m, radix));
+    return (recipe){cost * knob(tile_lanes == 1 ? "KS1" : "KS2", 1), build_lane_split, .factors = {radix, m, 1}};
 }
 
 recipe lane_split_recipe(const cpu_kernel *kernel, const line_task *task)

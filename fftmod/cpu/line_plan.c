@@ -58,7 +58,8 @@ static size_t cut_blocks(const cpu_kernel *kernel, line_task *block, loop_nest *
     for (int i = 0; i < batch.depth; i++) {
         nest_loop loop = batch.loops[i];
         size_t bytes = task_bytes(kernel, block);
-        size_t size = larger(1, BLOCK_BYTES / bytes);
+        size_t size = larger(1, (size_t)(knob("BLOCK", 17) * 1024) / bytes);
+ size -= size > 1 ? size % 2 : 0; /* two lines may share a tile */
         size_t stride =
             smaller(stride_magnitude(loop.step[TRACK_IN]), stride_magnitude(loop.step[TRACK_OUT]));
         if (stride > 0 &&
@@ -115,13 +116,13 @@ const step *plan_line_task(planner *self, const line_task *task)
     return plan_repeat(self, &blocks, body, last_body);
 }
 
-bool transform_table(const cpu_kernel *kernel, void *table, size_t length)
+bool transform_table(const cpu_kernel *kernel, void *table, size_t length, long double scale)
 {
     line_layout line = native_layout(kernel, (ptrdiff_t)complex_bytes(kernel));
     line_task task = {
         .kind = KIND_COMPLEX,
         .in_place = true,
-        .scale = 1 / (long double)length,
+        .scale = scale / (long double)length,
         .length = length,
         .in = line,
         .out = line,

@@ -8,10 +8,14 @@
 
 typedef struct recipe recipe;
 
+typedef const step *recipe_builder(planner *self, const line_task *task, const recipe *chosen);
+
 struct recipe {
     double cost; /* infinite if the algorithm does not apply */
-    const step *(*build)(planner *self, const line_task *task, const recipe *chosen);
+    recipe_builder *build;
     size_t factors[3]; /* of the length, for algorithms that split it; unused ones are 1 */
+    /* For a real transform around a complex one, whose cost and factors the above include. */
+    recipe_builder *build_inner;
 };
 
 static inline void keep_cheaper(recipe *best, recipe other)
@@ -27,7 +31,8 @@ recipe choose_recipe(const cpu_kernel *kernel, const line_task *task);
 /* The steps for a task, in blocks of lines where that keeps the data in cache between them. */
 const step *plan_line_task(planner *self, const line_task *task);
 
-/* Replaces a scalar table by its forward transform over its length. False if memory runs out. */
-bool transform_table(const cpu_kernel *kernel, void *table, size_t length);
+/* Replaces a scalar table by its forward transform, times scale / length. False if memory runs
+ * out. */
+bool transform_table(const cpu_kernel *kernel, void *table, size_t length, long double scale);
 
 #endif

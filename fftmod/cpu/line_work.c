@@ -87,7 +87,7 @@ static bool add_tangle_factors(planner *self, line_work *work, const line_task *
     const cpu_kernel *kernel = self->kernel;
     size_t count = work->run.count;
     size_t vectors = divide_up(count, kernel->lanes);
-    bool plain = count <= MAX_PLAIN_TWIDDLES / 4;
+    bool plain = count <= MAX_PLAIN_TWIDDLES / 2;
     unit_roots roots = roots_of(self, task->length, task->backward);
     void *points = planner_allocate(self, plain ? vectors + 1 : 1, point_bytes(kernel));
     void *scalars = planner_allocate(self, plain ? 0 : vectors + 1, complex_bytes(kernel));

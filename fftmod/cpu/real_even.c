@@ -28,7 +28,6 @@ static line_task pairs_task(const line_task *task, const temporary *spectrum)
 
 static const step *build_even_real(planner *self, const line_task *task, const recipe *chosen)
 {
-    (void)chosen;
     temporary spectrum = spectrum_of_pairs(self->kernel, task);
     bool untangling = task->kind == KIND_REAL_TO_HALF;
     line_task tangling = *task;
@@ -38,7 +37,7 @@ static const step *build_even_real(planner *self, const line_task *task, const r
         batch_between(&task->batch, untangling ? TRACK_OUT : TRACK_IN, &spectrum.batch, TRACK_OUT);
     const step *tangle = plan_tangle(self, &tangling);
     line_task pairs = pairs_task(task, &spectrum);
-    const step *transform = plan_line_task(self, &pairs);
+    const step *transform = chosen->build_inner(self, &pairs, chosen);
 
     stage to_half[] = {{transform, BUFFER_IN, BUFFER_OUT, 0, 0},
                        {tangle, BUFFER_OUT, BUFFER_OUT, 0, 0}};
@@ -52,8 +51,9 @@ recipe even_real_recipe(const cpu_kernel *kernel, const line_task *task)
     temporary spectrum = spectrum_of_pairs(kernel, task);
     line_task pairs = pairs_task(task, &spectrum);
     ptrdiff_t stride = task->kind == KIND_REAL_TO_HALF ? task->out.stride : task->in.stride;
-    return (recipe){
-        .cost = choose_recipe(kernel, &pairs).cost + line_work_cost(kernel, task, stride),
-        .build = build_even_real,
-    };
+    recipe whole = choose_recipe(kernel, &pairs);
+    whole.cost += line_work_cost(kernel, task, stride);
+    whole.build_inner = whole.build;
+    whole.build = build_even_real;
+    return whole;
 }

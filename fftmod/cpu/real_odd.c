@@ -129,7 +129,7 @@ static const step *build_odd_real(planner *self, const line_task *task, const re
 
 static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_t first)
 {
-    recipe option = {0, build_odd_real, {first, task->length / first, 1}};
+    recipe option = {.build = build_odd_real, .factors = {first, task->length / first, 1}};
     folded fold = fold_of(kernel, task, option.factors);
     line_task reals = real_task(task, &fold, option.factors);
     line_task columns = complex_task(task, &fold);

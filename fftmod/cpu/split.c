@@ -13,8 +13,13 @@
 #include "sweep_plan.h"
 
 /* Three factors are tried from this size on, within this ratio of the cube root. */
-#define THREE_FACTOR_BYTES (4 * L2_BYTES)
+#define THREE_FACTOR_BYTES (5 * L2_BYTES)
 #define THREE_FACTOR_SPREAD 4
+
+/* For a line shorter than this a full search would take longer than the transform, so only the
+ * most balanced pairs of factors are tried. */
+#define THOROUGH_LENGTH 32768
+#define MAX_PAIRS 6
 
 static bool needs_temporary(const line_task *task)
 {
@@ -96,12 +101,14 @@ static const step *build_split(planner *self, const line_task *task, const recip
 static void consider(const cpu_kernel *kernel, const line_task *task, const temporary *between,
                      recipe *best, size_t first, size_t second)
 {
-    recipe option = {0, build_split, {first, second, task->length / first / second}};
+    recipe option = {.build = build_split, .factors = {first, second, task->length / first / second}};
     int count = count_factors(option.factors);
-    for (int i = 0; i < count && option.cost < best->cost; i++) {
+    for (int i = 0; i < count && (option.cost < best->cost || knob("K3", 0)); i++) {
         line_task part = digit_task(task, between, option.factors, i);
         option.cost += sweep_cost(kernel, &part, i == count - 1 ? 0 : SWEEP_FACTORS_OUT);
     }
+    if (knob("F0", 0) && (first != knob("F0", 0) || (knob("F1", 0) ? second != knob("F1", 0) : count == 3))) { return; } /*KNOB*/
+ if (count == 3) { option.cost *= knob("K3", 1); } /*KNOB*/
     keep_cheaper(best, option);
 }
 
@@ -110,10 +117,12 @@ recipe split_recipe(const cpu_kernel *kernel, const line_task *task)
     size_t n = task->length;
     temporary between = intermediate_of(kernel, task);
     recipe best = {.cost = INFINITY};
-    for (size_t factor = smaller((size_t)sqrt((double)n), MAX_TILE_LENGTH); factor >= 2; factor--) {
+    int pairs = 0;
+    for (size_t factor = smaller((size_t)sqrt((double)n), MAX_TILE_LENGTH); factor >= 2 && pairs < MAX_PAIRS; factor--) {
         if (n % factor == 0) {
             consider(kernel, task, &between, &best, factor, n / factor);
             consider(kernel, task, &between, &best, n / factor, factor);
+            pairs += n < THOROUGH_LENGTH;
         }
     }
     if (task_bytes(kernel, task) < THREE_FACTOR_BYTES) {

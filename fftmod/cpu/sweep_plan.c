@@ -16,6 +16,10 @@
 #define TANGLE_COST 4.0
 #define BEYOND_L1_COST 5.0
 #define BEYOND_L2_COST 40.0
+/* Cycles per byte where rows are far apart: for each doubling of a tile beyond L1, and for a panel
+ * a quarter as wide as it should be. */
+#define LONG_TILE_COST 0.04
+#define NARROW_ROW_COST 0.06
 /* Cycles per tile, and per job of tiles. */
 #define TILE_COST 15.0
 #define JOB_COST 60.0
@@ -30,6 +34,7 @@ typedef struct {
     sweep work; /* without its plan and tables */
     loop_nest outer;
     nest_loop lanes;
+    size_t bytes; /* of the task */
     size_t tile_length;
     tile_estimate tile;
     double cost;
@@ -128,9 +133,10 @@ static double body_cost(const sweep_draft *draft)
 }
 
 /* Returns the cost per point of the cache lines that a narrow panel fetches in vain. */
-static double choose_panel(const cpu_kernel *kernel, sweep *work)
+static double choose_panel(const cpu_kernel *kernel, sweep *work, size_t task_size)
 {
-    size_t fitting = larger(1, ((size_t)knob("PANEL", 768) << 10) / (work->tile_pitch * point_bytes(kernel)));
+    size_t tile_bytes = work->tile_pitch * point_bytes(kernel);
+    size_t fitting = larger(1, ((size_t)knob("PANEL", 768) << 10) / tile_bytes);
     size_t tiles = work->job_tiles = tiles_per_job(kernel, work->tile_pitch - 1);
     sweep_side *far[2];
     int far_count = 0;
@@ -145,17 +151,21 @@ static double choose_panel(const cpu_kernel *kernel, sweep *work)
     }
     work->panel_lanes = smaller(tiles, divide_up(work->lane_count, kernel->lanes)) * kernel->lanes;
 
-    double waste = 0;
+    if (far_count == 0) {
+        return 0;
+    }
+    /* In cycles per byte. Rows far apart are slow even if there are few of them. */
+    double waste = trip_cost(SIZE_MAX) - trip_cost(task_size);
+    waste += LONG_TILE_COST * fmax(0, log2((double)tile_bytes / (double)L1_BYTES));
     for (int i = 0; i < far_count; i++) {
         work->job_tiles = far[i]->access == ACCESS_FUSED ? tiles : work->job_tiles;
         size_t row = smaller(work->panel_lanes, work->lane_count) * (size_t)far[i]->lane_stride;
         if (row + CACHE_LINE < stride_magnitude(far[i]->row_stride)) {
             far[i]->lookahead = divide_up((size_t)knob("LOOK", 2048), larger(row, CACHE_LINE));
-            waste +=
-                trip_cost(SIZE_MAX) / 2 * (double)point_bytes(kernel) * CACHE_LINE / (double)row;
+            waste += NARROW_ROW_COST * (sqrt((double)PANEL_ROW_BYTES / (double)row) - 1);
         }
     }
-    return waste;
+    return waste * (double)point_bytes(kernel);
 }
 
 static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
@@ -180,7 +190,7 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
         moving += (double)rows * (i == 0 ? in_cost : out_cost);
     }
 
-    double per_point = choose_panel(kernel, work);
+    double per_point = choose_panel(kernel, work, draft->bytes);
     per_point += (extras & (SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT)) != 0 ? FACTOR_COST : 0;
     size_t tile_bytes = (work->tile_pitch + draft->tile.spare_points) * point_bytes(kernel);
     if (tile_bytes > L1_BYTES + 4 * point_bytes(kernel)) {
@@ -192,7 +202,7 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
     }
     size_t tiles = divide_up(work->lane_count, kernel->lanes) * nest_items(&draft->outer);
     size_t jobs = divide_up(work->lane_count, work->job_tiles * kernel->lanes) + (work->lane_count > kernel->lanes && work->lane_count % kernel->lanes != 0);
-    draft->cost = SWEEP_COST + JOB_COST * (double)(jobs * nest_items(&draft->outer)) + (double)tiles * (TILE_COST + moving + body_cost(draft) +
+    draft->cost = SWEEP_COST + trip_cost(draft->bytes) * (double)draft->bytes + JOB_COST * (double)(jobs * nest_items(&draft->outer)) + (double)tiles * (TILE_COST + moving + body_cost(draft) +
                                                 per_point * (double)draft->tile_length);
 }
 
@@ -203,6 +213,7 @@ static sweep_draft draft_sweep(const cpu_kernel *kernel, const line_task *task, 
     if (common.tile_length > MAX_TILE_LENGTH) {
         return (sweep_draft){.cost = INFINITY};
     }
+    common.bytes = task_bytes(kernel, task);
     common.tile = estimate_tile(kernel, common.tile_length);
     /* Room for bin n/2; and an odd pitch keeps the tiles of a panel in different cache sets. */
     common.work.tile_pitch =
@@ -227,8 +238,10 @@ static sweep_draft draft_sweep(const cpu_kernel *kernel, const line_task *task, 
         common.outer = (loop_nest){1, {{.count = 1}}};
     }
 
-    sweep_draft best = {.cost = INFINITY};
-    for (int i = 0; i < common.outer.depth; i++) {
+    sweep_draft best = common;
+    best.lanes = nest_take(&best.outer, 0);
+    cost_lanes(kernel, &best, extras);
+    for (int i = 1; i < common.outer.depth; i++) {
         sweep_draft draft = common;
         draft.lanes = nest_take(&draft.outer, i);
         cost_lanes(kernel, &draft, extras);
@@ -241,8 +254,7 @@ static sweep_draft draft_sweep(const cpu_kernel *kernel, const line_task *task, 
 
 double sweep_cost(const cpu_kernel *kernel, const line_task *task, int extras)
 {
-    size_t bytes = task_bytes(kernel, task);
-    return draft_sweep(kernel, task, extras).cost + trip_cost(bytes) * (double)bytes;
+    return draft_sweep(kernel, task, extras).cost;
 }
 
 /* Lays out the nest of panels, and numbers the tiles that differ in their table entries. */
@@ -310,8 +322,7 @@ step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *
     if (work->in_slots == NULL) {
         return NULL;
     }
-    size_t bytes = task_bytes(kernel, task);
-    return leaf_for_sweep(self, work, draft.cost + trip_cost(bytes) * (double)bytes,
+    return leaf_for_sweep(self, work, draft.cost,
                           work->panel_lanes / kernel->lanes * work->tile_pitch);
 }
 

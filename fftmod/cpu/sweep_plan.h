@@ -11,7 +11,7 @@
 
 /* Up to this many twiddles are tabulated one by one. More would crowd the data out of L1 and take
  * longer to compute than the transform does, so they are kept as two factors. */
-#define MAX_PLAIN_TWIDDLES ((size_t)knob("PLAIN", 2048))
+#define MAX_PLAIN_TWIDDLES ((size_t)knob("PLAIN", 1024))
 
 /* Short tiles go through each pass several at a time, which spreads the cost of the calls. */
 static inline size_t tiles_per_job(const cpu_kernel *kernel, size_t points)
@@ -47,10 +47,10 @@ step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *
 bool add_twiddles(planner *self, sweep_side *side, const table_shape *shape, size_t order,
                   bool backward);
 
-/* A point table in which row k of column c holds scale * values[k * row_step + c], or 0 from
- * `count` on. The values are a scalar table in the precision of their `owner`. */
+/* A point table in which row k of column c holds values[k * row_step + c], or 0 from
+ * `count` on. The values are a scalar table in the precision of spectrum_planner. */
 const void *spread_table(planner *self, const table_shape *shape, size_t rows, size_t row_step,
-                         const planner *owner, const void *values, size_t count, long double scale);
+                         const void *values, size_t count);
 
 /* The factor of a bin in untangling or tangling the transform of a real line of even length. */
 static inline exact tangle_twiddle(const line_task *task, const unit_roots *roots, size_t bin,

@@ -77,20 +77,38 @@ bool add_twiddles(planner *self, sweep_side *side, const table_shape *shape, siz
     return factors->scalars != NULL && (!lanes_differ || factors->points != NULL);
 }
 
-const void *spread_table(planner *self, const table_shape *shape, size_t rows, size_t row_step,
-                         const planner *owner, const void *values, size_t count, long double scale)
+/* Copies one point's values. Only long double goes through `exact`, which is slow. */
+static void spread_point(const cpu_kernel *kernel, void *points, size_t point, const void *values,
+                         size_t first, size_t step, size_t count)
 {
-    const cpu_kernel *kernel = self->kernel;
+    for (size_t lane = 0, index = first; lane < kernel->lanes; lane++, index += step) {
+        if (kernel->precision == PRECISION_LONG_DOUBLE) {
+            put_lane(kernel, points, point, lane, index < count ? get_scalar(kernel, values, index) : (exact){0});
+            continue;
+        }
+        for (size_t part = 0; part < 2; part++) {
+            double value = index < count ? ((const double *)values)[2 * index + part] : 0;
+            size_t place = (2 * point + part) * kernel->lanes + kernel->places[lane];
+            if (kernel->precision == PRECISION_FLOAT) {
+                ((float *)points)[place] = (float)value;
+            } else {
+                ((double *)points)[place] = value;
+            }
+        }
+    }
+}
+
+const void *spread_table(planner *self, const table_shape *shape, size_t rows, size_t row_step,
+                         const void *values, size_t count)
+{
+    const cpu_kernel kernel = *self->kernel;
     void *points =
-        values == NULL ? NULL : planner_allocate(self, shape->tiles * rows, point_bytes(kernel));
+        values == NULL ? NULL : planner_allocate(self, shape->tiles * rows, point_bytes(&kernel));
     nest_cursor cursor = cursor_at(&shape->columns, 0);
     for (size_t tile = 0; points != NULL && tile < shape->tiles; tile++) {
         for (size_t k = 0; k < rows; k++) {
-            size_t index = k * row_step + (size_t)cursor.offset[TRACK_TABLE];
-            for (size_t lane = 0; lane < kernel->lanes; lane++, index += shape->lane_step) {
-                put_lane(kernel, points, tile * rows + k, lane,
-                         index < count ? exact_scaled(get_scalar(owner->kernel, values, index), scale) : (exact){0});
-            }
+            size_t first = k * row_step + (size_t)cursor.offset[TRACK_TABLE];
+            spread_point(&kernel, points, tile * rows + k, values, first, shape->lane_step, count);
         }
         cursor_advance(&cursor, &shape->columns);
     }

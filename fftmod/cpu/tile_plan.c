@@ -52,7 +52,7 @@ static const void *rader_spectrum(planner *self, size_t prime, const uint32_t *p
     for (size_t q = 0; q < length; q++) {
         put_scalar(self->kernel, spectrum, q, root_at(&roots, powers[q == 0 ? 0 : length - q]));
     }
-    if (!transform_table(self->kernel, spectrum, length)) {
+    if (!transform_table(self->kernel, spectrum, length, 1)) {
         return NULL;
     }
     /* These are Gauss sums: the first is -1 and the others have the modulus sqrt(prime). */
@@ -92,7 +92,7 @@ static const prime_plan *plan_prime(planner *self, size_t prime, prime_recipe re
         const void *chirp = chirp_table(&passing, prime, false);
         plan.roots = keep_table(self, &passing, chirp, prime);
         if (plan.roots != NULL) {
-            spectrum = chirp_spectrum(&passing, chirp, prime, prime, recipe.convolution);
+            spectrum = chirp_spectrum(&passing, chirp, prime, prime, recipe.convolution, 1);
         }
     }
     plan.spectrum = keep_table(self, &passing, spectrum, recipe.convolution);
@@ -157,6 +157,12 @@ const tile_plan *plan_tile(planner *self, size_t length, bool backward, long dou
     size_t radices[MAX_PASSES];
     tile_plan plan = {.length = length, .backward = backward, .cached_passes = 1};
     plan.pass_count = choose_radices(self->kernel, length, radices);
+    if (tiles > 1 && plan.pass_count > 2 && radices[0] <= MAX_INLINE_RADIX) {
+        /* Such a job has its rows far apart, and the fewer a butterfly reads at once the better. */
+        size_t largest = radices[0];
+        radices[0] = radices[1];
+        radices[1] = largest;
+    }
     tile_pass *passes = planner_allocate(self, (size_t)plan.pass_count, sizeof *passes);
     unit_roots roots = roots_of(self, length, false);
     if (passes == NULL || roots.table == NULL) {
