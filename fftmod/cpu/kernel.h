@@ -68,7 +68,7 @@ typedef enum {
     ACCESS_COLUMNS, /* lanes are neighbouring complex values */
     ACCESS_ROWS,    /* each lane is a contiguous line; blocks are transposed in registers */
     ACCESS_ANY,     /* part by part: with whole vectors if lanes are neighbours, else one by one */
-    ACCESS_LINES,   /* for BODY_SPLIT: each line is contiguous, and has several lanes */
+    ACCESS_LINES,   /* on both sides: one or two contiguous lines are split across the lanes */
 } sweep_access;
 
 /* What row k of tile t, counted by TRACK_TABLE, is multiplied by. */
@@ -106,7 +106,7 @@ typedef enum {
     BODY_ODD_TO_HALF,
     BODY_HALF_TO_ODD,
     BODY_CONVOLVE, /* forward, times `body_table`, backward */
-    BODY_SPLIT,    /* one or two complex lines, which a first pass deals out to the lanes */
+    
 } sweep_body;
 
 /* One trip through memory: load a panel of tiles, transform each, store them, and so on. */
@@ -114,7 +114,7 @@ typedef struct {
     loop_nest panels; /* the innermost loop goes along the lanes */
     size_t lane_count;    /* lines, that is */
     size_t lane_position; /* what a lane adds to TRACK_POSITION */
-    size_t tile_lanes;    /* the kernel's lanes, except in BODY_SPLIT */
+    size_t tile_lanes;    /* the kernel's lanes, except with ACCESS_LINES */
     size_t panel_lanes;   /* a multiple of that */
     size_t job_tiles;     /* how many tiles of a panel go through the passes together */
     size_t tile_table;    /* what a tile within a panel adds to TRACK_TABLE */

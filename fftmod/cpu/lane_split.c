@@ -14,28 +14,54 @@
 
 /* Cycles per point, beyond those of the butterflies. */
 #define MOVING_COST 3.5
+#define TANGLE_COST 5.0
 #define NUDGING_COST 3.0
+#define PAIRING_COST 0.7
 #define BEYOND_L1_COST 1.5 /* for each doubling of the tile, from a quarter of L1 on */
 
-static bool is_contiguous(const cpu_kernel *kernel, const line_layout *line)
+/* Complex values, or pairs of reals, in the line that is split. */
+static size_t values_of(const line_task *task)
 {
-    return line->format.has_imaginary && line->format.imaginary == (ptrdiff_t)real_bytes(kernel) &&
-           line->stride == (ptrdiff_t)complex_bytes(kernel);
+    return task->kind == KIND_COMPLEX ? task->length : task->length / 2;
+}
+
+static sweep_side side_of(const line_task *task, nest_track track)
+{
+    bool half = task->kind == (track == TRACK_IN ? KIND_HALF_TO_REAL : KIND_REAL_TO_HALF);
+    line_layout line = track == TRACK_IN ? task->in : task->out;
+    line = task->kind == KIND_COMPLEX || half ? line : as_pairs(line);
+    size_t rows = values_of(task) + half;
+    if (line.format.limit >= rows * line.position_step) {
+        line.format.limit = NO_LIMIT;
+    }
+    return (sweep_side){
+        .format = line.format,
+        .access = ACCESS_LINES,
+        .rows = rows,
+        .row_stride = line.stride,
+        .row_position = line.position_step,
+    };
+}
+
+static bool is_contiguous(const cpu_kernel *kernel, sweep_side side)
+{
+    return side.format.has_imaginary && side.format.imaginary == (ptrdiff_t)real_bytes(kernel) &&
+           side.row_stride == (ptrdiff_t)complex_bytes(kernel);
 }
 
 static bool has_plain_twiddles(const line_task *task, size_t tile_lanes)
 {
-    return task->length * tile_lanes <= (nest_items(&task->batch) < 4 ? 1 : 2) * MAX_PLAIN_TWIDDLES;
+    return values_of(task) * tile_lanes <= plain_twiddles_for(task);
 }
 
 /* Row k - 1 of a square is for output k of the first pass, and a lane is one of its columns. */
-static bool add_square_twiddles(planner *self, sweep *work, const line_task *task, size_t radix)
+static bool add_square_twiddles(planner *self, factor_tables *factors, const line_task *task, size_t radix)
 {
     const cpu_kernel *kernel = self->kernel;
-    size_t m = task->length / radix;
+    size_t m = values_of(task) / radix;
     size_t squares = divide_up(m, radix);
-    bool plain = has_plain_twiddles(task, work->tile_lanes);
-    unit_roots roots = roots_of(self, task->length, task->backward);
+    bool plain = has_plain_twiddles(task, kernel->lanes / radix);
+    unit_roots roots = roots_of(self, values_of(task), task->backward);
     void *points = planner_allocate(self, (plain ? squares : 1) * (radix - 1), point_bytes(kernel));
     void *scalars = planner_allocate(self, plain ? 0 : squares * (radix - 1), complex_bytes(kernel));
     if (roots.table == NULL || points == NULL || scalars == NULL) {
@@ -48,31 +74,24 @@ static bool add_square_twiddles(planner *self, sweep *work, const line_task *tas
                 put_scalar(kernel, scalars, entry, root_at(&roots, k * column));
             }
             for (size_t j = 0; (plain || square == 0) && j < radix; j++) {
-                exact value = plain ? root_at(&roots, k * (column + j)) : nudge_at(&roots, k * j);
-                for (size_t lane = j; lane < kernel->lanes; lane += radix) {
-                    put_lane(kernel, points, entry, lane, value);
-                }
+                put_lanes(kernel, points, entry, j, radix,
+                          plain ? root_at(&roots, k * (column + j)) : nudge_at(&roots, k * j));
             }
         }
     }
-    work->in.factors = (factor_tables){plain ? FACTORS_POINTS : FACTORS_NUDGED, points, scalars};
+    *factors = (factor_tables){plain ? FACTORS_POINTS : FACTORS_NUDGED, points, scalars};
     return true;
 }
 
-static sweep_side side_of(const line_task *task, const line_layout *line, ptrdiff_t line_stride)
+static bool add_tables(planner *self, sweep *work, const line_task *task, size_t radix, size_t m)
 {
-    sweep_side side = {
-        .format = line->format,
-        .access = ACCESS_LINES,
-        .rows = task->length,
-        .row_stride = line->stride,
-        .lane_stride = line_stride,
-        .row_position = line->position_step,
-    };
-    if (side.format.limit >= task->length * line->position_step) {
-        side.format.limit = NO_LIMIT;
+    bool joins = task->kind == KIND_HALF_TO_REAL;
+    tangle_bins bins = {0, radix, m / 2 + 1, m / 2 * radix};
+    if (task->kind != KIND_COMPLEX &&
+        !add_tangle_factors(self, joins ? &work->in.factors : &work->out.factors, task, bins, work->scale)) {
+        return false;
     }
-    return side;
+    return add_square_twiddles(self, joins ? &work->out.factors : &work->in.factors, task, radix);
 }
 
 static const step *build_lane_split(planner *self, const line_task *task, const recipe *chosen)
@@ -86,38 +105,40 @@ static const step *build_lane_split(planner *self, const line_task *task, const 
     sweep work = {
         .lane_count = lines.count,
         .tile_lanes = kernel->lanes / radix,
-        .tile_pitch = m,
-        .in = side_of(task, &task->in, lines.step[TRACK_IN]),
-        .out = side_of(task, &task->out, lines.step[TRACK_OUT]),
-        .body = BODY_SPLIT,
-        .scale = task->scale,
+        .tile_pitch = m + 1,
+        .in = side_of(task, TRACK_IN),
+        .out = side_of(task, TRACK_OUT),
+        .body = body_of(task, 0),
+        .scale = task->kind == KIND_REAL_TO_HALF ? task->scale / 2 : task->scale,
     };
+    work.in.lane_stride = lines.step[TRACK_IN];
+    work.out.lane_stride = lines.step[TRACK_OUT];
     work.job_tiles = smaller(tiles_per_job(kernel, m), divide_up(lines.count, work.tile_lanes));
     work.panel_lanes = work.job_tiles * work.tile_lanes;
     work.panels = (loop_nest){1, {in_blocks_of(lines, work.panel_lanes)}};
     for (int i = 0; i < outer.depth; i++) {
         nest_add(&work.panels, outer.loops[i]);
     }
-    if (!add_square_twiddles(self, &work, task, radix)) {
+    if (!add_tables(self, &work, task, radix, m)) {
         return NULL;
     }
-    work.plan = plan_tile(self, m, task->backward, task->scale, work.job_tiles);
-    return leaf_for_sweep(self, &work, chosen->cost, 2 * work.job_tiles * m);
+    work.plan = plan_tile(self, m, task->backward, task->kind == KIND_COMPLEX ? task->scale : 1, 1);
+    return leaf_for_sweep(self, &work, chosen->cost, 2 * work.job_tiles * work.tile_pitch);
 }
 
 static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_t tile_lanes)
 {
     size_t radix = kernel->lanes / tile_lanes;
-    size_t m = radix < 2 ? 0 : task->length / radix;
+    size_t m = radix < 2 ? 0 : values_of(task) / radix;
     size_t tile_bytes = m * point_bytes(kernel);
-    if (m < radix || m * radix != task->length || tile_bytes > MAX_SPLIT_TILE_BYTES) {
+    if (m < larger(radix, 2) || m * radix != values_of(task) || tile_bytes > MAX_SPLIT_TILE_BYTES) {
         return (recipe){.cost = INFINITY};
     }
     tile_estimate tile = estimate_tile(kernel, m);
-    if (tile.last_radix > MAX_INLINE_RADIX) {
+    if (task->kind == KIND_COMPLEX && tile.last_radix > MAX_INLINE_RADIX) {
         return (recipe){.cost = INFINITY};
     }
-    double per_point = pass_cost(kernel, radix) + __builtin_ctzll(radix) + MOVING_COST +
+    double per_point = pass_cost(kernel, radix) + (task->kind == KIND_COMPLEX ? 0 : TANGLE_COST) + __builtin_ctzll(radix) + MOVING_COST +
                        (has_plain_twiddles(task, tile_lanes) ? 0 : NUDGING_COST) +
                        BEYOND_L1_COST * fmax(0, log2((double)tile_bytes / (double)(L1_BYTES / 4)));
     loop_nest batch = task->batch;
@@ -126,15 +147,17 @@ static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_
     size_t tiles = divide_up(lines, tile_lanes) * nest_items(&batch);
     size_t bytes = task_bytes(kernel, task);
     double cost = SWEEP_COST + trip_cost(bytes) * (double)bytes +
-                  (double)tiles * (tile.cost + (per_point + (tile_lanes == 2 ? 0.7 : 0)) * (double)round_up(m, radix));
+                  (double)tiles * (tile.cost + (per_point + (tile_lanes == 2 ? PAIRING_COST : 0)) * (double)round_up(m, radix));
     return (recipe){cost * knob(tile_lanes == 1 ? "KS1" : "KS2", 1), build_lane_split, .factors = {radix, m, 1}};
 }
 
 recipe lane_split_recipe(const cpu_kernel *kernel, const line_task *task)
 {
     recipe best = {.cost = INFINITY};
-    if (task->kind == KIND_COMPLEX && is_contiguous(kernel, &task->in) &&
-        is_contiguous(kernel, &task->out)) {
+    sweep_side in = side_of(task, TRACK_IN);
+    bool whole = task->kind == KIND_COMPLEX || task->length % 2 == 0;
+    whole &= task->kind != KIND_HALF_TO_REAL || in.format.limit == NO_LIMIT;
+    if (whole && is_contiguous(kernel, in) && is_contiguous(kernel, side_of(task, TRACK_OUT))) {
         keep_cheaper(&best, recipe_with(kernel, task, 1));
         keep_cheaper(&best, recipe_with(kernel, task, 2));
     }

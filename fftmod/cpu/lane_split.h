@@ -1,4 +1,4 @@
-/* Planning contiguous complex lines as one sweep in which a line fills the lanes of its own tile. */
+/* Planning contiguous lines as one sweep in which a line fills the lanes of its own tile. */
 #ifndef FFTMOD_CPU_LANE_SPLIT_H
 #define FFTMOD_CPU_LANE_SPLIT_H
 

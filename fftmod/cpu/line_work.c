@@ -82,35 +82,9 @@ const step *plan_real_origin(planner *self, const line_layout *line, const loop_
     return plan_copy(self, LINE_CLEAR_IMAGINARY, &line->format, &origins);
 }
 
-static bool add_tangle_factors(planner *self, line_work *work, const line_task *task)
-{
-    const cpu_kernel *kernel = self->kernel;
-    size_t count = work->run.count;
-    size_t vectors = divide_up(count, kernel->lanes);
-    bool plain = count <= MAX_PLAIN_TWIDDLES / 2;
-    unit_roots roots = roots_of(self, task->length, task->backward);
-    void *points = planner_allocate(self, plain ? vectors + 1 : 1, point_bytes(kernel));
-    void *scalars = planner_allocate(self, plain ? 0 : vectors + 1, complex_bytes(kernel));
-    if (roots.table == NULL || points == NULL || scalars == NULL) {
-        return false;
-    }
-    for (size_t entry = 0; entry <= vectors; entry++) {
-        size_t bin = 1 + (entry < vectors ? entry * kernel->lanes : count - smaller(count, kernel->lanes));
-        if (!plain) {
-            put_scalar(kernel, scalars, entry, tangle_twiddle(task, &roots, bin, work->scale));
-        }
-        for (size_t lane = 0; (plain || entry == 0) && lane < kernel->lanes; lane++) {
-            put_lane(kernel, points, entry, lane,
-                     plain ? tangle_twiddle(task, &roots, smaller(bin + lane, count), work->scale)
-                           : nudge_at(&roots, lane));
-        }
-    }
-    work->factors = (factor_tables){plain ? FACTORS_POINTS : FACTORS_NUDGED, points, scalars};
-    return true;
-}
-
 const step *plan_tangle(planner *self, const line_task *task)
 {
+    const cpu_kernel *kernel = self->kernel;
     bool untangling = task->kind == KIND_REAL_TO_HALF;
     line_work work = {
         .operation = untangling ? LINE_UNTANGLE : LINE_TANGLE,
@@ -120,5 +94,7 @@ const step *plan_tangle(planner *self, const line_task *task)
         .half = task->length / 2,
         .scale = untangling ? task->scale / 2 : task->scale,
     };
-    return add_tangle_factors(self, &work, task) ? plan_pieces(self, &work, task->batch) : NULL;
+    size_t count = work.run.count;
+    tangle_bins bins = {1, kernel->lanes, divide_up(count, kernel->lanes) + 1, 1 + count - smaller(count, kernel->lanes)};
+    return add_tangle_factors(self, &work.factors, task, bins, work.scale) ? plan_pieces(self, &work, task->batch) : NULL;
 }

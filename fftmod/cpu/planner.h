@@ -82,6 +82,15 @@ static inline void put_lane(const cpu_kernel *kernel, void *table, size_t point,
     put_parts(kernel, table, re, re + kernel->lanes, value);
 }
 
+/* Lane `first` of each group of lanes. */
+static inline void put_lanes(const cpu_kernel *kernel, void *table, size_t point, size_t first,
+                             size_t group, exact value)
+{
+    for (size_t lane = first; lane < kernel->lanes; lane += group) {
+        put_lane(kernel, table, point, lane, value);
+    }
+}
+
 static inline exact get_scalar(const cpu_kernel *kernel, const void *table, size_t index)
 {
     size_t re = 2 * index;

@@ -83,8 +83,8 @@ static size_t tile_points(const sweep *work)
     size_t passes = (size_t)work->plan->pass_count * (work->body == BODY_CONVOLVE ? 2 : 1);
     bool odd = work->body == BODY_ODD_TO_HALF || work->body == BODY_HALF_TO_ODD;
     
-    if (work->body == BODY_SPLIT) {
-        return work->plan->length * (passes + 2);
+    if (work->in.access == ACCESS_LINES) {
+ return work->plan->length * (passes + 2 + (work->body != BODY_COMPLEX));
     }
     return work->plan->length * passes / (odd ? 2 : 1) +
            (work->in.access == ACCESS_FUSED ? 0 : work->in.rows) +

@@ -40,7 +40,7 @@ typedef struct {
     double cost;
 } sweep_draft;
 
-static sweep_body body_of(const line_task *task, int extras)
+sweep_body body_of(const line_task *task, int extras)
 {
     bool even = task->length % 2 == 0;
     if (task->kind == KIND_REAL_TO_HALF) {

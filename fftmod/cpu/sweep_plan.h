@@ -3,7 +3,7 @@
 #define FFTMOD_CPU_SWEEP_PLAN_H
 
 #include "line_task.h"
-#include "roots.h"
+
 #include "step.h"
 
 /* Cycles to start a sweep. */
@@ -11,7 +11,13 @@
 
 /* Up to this many twiddles are tabulated one by one. More would crowd the data out of L1 and take
  * longer to compute than the transform does, so they are kept as two factors. */
-#define MAX_PLAIN_TWIDDLES ((size_t)knob("PLAIN", 1024))
+#define MAX_PLAIN_TWIDDLES ((size_t)1024)
+
+/* A batch repays a larger table. */
+static inline size_t plain_twiddles_for(const line_task *task)
+{
+    return nest_items(&task->batch) < 4 ? MAX_PLAIN_TWIDDLES : 2 * MAX_PLAIN_TWIDDLES;
+}
 
 /* Short tiles go through each pass several at a time, which spreads the cost of the calls. */
 static inline size_t tiles_per_job(const cpu_kernel *kernel, size_t points)
@@ -28,6 +34,8 @@ enum {
     SWEEP_FACTORS_OUT = 2,
     SWEEP_CONVOLVES = 4,
 };
+
+sweep_body body_of(const line_task *task, int extras);
 
 /* Infinite if the length is too much for a tile. */
 double sweep_cost(const cpu_kernel *kernel, const line_task *task, int extras);
@@ -52,15 +60,16 @@ bool add_twiddles(planner *self, sweep_side *side, const table_shape *shape, siz
 const void *spread_table(planner *self, const table_shape *shape, size_t rows, size_t row_step,
                          const void *values, size_t count);
 
-/* The factor of a bin in untangling or tangling the transform of a real line of even length. */
-static inline exact tangle_twiddle(const line_task *task, const unit_roots *roots, size_t bin,
-                                   long double scale)
-{
-    exact root = root_at(roots, bin);
-    return exact_scaled((exact){-root.im, root.re}, task->kind == KIND_REAL_TO_HALF ? -scale : scale);
-}
-
-/* A scalar table of them, for bins 0 to n/4. */
+/* A scalar table for untangling or tangling bins 0 to n/4 of a real line of even length. */
 const void *tangle_twiddles(planner *self, const line_task *task, long double scale);
+
+/* Rows of `width` neighbouring bins each, from `first` on. The last row starts at `last`. */
+typedef struct {
+    size_t first, width, rows, last;
+} tangle_bins;
+
+/* The same twiddles, with lanes along the bins. */
+bool add_tangle_factors(planner *self, factor_tables *factors, const line_task *task,
+                        tangle_bins bins, long double scale);
 
 #endif

@@ -115,6 +115,37 @@ const void *spread_table(planner *self, const table_shape *shape, size_t rows, s
     return points;
 }
 
+static exact tangle_twiddle(const line_task *task, const unit_roots *roots, size_t bin, long double scale)
+{
+    exact root = root_at(roots, wrapped(bin, task->length));
+    return exact_scaled((exact){-root.im, root.re}, task->kind == KIND_REAL_TO_HALF ? -scale : scale);
+}
+
+bool add_tangle_factors(planner *self, factor_tables *factors, const line_task *task,
+                        tangle_bins bins, long double scale)
+{
+    const cpu_kernel *kernel = self->kernel;
+    bool plain = (bins.rows - 1) * kernel->lanes <= plain_twiddles_for(task) / 2;
+    unit_roots roots = roots_of(self, task->length, task->backward);
+    void *points = planner_allocate(self, plain ? bins.rows : 1, point_bytes(kernel));
+    void *scalars = planner_allocate(self, plain ? 0 : bins.rows, complex_bytes(kernel));
+    if (roots.table == NULL || points == NULL || scalars == NULL) {
+        return false;
+    }
+    for (size_t row = 0; row < bins.rows; row++) {
+        size_t bin = row + 1 < bins.rows ? bins.first + row * bins.width : bins.last;
+        if (!plain) {
+            put_scalar(kernel, scalars, row, tangle_twiddle(task, &roots, bin, scale));
+        }
+        for (size_t j = 0; (plain || row == 0) && j < bins.width; j++) {
+            put_lanes(kernel, points, row, j, bins.width,
+                      plain ? tangle_twiddle(task, &roots, bin + j, scale) : nudge_at(&roots, j));
+        }
+    }
+    *factors = (factor_tables){plain ? FACTORS_POINTS : FACTORS_NUDGED, points, scalars};
+    return true;
+}
+
 const void *tangle_twiddles(planner *self, const line_task *task, long double scale)
 {
     size_t count = task->length / 4 + 1;

@@ -43,19 +43,29 @@ INLINE void store_columns(char *address, cvec value, size_t count)
     store_halves(address, sizeof(vec), value, count);
 }
 
-/* LANES neighbouring complex values, of which lane 0 is the one at `highest`. */
+/* LANES complex values in falling order, of which lane 0 is the one at `highest`. */
+INLINE cvec load_falling_halves(const char *highest, ptrdiff_t gap)
+{
+    const char *last = highest + COMPLEX_BYTES - sizeof(vec);
+    return deinterleave_falling((interleaved){load(last + gap), load(last)});
+}
+
+INLINE void store_falling_halves(char *highest, ptrdiff_t gap, cvec value)
+{
+    char *last = highest + COMPLEX_BYTES - sizeof(vec);
+    interleaved pairs = interleave_falling(value);
+    store(last + gap, pairs.first);
+    store(last, pairs.last);
+}
+
 INLINE cvec load_falling(const char *highest)
 {
-    const char *lowest = highest - (LANES - 1) * COMPLEX_BYTES;
-    return deinterleave_falling((interleaved){load(lowest), load(lowest + sizeof(vec))});
+    return load_falling_halves(highest, -(ptrdiff_t)sizeof(vec));
 }
 
 INLINE void store_falling(char *highest, cvec value)
 {
-    char *lowest = highest - (LANES - 1) * COMPLEX_BYTES;
-    interleaved pairs = interleave_falling(value);
-    store(lowest, pairs.first);
-    store(lowest + sizeof(vec), pairs.last);
+    store_falling_halves(highest, -(ptrdiff_t)sizeof(vec), value);
 }
 
 INLINE float from_half(uint16_t bits)

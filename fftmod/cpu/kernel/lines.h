@@ -85,15 +85,6 @@ INLINE void tangle_ends(const line_work *work, const line_piece *piece)
     }
 }
 
-/* The twiddles carry the scale too. */
-INLINE void tangle_vectors(cvec *low, cvec *high, const factor_tables *twiddles, factor_kind kind,
-                           size_t entry, real scale)
-{
-    mirrored bins = fold_bins(*low, *high);
-    unfold_bins(scaled(bins.sum, scale), with_factor(bins.difference, twiddles, kind, entry, 0, 1),
-                low, high);
-}
-
 /* For a piece of at least one vector, contiguous on both sides. Its last vector may overlap the one
  * before, so it is read first, and written last. */
 INLINE void tangle_contiguous(const line_work *work, line_piece piece, factor_kind kind)

@@ -44,18 +44,22 @@ typedef struct {
     size_t span;
     const scalar *twiddles;
     char *row;       /* in memory, element j is at row + j * row_stride ... */
-    char *first_row; /* ... except input 0, which a backward plan may wrap round */
+    char *first_row; /* ... except element 0, which a backward plan may wrap round */
     ptrdiff_t row_stride;
     ptrdiff_t gap;
     size_t lanes;
     real scale;
 } butterfly_ports;
 
+INLINE char *row_of(const butterfly_ports *ports, int j)
+{
+    return j == 0 ? ports->first_row : ports->row + j * ports->row_stride;
+}
+
 INLINE cvec fetch(const butterfly_ports *ports, pass_kind kind, int j)
 {
     if (kind == PASS_FIRST_FROM_MEMORY) {
-        return load_halves(j == 0 ? ports->first_row : ports->row + j * ports->row_stride,
-                           ports->gap, ports->lanes);
+        return load_halves(row_of(ports, j), ports->gap, ports->lanes);
     }
     cvec value = ports->points[j * ports->span];
     if (kind >= PASS_LATER && j > 0) {
@@ -68,7 +72,7 @@ INLINE void deliver(const butterfly_ports *ports, pass_kind kind, int k, cvec va
 {
     if (kind == PASS_LAST_TO_MEMORY || kind == PASS_ONLY_TO_MEMORY) {
         value = kind == PASS_ONLY_TO_MEMORY ? scaled(value, ports->scale) : value;
-        store_halves(ports->row + k * ports->row_stride, ports->gap, value, ports->lanes);
+        store_halves(row_of(ports, k), ports->gap, value, ports->lanes);
     } else {
         ports->points[k * ports->span] = value;
     }
@@ -152,10 +156,11 @@ INLINE void across_tiles(const tile_job *job, const fused_rows *rows, butterfly_
         if (rows->far) {
             prefetch_points((uintptr_t)ports.row + (uintptr_t)next, ports.row_stride, radix);
         }
-        butterfly(&ports, kind, radix);
-        ports.points += job->pitch;
+        ports.first_row = kind == PASS_FIRST_FROM_MEMORY ? ports.first_row : ports.row;
+ butterfly(&ports, kind, radix);
+ ports.points += job->pitch;
         ports.row += rows->tile_stride;
-        ports.first_row += kind == PASS_FIRST_FROM_MEMORY ? rows->tile_stride : 0;
+        ports.first_row += rows->tile_stride;
     }
 }
 
@@ -190,7 +195,7 @@ INLINE void pass_to_memory(const tile_job *job, const pass_range *range, pass_ki
         .span = span,
         .twiddles = job->plan->scaled_twiddles,
         .row = rows->origin,
-        .first_row = rows->origin,
+        
         .row_stride = (ptrdiff_t)span * rows->stride,
         .gap = rows->gap,
         .lanes = CHEAP_MASKS ? rows->lanes : LANES,

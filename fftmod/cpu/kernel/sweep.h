@@ -2,9 +2,8 @@
 #ifndef FFTMOD_CPU_KERNEL_SWEEP_H
 #define FFTMOD_CPU_KERNEL_SWEEP_H
 
+#include "split_sweep.h"
 #include "tile_io.h"
-#include "tile_real.h"
-#include "tile_split.h"
 
 /* A tile is loaded beyond its own end, so that the second transform ends in the right place. */
 static void convolve_tiles(const sweep *work, const tile_job *job, size_t table)
@@ -90,7 +89,7 @@ INLINE void run_job(const sweep *work, const panel *in, const panel *out, cvec *
 
 INLINE void run_panel(const sweep *work, const panel *in, const panel *out, cvec *spare)
 {
-    if (work->body == BODY_SPLIT) {
+    if (LANES > 1 && work->in.access == ACCESS_LINES) {
         run_split_panel(work, in, out, spare);
         return;
     }

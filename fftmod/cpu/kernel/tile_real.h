@@ -3,30 +3,34 @@
 #ifndef FFTMOD_CPU_KERNEL_TILE_REAL_H
 #define FFTMOD_CPU_KERNEL_TILE_REAL_H
 
+#include "panel.h"
 #include "tile.h"
 
-/* Bins k and n/2 - k of the transform of n/2 pairs determine the same bins of the transform of n
- * reals, and the reverse. Both ways are these two halves with a product between them. */
 typedef struct {
     cvec sum, difference;
 } mirrored;
 
+/* Of one value and the conjugate of another. */
 INLINE mirrored fold_bins(cvec low, cvec high)
 {
     return (mirrored){{low.re + high.re, low.im - high.im}, {low.re - high.re, low.im + high.im}};
 }
 
-INLINE void unfold_bins(cvec sum, cvec turned, cvec *low, cvec *high)
+/* Bins k and n/2 - k of the transform of n/2 pairs determine the same bins of the transform of n
+ * reals, and the reverse. Only the twiddles tell the two ways apart; they carry the scale too. */
+INLINE void tangle_vectors(cvec *low, cvec *high, const factor_tables *twiddles, factor_kind kind,
+                           size_t entry, real scale)
 {
+    mirrored bins = fold_bins(*low, *high);
+    cvec sum = scaled(bins.sum, scale);
+    cvec turned = with_factor(bins.difference, twiddles, kind, entry, 0, 1);
     *low = add(sum, turned);
     *high = (cvec){sum.re - turned.re, turned.im - sum.im};
 }
 
-/* The twiddle carries the scale too. */
-INLINE void tangle_points(cvec *low, cvec *high, scalar twiddle, real scale)
+INLINE void tangle_points(cvec *low, cvec *high, const scalar *twiddles, size_t k, real scale)
 {
-    mirrored bins = fold_bins(*low, *high);
-    unfold_bins(scaled(bins.sum, scale), rotate(bins.difference, twiddle), low, high);
+    tangle_vectors(low, high, &(factor_tables){.scalars = twiddles}, FACTORS_SCALARS, k, scale);
 }
 
 /* A scale of 1 would give twice the half spectrum. */
@@ -40,7 +44,7 @@ static void even_to_half(const tile_job *job, const scalar *twiddles, real scale
         tile[0] = (cvec){.re = first.re + first.im};
         tile[half] = (cvec){.re = first.re - first.im};
         for (size_t k = 1; k <= half / 2; k++) {
-            tangle_points(&tile[k], &tile[half - k], twiddles[k], scale);
+            tangle_points(&tile[k], &tile[half - k], twiddles, k, scale);
         }
     }
 }
@@ -53,7 +57,7 @@ static void half_to_even(const tile_job *job, const scalar *twiddles, real scale
         cvec *tile = job->tile + i * job->pitch;
         tile[0] = scaled((cvec){tile[0].re + tile[half].re, tile[0].re - tile[half].re}, scale);
         for (size_t k = 1; k <= half / 2; k++) {
-            tangle_points(&tile[slots[k]], &tile[slots[half - k]], twiddles[k], scale);
+            tangle_points(&tile[slots[k]], &tile[slots[half - k]], twiddles, k, scale);
         }
     }
     transform_tile(job);

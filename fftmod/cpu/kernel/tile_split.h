@@ -2,8 +2,9 @@
  *
  * Seen as `radix` rows of m values, it is transformed down the columns, twiddled, and transposed, all
  * in registers, a square at a time. Lane k then holds the m values whose transform is bins k,
- * k + radix, and so on, which makes each point of the finished tile a run of neighbouring bins. The
- * radix is LANES, or half of that with two lines to a tile. */
+ * k + radix, and so on, which makes each point of the finished tile a run of neighbouring bins.
+ * Joining is the same from the other end. The radix is LANES, or half of that with two lines to a
+ * tile. */
 #ifndef FFTMOD_CPU_KERNEL_TILE_SPLIT_H
 #define FFTMOD_CPU_KERNEL_TILE_SPLIT_H
 
@@ -11,126 +12,120 @@
 #include "tile.h"
 #include "transpose.h"
 
+/* The lines of a job in memory. */
+typedef struct {
+    char *origin;
+    ptrdiff_t tile_stride;
+    ptrdiff_t gap; /* from the first line of a tile to the second */
+} job_lines;
+
+INLINE ptrdiff_t gap_of(job_lines lines, int radix)
+{
+    return radix == LANES ? (ptrdiff_t)sizeof(vec) : lines.gap;
+}
+
+INLINE void twiddle_square(cvec *x, const factor_tables *twiddles, size_t entry, int radix,
+                           factor_kind kind)
+{
+    UNROLLED
+    for (int k = 1; k < radix; k++) {
+        x[k] = with_factor(x[k], twiddles, kind, entry + k - 1, k - 1, 1);
+    }
+}
+
 INLINE void split_square(butterfly_ports ports, const factor_tables *twiddles, size_t entry,
                          cvec *tile, const uint32_t *slots, int radix, factor_kind kind)
 {
     cvec x[LANES];
     ports.points = x;
     butterfly(&ports, PASS_FIRST_FROM_MEMORY, radix);
-    vec re[LANES];
-    vec im[LANES];
+    twiddle_square(x, twiddles, entry, radix, kind);
+    vec parts[LANES];
     UNROLLED
-    for (int k = 0; k < radix; k++) {
-        cvec value = k == 0 ? x[0] : with_factor(x[k], twiddles, kind, entry + k - 1, k - 1, 1);
-        re[k] = value.re;
-        im[k] = value.im;
-    }
-    transpose_lanes(re, radix);
-    UNROLLED
-    for (int j = 0; j < radix; j++) {
-        tile[slots[j]].re = re[j];
-    }
-    transpose_lanes(im, radix);
-    UNROLLED
-    for (int j = 0; j < radix; j++) {
-        tile[slots[j]].im = im[j];
+    for (int part = 0; part < 2; part++) {
+        UNROLLED
+        for (int k = 0; k < radix; k++) {
+            parts[k] = part == 0 ? x[k].re : x[k].im;
+        }
+        transpose_lanes(parts, radix);
+        UNROLLED
+        for (int j = 0; j < radix; j++) {
+            *(part == 0 ? &tile[slots[j]].re : &tile[slots[j]].im) = parts[j];
+        }
     }
 }
 
+INLINE void join_square(butterfly_ports ports, const factor_tables *twiddles, size_t entry,
+                        const cvec *points, int radix, factor_kind kind)
+{
+    cvec x[LANES];
+    vec parts[LANES];
+    UNROLLED
+    for (int part = 0; part < 2; part++) {
+        UNROLLED
+        for (int j = 0; j < radix; j++) {
+            parts[j] = part == 0 ? points[j].re : points[j].im;
+        }
+        transpose_lanes(parts, radix);
+        UNROLLED
+        for (int k = 0; k < radix; k++) {
+            *(part == 0 ? &x[k].re : &x[k].im) = parts[k];
+        }
+    }
+    twiddle_square(x, twiddles, entry, radix, kind);
+    ports.points = x;
+    butterfly(&ports, PASS_ONLY_TO_MEMORY, radix);
+}
+
 /* If the radix does not divide m, the last square overlaps the one before. */
-INLINE void split_lines(const tile_job *job, const fused_rows *lines, factor_tables twiddles,
+INLINE void each_square(const tile_job *job, job_lines lines, factor_tables twiddles, bool joining,
                         int radix, factor_kind kind)
 {
     size_t m = job->plan->length;
-    const uint32_t *slots = job->plan->slots;
     ptrdiff_t row_stride = (ptrdiff_t)m * COMPLEX_BYTES;
     ptrdiff_t wrap = job->plan->backward ? radix * row_stride : 0;
     butterfly_ports ports = {
         .span = 1,
         .row_stride = job->plan->backward ? -row_stride : row_stride,
-        .gap = radix == LANES ? (ptrdiff_t)sizeof(vec) : lines->gap,
+        .gap = gap_of(lines, radix),
         .lanes = LANES,
+        .scale = 1,
     };
-    for (size_t i = 0; i < job->tiles; i++) {
-        char *line = lines->origin + (ptrdiff_t)i * lines->tile_stride;
-        cvec *tile = job->tile + i * job->pitch;
-        for (size_t next = 0, entry = 0; next < m; next += radix, entry += radix - 1) {
-            size_t column = smaller(next, m - radix);
-            ports.first_row = line + column * COMPLEX_BYTES;
+    prefetcher *ahead = job->ahead;
+    size_t pitch = job->pitch;
+    cvec *end = job->tile + job->tiles * pitch;
+    for (size_t next = 0, entry = 0; next < m; next += radix, entry += radix - 1) {
+        size_t column = smaller(next, m - radix);
+        const uint32_t *slots = job->plan->slots + column;
+        ports.first_row = lines.origin + column * COMPLEX_BYTES;
+        for (cvec *tile = job->tile; tile < end; tile += pitch) {
+            pace(ahead, 2 * radix);
             ports.row = ports.first_row + wrap;
-            pace(job->ahead, 2 * radix);
-            split_square(ports, &twiddles, entry, tile, slots + column, radix, kind);
+            joining ? join_square(ports, &twiddles, entry, tile + column, radix, kind)
+                    : split_square(ports, &twiddles, entry, tile, slots, radix, kind);
+            ports.first_row += lines.tile_stride;
         }
     }
 }
 
-OUTLINE void load_split(const sweep *work, const tile_job *job, const fused_rows *lines)
+/* Calls an inline function with the radix and the kind of factors as constant last arguments. */
+#define WITH_RADIX(radix, kind, function, ...)                                                     \
+    ((kind) == FACTORS_NUDGED ? function(__VA_ARGS__, radix, FACTORS_NUDGED)                       \
+                              : function(__VA_ARGS__, radix, FACTORS_POINTS))
+#define WITH_CONSTANT_SPLIT(work, kind, ...)                                                       \
+    (PAIRS > 1 && (work)->tile_lanes == 2 ? WITH_RADIX(PAIRS, kind, __VA_ARGS__)                   \
+                                          : WITH_RADIX(LANES, kind, __VA_ARGS__))
+
+OUTLINE void load_split(const sweep *work, const tile_job *job, const job_lines *lines)
 {
-    bool nudged = work->in.factors.kind == FACTORS_NUDGED;
-    if (LANES > 1 && work->tile_lanes == 1) {
-        nudged ? split_lines(job, lines, work->in.factors, LANES, FACTORS_NUDGED)
-               : split_lines(job, lines, work->in.factors, LANES, FACTORS_POINTS);
-    } else if (PAIRS > 1) {
-        nudged ? split_lines(job, lines, work->in.factors, PAIRS, FACTORS_NUDGED)
-               : split_lines(job, lines, work->in.factors, PAIRS, FACTORS_POINTS);
-    }
+    const factor_tables *twiddles = &work->in.factors;
+    WITH_CONSTANT_SPLIT(work, twiddles->kind, each_square, job, *lines, *twiddles, false);
 }
 
-/* Copies a line that has to be converted or padded first. */
-OUTLINE void stage_line(const sweep_side *side, const char *line, real *copy)
+OUTLINE void store_joined(const sweep *work, const tile_job *job, const job_lines *lines)
 {
-    const value_format *format = &side->format;
-    size_t reals = 2 * side->rows;
-    size_t present = smaller(format->limit, reals) * 2 / side->row_position;
-    present = smaller(present, reals);
-    if (format->type == NATIVE_TYPE) {
-        memcpy(copy, line, present * sizeof(real));
-    } else {
-        for (size_t i = 0; i < present; i += LANES) {
-            store((char *)(copy + i),
-                  load_converted(format->type, line + (ptrdiff_t)i * format->imaginary,
-                                 format->imaginary, smaller(LANES, present - i)));
-        }
-    }
-    memset(copy + present, 0, (reals - present) * sizeof(real));
-}
-
-/* A line left over from pairs is taken twice. There is room for staging beyond the tiles. */
-INLINE void run_split_job(const sweep *work, tile_job *job, fused_rows source, fused_rows target,
-                          size_t lines)
-{
-    ptrdiff_t in_stride = work->in.lane_stride;
-    if (work->in.format.type != NATIVE_TYPE || work->in.format.limit != NO_LIMIT) {
-        real *copies = (real *)(job->tile + job->tiles * job->pitch);
-        for (size_t i = 0; i < lines; i++) {
-            stage_line(&work->in, source.origin + (ptrdiff_t)i * in_stride,
-                       copies + i * 2 * work->in.rows);
-        }
-        source.origin = (char *)copies;
-        in_stride = (ptrdiff_t)work->in.rows * COMPLEX_BYTES;
-    }
-    source.tile_stride = (ptrdiff_t)work->tile_lanes * in_stride;
-    if (work->tile_lanes == 2) {
-        source.gap = lines == 1 ? 0 : in_stride;
-        target.gap = lines == 1 ? 0 : work->out.lane_stride;
-    }
-    load_split(work, job, &source);
-    job->target = &target;
-    transform_tile(job);
-}
-
-INLINE void run_split_panel(const sweep *work, const panel *in, const panel *out, cvec *spare)
-{
-    tile_job job = {work->plan, in->tile, in->tiles, work->tile_pitch, spare, .ahead = in->ahead};
-    fused_rows target = {
-        .origin = out->origin,
-        .stride = (work->tile_lanes == 1 ? LANES : PAIRS) * COMPLEX_BYTES,
-        .tile_stride = (ptrdiff_t)work->tile_lanes * work->out.lane_stride,
-        .gap = sizeof(vec),
-        .lanes = LANES,
-        .scale = out->scale,
-    };
-    run_split_job(work, &job, (fused_rows){.origin = in->origin}, target, in->tiles * in->lanes);
+    const factor_tables *twiddles = &work->out.factors;
+    WITH_CONSTANT_SPLIT(work, twiddles->kind, each_square, job, *lines, *twiddles, true);
 }
 
 #endif

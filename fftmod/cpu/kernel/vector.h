@@ -47,7 +47,7 @@ typedef real vec;
 #define EACH_LANE(f) f(0)
 #define PLACE_OF(lane) 0
 #define SHUFFLE(a, b, f) ((void)(b), (a))
-#define SHUFFLE_SECOND(a, b, f) (b)
+#define SHUFFLE_SECOND(a, b, f) ((void)(a), (b))
 
 #else
 
@@ -98,6 +98,14 @@ typedef lane_index lane_indices __attribute__((vector_size(sizeof(vec))));
 #define ODD_SINGLES(i) (EVEN_SINGLES(i) + 1)
 #define EVEN_HALF_CHUNKS(i) EVEN_IN_TURN(i, HALF_CHUNK)
 #define ODD_HALF_CHUNKS(i) (EVEN_HALF_CHUNKS(i) + HALF_CHUNK)
+
+/* In each group of lanes: lane 0 of b and then the rest of a in reverse, or as they are. */
+#define MIRRORED(i, group) (LANE_AT(i) % (group) == 0 ? LANES + (i) : PLACE_OF(LANE_AT(i) + (group) - LANE_AT(i) % (group) * 2))
+#define FIRST_OF_B(i, group) (LANE_AT(i) % (group) == 0 ? LANES + (i) : (i))
+#define MIRRORED_WHOLE(i) MIRRORED(i, LANES)
+#define MIRRORED_HALVES(i) MIRRORED(i, PAIRS)
+#define FIRST_OF_WHOLE(i) FIRST_OF_B(i, LANES)
+#define FIRSTS_OF_HALVES(i) FIRST_OF_B(i, PAIRS)
 
 #define FALLING_REAL_PARTS(i) REAL_PARTS(REVERSED(i))
 #define FALLING_IMAGINARY_PARTS(i) IMAGINARY_PARTS(REVERSED(i))
@@ -242,7 +250,19 @@ INLINE cvec reverse_lanes(cvec x)
     return (cvec){SHUFFLE(x.re, x.re, REVERSED), SHUFFLE(x.im, x.im, REVERSED)};
 }
 
-/* The same with the lanes in reverse. AVX-512 does any shuffle of two vectors in one go. */
+/* For both, `group` is LANES or PAIRS. */
+INLINE vec mirror_lanes(vec rest, vec first, int group)
+{
+    return group == LANES ? SHUFFLE_SECOND(rest, first, MIRRORED_WHOLE) : SHUFFLE_SECOND(rest, first, MIRRORED_HALVES);
+}
+
+INLINE vec clear_first_lanes(vec x, int group)
+{
+    vec zero = {0};
+    return group == LANES ? SHUFFLE_SECOND(x, zero, FIRST_OF_WHOLE) : SHUFFLE_SECOND(x, zero, FIRSTS_OF_HALVES);
+}
+
+/* With the lanes in reverse. AVX-512 does any shuffle of two vectors in one go. */
 #ifdef __AVX512F__
 
 INLINE cvec deinterleave_falling(interleaved x)

@@ -1,0 +1,156 @@
+/* The sweep whose tiles each hold one or two whole lines, complex or real.
+ *
+ * Point r of such a tile has bins r radix + l in its lanes l. A real transform pairs them with bins
+ * n/2 - r radix - l, which are lane 0 of point m - r and the other lanes of the point before. */
+#ifndef FFTMOD_CPU_KERNEL_SPLIT_SWEEP_H
+#define FFTMOD_CPU_KERNEL_SPLIT_SWEEP_H
+
+#include "tile_real.h"
+#include "tile_split.h"
+
+INLINE cvec mirror_points(cvec before, cvec after, int radix)
+{
+    return (cvec){mirror_lanes(before.re, after.re, radix), mirror_lanes(before.im, after.im, radix)};
+}
+
+/* From the vector that has the highest bins of a tile's first line, to the other one. */
+INLINE ptrdiff_t falling_gap(job_lines lines, int radix)
+{
+    return radix == LANES ? -(ptrdiff_t)sizeof(vec) : lines.gap;
+}
+
+INLINE void untangle_out(const tile_job *job, job_lines lines, factor_tables twiddles, real scale,
+                         int radix, factor_kind kind)
+{
+    size_t m = job->plan->length;
+    for (size_t i = 0; i < job->tiles; i++, lines.origin += lines.tile_stride) {
+        const cvec *tile = job->tile + i * job->pitch;
+        char *rising = lines.origin;
+        char *falling = rising + m * radix * COMPLEX_BYTES;
+        cvec after = tile[0];
+        for (size_t r = 0; r <= m / 2; r++) {
+            pace(job->ahead, 2);
+            cvec low = tile[r];
+            cvec high = mirror_points(tile[m - 1 - r], after, radix);
+            after = tile[m - 1 - r];
+            tangle_vectors(&low, &high, &twiddles, kind, r, scale);
+            if (__builtin_expect(r == 0, 0)) { /* bins 0 and n/2 are real */
+                low.im = clear_first_lanes(low.im, radix);
+                high.im = clear_first_lanes(high.im, radix);
+            }
+            store_halves(rising, gap_of(lines, radix), low, LANES);
+            store_falling_halves(falling, falling_gap(lines, radix), high);
+            rising += radix * COMPLEX_BYTES;
+            falling -= radix * COMPLEX_BYTES;
+        }
+    }
+}
+
+INLINE void tangle_in(const tile_job *job, job_lines lines, factor_tables twiddles, real scale,
+                      int radix, factor_kind kind)
+{
+    size_t m = job->plan->length;
+    const uint32_t *slots = job->plan->slots;
+    for (size_t i = 0; i < job->tiles; i++, lines.origin += lines.tile_stride) {
+        cvec *tile = job->tile + i * job->pitch;
+        const char *rising = lines.origin;
+        const char *falling = rising + m * radix * COMPLEX_BYTES;
+        cvec before = {0};
+        for (size_t r = 0; r <= m / 2; r++) {
+            pace(job->ahead, 2);
+            cvec low = load_halves(rising, gap_of(lines, radix), LANES);
+            cvec high = load_falling_halves(falling, falling_gap(lines, radix));
+            if (__builtin_expect(r == 0, 0)) {
+                low.im = clear_first_lanes(low.im, radix);
+                high.im = clear_first_lanes(high.im, radix);
+            }
+            tangle_vectors(&low, &high, &twiddles, kind, r, scale);
+            tile[slots[m - r]] = mirror_points(before, high, radix); /* at first, a spare point */
+            tile[slots[r]] = low;
+            before = high;
+            rising += radix * COMPLEX_BYTES;
+            falling -= radix * COMPLEX_BYTES;
+        }
+    }
+}
+
+OUTLINE void store_untangled(const sweep *work, const tile_job *job, const job_lines *lines, real scale)
+{
+    const factor_tables *twiddles = &work->out.factors;
+    WITH_CONSTANT_SPLIT(work, twiddles->kind, untangle_out, job, *lines, *twiddles, scale);
+}
+
+OUTLINE void load_tangled(const sweep *work, const tile_job *job, const job_lines *lines, real scale)
+{
+    const factor_tables *twiddles = &work->in.factors;
+    WITH_CONSTANT_SPLIT(work, twiddles->kind, tangle_in, job, *lines, *twiddles, scale);
+}
+
+/* Copies a line that has to be converted or padded first. */
+OUTLINE void stage_line(const sweep_side *side, const char *line, real *copy)
+{
+    const value_format *format = &side->format;
+    size_t reals = 2 * side->rows;
+    size_t present = format->limit == NO_LIMIT ? reals : format->limit * 2 / side->row_position;
+    if (format->type == NATIVE_TYPE) {
+        memcpy(copy, line, present * sizeof(real));
+    } else {
+        for (size_t i = 0; i < present; i += LANES) {
+            store((char *)(copy + i),
+                  load_converted(format->type, line + (ptrdiff_t)i * format->imaginary,
+                                 format->imaginary, smaller(LANES, present - i)));
+        }
+    }
+    memset(copy + present, 0, (reals - present) * sizeof(real));
+}
+
+/* A line that is left over from pairs is taken twice. */
+INLINE job_lines lines_of(const sweep *work, const panel *at, void *origin, ptrdiff_t stride)
+{
+    return (job_lines){origin, (ptrdiff_t)work->tile_lanes * stride, at->lanes == 2 ? stride : 0};
+}
+
+/* There is room for staging beyond the tiles. */
+INLINE job_lines readable_lines(const sweep *work, const panel *in)
+{
+    const sweep_side *side = &work->in;
+    if (side->format.type == NATIVE_TYPE && side->format.limit == NO_LIMIT) {
+        return lines_of(work, in, in->origin, side->lane_stride);
+    }
+    real *copies = (real *)(in->tile + in->tiles * work->tile_pitch);
+    for (size_t i = 0; i < in->tiles * in->lanes; i++) {
+        stage_line(side, in->origin + (ptrdiff_t)i * side->lane_stride, copies + i * 2 * side->rows);
+    }
+    return lines_of(work, in, copies, (ptrdiff_t)side->rows * COMPLEX_BYTES);
+}
+
+INLINE void run_split_panel(const sweep *work, const panel *in, const panel *out, cvec *spare)
+{
+    tile_job job = {work->plan, in->tile, in->tiles, work->tile_pitch, spare, .ahead = in->ahead};
+    job_lines source = readable_lines(work, in);
+    job_lines target = lines_of(work, out, out->origin, work->out.lane_stride);
+    if (work->body == BODY_HALF_TO_EVEN) {
+        load_tangled(work, &job, &source, in->scale);
+        transform_tile(&job);
+        store_joined(work, &job, &target);
+        return;
+    }
+    load_split(work, &job, &source);
+    if (work->body == BODY_EVEN_TO_HALF) {
+        transform_tile(&job);
+        store_untangled(work, &job, &target, out->scale);
+        return;
+    }
+    int radix = work->tile_lanes == 1 ? LANES : PAIRS;
+    job.target = &(fused_rows){
+        .origin = target.origin,
+        .stride = radix * COMPLEX_BYTES,
+        .tile_stride = target.tile_stride,
+        .gap = gap_of(target, radix),
+        .lanes = LANES,
+        .scale = out->scale,
+    };
+    transform_tile(&job);
+}
+
+#endif
