@@ -1,6 +1,7 @@
 /* The thread pool. A job offers a number of seats; workers that take one, and the caller, then draw
- * task indices from one counter. The caller waits only for workers that took a seat, so a worker
- * that is slow to wake delays nobody. */
+ * task indices. Each thread starts on its own share of them, so that it finds the data of the last
+ * call in its own cache, and then helps with the others. The caller waits only for workers that
+ * took a seat, so a worker that is slow to wake delays nobody. */
 #include "_pool.h"
 
 #include <fenv.h>
@@ -16,6 +17,7 @@
  * calls of a tight loop, since waking a sleeper takes 5 to 50 microseconds. */
 #define SPIN_NANOSECONDS 100000
 #define SPINS_PER_LOOK 64
+#define MAX_SHARES 64
 
 typedef struct {
     atomic_bool busy; /* the caller that sets it owns the pool until it clears it */
@@ -24,12 +26,13 @@ typedef struct {
     pool_task *task;
     void *context;
     size_t count;
+    size_t shares;
     fenv_t environment; /* so that rounding, and with it every bit, is the caller's */
     int workers;        /* threads started; the owner's alone */
 
     _Alignas(64) atomic_int seats; /* raised by the owner, taken by workers, zeroed by the owner */
     atomic_int sleepers;           /* changed under `lock`, read without it */
-    _Alignas(64) atomic_size_t next_index;
+    
     _Alignas(64) atomic_int finished; /* seated workers that are done with the job */
 
     pthread_mutex_t lock;
@@ -42,6 +45,10 @@ typedef struct {
     }
 
 static thread_pool pool = IDLE_POOL;
+/* The next index of each share: set by the owner before it offers seats, raised by any thread. */
+static struct {
+    _Alignas(64) atomic_size_t next;
+} shares[MAX_SHARES];
 static pthread_once_t fork_handler_once = PTHREAD_ONCE_INIT;
 static bool fork_handler_set;
 
@@ -108,24 +115,36 @@ static int take_seat(void)
     }
 }
 
-static void draw_tasks(int worker)
+static size_t share_start(size_t share)
 {
-    size_t index = 0;
-    while ((index = atomic_fetch_add_explicit(&pool.next_index, 1, memory_order_relaxed)) <
-           pool.count) {
-        pool.task(pool.context, index, worker);
+    size_t extra = pool.count % pool.shares;
+    return pool.count / pool.shares * share + (share < extra ? share : extra);
+}
+
+static void draw_tasks(int seat, size_t own_share)
+{
+    for (size_t turn = 0; turn < pool.shares; turn++) {
+        size_t share = (own_share + turn) % pool.shares;
+        size_t end = share_start(share + 1);
+        atomic_size_t *next = &shares[share].next;
+        while (atomic_load_explicit(next, memory_order_relaxed) < end) {
+            size_t index = atomic_fetch_add_explicit(next, 1, memory_order_relaxed);
+            if (index < end) {
+                pool.task(pool.context, index, seat);
+            }
+        }
     }
 }
 
-static void *work_forever(void *unused)
+static void *work_forever(void *ordinal)
 {
     for (;;) {
         int seat = take_seat();
         fesetenv(&pool.environment);
-        draw_tasks(seat);
+        draw_tasks(seat, (uintptr_t)ordinal);
         atomic_fetch_add_explicit(&pool.finished, 1, memory_order_release);
     }
-    return unused;
+    return NULL;
 }
 
 /* Workers block all signals, which belong to the program's own threads. */
@@ -136,7 +155,7 @@ static void start_workers(int wanted)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    while (pool.workers < wanted && pthread_create(&thread, NULL, work_forever, NULL) == 0) {
+    while (pool.workers < wanted && pthread_create(&thread, NULL, work_forever, (void *)(uintptr_t)(pool.workers + 1)) == 0) {
         pthread_detach(thread);
         pool.workers++;
     }
@@ -177,11 +196,14 @@ void pool_run(int threads, size_t count, pool_task *task, void *context)
     pool.context = context;
     pool.count = count;
     fegetenv(&pool.environment);
-    atomic_store_explicit(&pool.next_index, 0, memory_order_relaxed);
+    pool.shares = seats < MAX_SHARES ? (size_t)seats + 1 : MAX_SHARES;
+    for (size_t share = 0; share < pool.shares; share++) {
+        atomic_store_explicit(&shares[share].next, share_start(share), memory_order_relaxed);
+    }
     atomic_store_explicit(&pool.finished, 0, memory_order_relaxed);
     offer_seats(seats);
 
-    draw_tasks(0);
+    draw_tasks(0, 0);
     int seated = seats - atomic_exchange(&pool.seats, 0);
     for (unsigned turn = 1; atomic_load_explicit(&pool.finished, memory_order_acquire) < seated;
          turn++) {

@@ -9,7 +9,7 @@
 #include "step.h"
 
 /* In cycles. A thread is worth waking for this much work ... */
-#define COST_PER_THREAD 6e4
+#define COST_PER_THREAD 2e4
 /* ... and a task is at most this long, so that an interrupt is noticed soon. */
 #define MAX_TASK_COST 2e7
 #define TASKS_PER_THREAD 8
@@ -147,7 +147,8 @@ static void run_shared(execution *run, const step *node, operands at)
 {
     if (shares_items(node, run->call->threads)) {
         size_t threads = threads_for(node, run->call->threads);
-        size_t tasks = larger(threads == 1 ? 1 : threads * TASKS_PER_THREAD,
+        size_t each = smaller(TASKS_PER_THREAD, (size_t)(node->cost / COST_PER_THREAD) / threads * 2);
+ size_t tasks = larger(threads == 1 ? 1 : threads * each,
                               (size_t)(node->cost / MAX_TASK_COST));
         shared_step shared = {run, node, at, divide_up(node->items, tasks)};
         pool_run((int)threads, divide_up(node->items, shared.task_items), run_task, &shared);

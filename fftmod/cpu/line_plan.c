@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "chirp.h"
+#include "gather.h"
 #include "lane_split.h"
 #include "real.h"
 #include "split.h"
@@ -40,6 +41,7 @@ recipe choose_recipe(const cpu_kernel *kernel, const line_task *task)
                                                        : odd_real_recipe(kernel, task));
         keep_cheaper(&best, chirp_recipe(kernel, task, best.cost));
     }
+    keep_cheaper(&best, gather_recipe(kernel, task));
     return best;
 }
 

@@ -4,8 +4,9 @@
 #include "roots.h"
 #include "sweep_plan.h"
 
-/* A piece of a run. It is short if other lines share its cache lines and want them next. */
+/* A piece of a run. The more lines share its cache lines and want them next, the shorter it is. */
 #define LONG_PIECE ((size_t)4096)
+#define MIDDLE_PIECE ((size_t)256)
 #define SHORT_PIECE ((size_t)32)
 
 /* Cycles. */
@@ -30,9 +31,11 @@ double line_work_cost(const cpu_kernel *kernel, const line_task *task, ptrdiff_t
 static const step *plan_pieces(planner *self, line_work *work, loop_nest others)
 {
     nest_tidy(&others);
-    size_t stride = stride_magnitude(work->run.step[TRACK_OUT]);
-    bool shared = others.depth > 0 && stride_magnitude(others.loops[0].step[TRACK_OUT]) < stride;
-    work->piece_length = shared ? SHORT_PIECE : LONG_PIECE;
+    bool shared = false;
+    for (int side = TRACK_IN; side <= TRACK_OUT && others.depth > 0; side++) {
+        shared |= stride_magnitude(others.loops[0].step[side]) < stride_magnitude(work->run.step[side]);
+    }
+    work->piece_length = !shared ? LONG_PIECE : others.loops[0].count < MAX_LANES ? MIDDLE_PIECE : SHORT_PIECE;
     nest_loop pieces = work->run;
     pieces.count = larger(1, pieces.count);
     pieces.step[TRACK_TABLE] = 1;
@@ -74,6 +77,13 @@ const step *plan_copy(planner *self, line_operation operation, const value_forma
         work.run = nest_take(&others, too_short ? 1 : 0);
     }
     return plan_pieces(self, &work, others);
+}
+
+const step *plan_copy_along(planner *self, const value_format *from, const value_format *to,
+                            nest_loop run, const loop_nest *batch)
+{
+    line_work work = {.operation = LINE_COPY, .run = run, .in = *from, .out = *to};
+    return plan_pieces(self, &work, *batch);
 }
 
 const step *plan_real_origin(planner *self, const line_layout *line, const loop_nest *batch)

@@ -9,6 +9,13 @@
 const step *plan_copy(planner *self, line_operation operation, const value_format *from,
                       const loop_nest *values);
 
+/* Copies `run` for each line of a batch. Either format may be pairs of reals. */
+const step *plan_copy_along(planner *self, const value_format *from, const value_format *to,
+                            nest_loop run, const loop_nest *batch);
+
+/* Cycles for each value of such a copy, beyond those of its trip through memory. */
+#define STRIDED_COPY_COST 0.4
+
 /* Zeroes the imaginary part of the first value of each line that `batch` visits in TRACK_OUT. */
 const step *plan_real_origin(planner *self, const line_layout *line, const loop_nest *batch);
 

@@ -140,7 +140,7 @@ static void plan_step(const cpu_kernel *kernel, step *node, bool cold, bool in_p
     if (node->kind == STEP_SEQUENCE) {
         for (int i = 0; i < node->sequence.count; i++) {
             const stage *part = &node->sequence.stages[i];
-            plan_step(kernel, (step *)part->step, cold && i == 0, part->from == part->to);
+            plan_step(kernel, (step *)part->step, cold && i == 0, part->from == part->to && part->from_offset == part->to_offset);
         }
     } else if (cold && node->kind == STEP_REPEAT) {
         step *body = (step *)node->repeat.body;

@@ -15,6 +15,30 @@ typedef struct {
     prefetcher *ahead;
 } line_piece;
 
+/* Where values are not neighbours, vectors would only be taken apart again. */
+static void copy_singly(const line_work *work, const line_piece *piece)
+{
+    ptrdiff_t in_stride = work->run.step[TRACK_IN];
+    ptrdiff_t out_stride = work->run.step[TRACK_OUT];
+    ptrdiff_t in_imaginary = work->in.imaginary;
+    ptrdiff_t out_imaginary = work->out.imaginary;
+    const char *in = piece->in + (ptrdiff_t)piece->start * in_stride;
+    char *out = piece->out + (ptrdiff_t)piece->start * out_stride;
+    size_t count = piece->end - piece->start;
+    if (in_imaginary == REAL_BYTES && out_imaginary == REAL_BYTES) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++, in += in_stride, out += out_stride) {
+            memcpy(out, in, sizeof(scalar));
+        }
+        return;
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++, in += in_stride, out += out_stride) {
+        memcpy(out, in, sizeof(real));
+        memcpy(out + out_imaginary, in + in_imaginary, sizeof(real));
+    }
+}
+
 static void copy_piece(const line_work *work, const line_piece *piece)
 {
     const value_format from = work->in;
@@ -23,6 +47,11 @@ static void copy_piece(const line_work *work, const line_piece *piece)
     real sign = work->operation == LINE_CONJUGATE ? -1 : 1;
     size_t position_step = (size_t)run.step[TRACK_POSITION];
     size_t present = count_below(from.limit, piece->position, position_step, piece->end);
+    bool strided = run.step[TRACK_IN] != COMPLEX_BYTES || run.step[TRACK_OUT] != COMPLEX_BYTES;
+    if (strided && sign > 0 && from.type == NATIVE_TYPE && from.has_imaginary && present == piece->end) {
+        copy_singly(work, piece);
+        return;
+    }
     for (size_t i = piece->start; i < piece->end; i += LANES) {
         pace(piece->ahead, 1);
  cvec value = {0};
