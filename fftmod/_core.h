@@ -31,7 +31,7 @@ typedef struct {
     PyObject *empty_name, *finish_name; /* the methods of an _exchange.Exchange */
     /* A ContextVar of settings: OPTION_COUNT integers, where None defers to the process's. */
     PyObject *local_options;
-    PyObject *result_context; /* in which NumPy allocates with our handler */
+    PyObject *result_context;                       /* in which NumPy allocates with our handler */
     _Atomic uint64_t process_options[OPTION_COUNT]; /* any thread may set any one */
 } core_state;
 

@@ -209,7 +209,8 @@ static PyArrayObject *allocate(core_state *state, const fftmod_operands *operand
     if (!on_host) {
         return allocate_on_device(state, operands, ndim, shape, permuted ? strides : NULL, dtype);
     }
-    return new_host_result(state, ndim, shape, permuted ? strides : NULL, PyArray_ISFORTRAN(like), dtype);
+    return new_host_result(state, ndim, shape, permuted ? strides : NULL, PyArray_ISFORTRAN(like),
+                           dtype);
 }
 
 /* As route_run does, gives up the memory that is kept between calls before giving up the call. */

@@ -1,5 +1,6 @@
 /* Host results. They own memory from _spare_memory.c, through NumPy's memory handlers (NEP 49), so
- * that no vector straddles two cache lines and a loop does not fault in the same pages each turn. */
+ * that no vector straddles two cache lines and a loop does not fault in the same pages each turn.
+ */
 #include "_core.h"
 
 #include "_spare_memory.h"

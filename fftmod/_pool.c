@@ -32,7 +32,7 @@ typedef struct {
 
     _Alignas(64) atomic_int seats; /* raised by the owner, taken by workers, zeroed by the owner */
     atomic_int sleepers;           /* changed under `lock`, read without it */
-    
+
     _Alignas(64) atomic_int finished; /* seated workers that are done with the job */
 
     pthread_mutex_t lock;
@@ -155,7 +155,8 @@ static void start_workers(int wanted)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    while (pool.workers < wanted && pthread_create(&thread, NULL, work_forever, (void *)(uintptr_t)(pool.workers + 1)) == 0) {
+    while (pool.workers < wanted && pthread_create(&thread, NULL, work_forever,
+                                                   (void *)(uintptr_t)(pool.workers + 1)) == 0) {
         pthread_detach(thread);
         pool.workers++;
     }

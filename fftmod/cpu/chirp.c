@@ -28,14 +28,16 @@ planner spectrum_planner(const planner *self)
     return (planner){.kernel = narrow ? kernel_for(PRECISION_DOUBLE) : self->kernel};
 }
 
-void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length, long double scale)
+void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length,
+                     long double scale)
 {
     const cpu_kernel *kernel = self->kernel;
     void *spectrum = chirp == NULL ? NULL : planner_allocate(self, length, complex_bytes(kernel));
     if (spectrum == NULL) {
         return NULL;
     }
-    memset((char *)spectrum + outputs * complex_bytes(kernel), 0, (length - outputs) * complex_bytes(kernel));
+    memset((char *)spectrum + outputs * complex_bytes(kernel), 0,
+           (length - outputs) * complex_bytes(kernel));
     for (size_t j = 0; j < outputs; j++) {
         put_scalar(kernel, spectrum, j, exact_conjugate(get_scalar(kernel, chirp, j)));
     }
@@ -123,9 +125,9 @@ static bool add_tables(planner *self, const line_task *task, const size_t *facto
         task->kind == KIND_HALF_TO_REAL ? doubled_chirp(&passing, chirp, inputs) : chirp;
     const void *spectrum = chirp_spectrum(&passing, chirp, inputs, outputs, length, task->scale);
     first->in.factors.kind = last->out.factors.kind = FACTORS_POINTS;
-    first->in.factors.points = spread_table(self, &shapes[0], first->in.rows, factors[1], weights, inputs);
-    middle->body_table =
-        spread_table(self, &shapes[1], factors[1], factors[0], spectrum, length);
+    first->in.factors.points =
+        spread_table(self, &shapes[0], first->in.rows, factors[1], weights, inputs);
+    middle->body_table = spread_table(self, &shapes[1], factors[1], factors[0], spectrum, length);
     last->out.factors.points =
         spread_table(self, &shapes[2], last->out.rows, factors[1], chirp, outputs);
     planner_free(&passing);
@@ -219,8 +221,9 @@ recipe chirp_recipe(const cpu_kernel *kernel, const line_task *task, double to_b
         size_t second = larger(1, (least - 1) / first);
         for (int tries = 0; tries < 3 && larger(first, second) < MAX_TILE_LENGTH; tries++) {
             second = next_smooth(second + 1);
-            keep_cheaper(
-                &best, (recipe){rough_cost(kernel, first, second), best.build, .factors = {first, second, 1}});
+            keep_cheaper(&best, (recipe){.cost = rough_cost(kernel, first, second),
+                                         .build = best.build,
+                                         .factors = {first, second, 1}});
         }
     }
     if (best.cost < INFINITY) {

@@ -13,7 +13,7 @@ planner spectrum_planner(const planner *self);
 
 /* A scalar table: the transform, over `length`, of the conjugate chirp as it must be wrapped round
  * to take `inputs` values to `outputs` values. */
-void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs,
-                     size_t length, long double scale);
+void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length,
+                     long double scale);
 
 #endif

@@ -48,7 +48,7 @@ static const step *block_body(const step *repeat, const nest_cursor *cursor)
     return last ? repeat->repeat.last_body : repeat->repeat.body;
 }
 
-static void run_items(const cpu_kernel *kernel, const step *node, operands at, size_t first,
+static void run_alone(const cpu_kernel *kernel, const step *node, operands at, size_t first,
                       size_t last, prefetcher *ahead)
 {
     if (node->kind == STEP_SWEEP) {
@@ -58,7 +58,7 @@ static void run_items(const cpu_kernel *kernel, const step *node, operands at, s
     } else if (node->kind == STEP_SEQUENCE) {
         for (int i = 0; i < node->sequence.count; i++) {
             const stage *part = &node->sequence.stages[i];
-            run_items(kernel, part->step, stage_operands(node, part, at), 0, part->step->items,
+            run_alone(kernel, part->step, stage_operands(node, part, at), 0, part->step->items,
                       ahead);
         }
     } else {
@@ -67,20 +67,13 @@ static void run_items(const cpu_kernel *kernel, const step *node, operands at, s
             const step *body = block_body(node, &cursor);
             operands block = block_operands(&cursor, at);
             cursor_advance(&cursor, &node->repeat.blocks);
-            if (wants_prefetch(node->repeat.next) && item + 1 < last) {
-                prefetcher_aim(ahead, node->repeat.next, at.in, at.out, &cursor);
-            }
-            run_items(kernel, body, block, 0, body->items, ahead);
+            prefetcher own;
+            bool aims = wants_prefetch(node->repeat.next) && item + 1 < last;
+            run_alone(kernel, body, block, 0, body->items,
+                      aims ? prefetcher_aim(&own, node->repeat.next, at.in, at.out, &cursor)
+                           : ahead);
         }
     }
-}
-
-static void run_alone(const cpu_kernel *kernel, const step *node, operands at, size_t first,
-                      size_t last)
-{
-    prefetcher ahead;
-    prefetcher_stop(&ahead);
-    run_items(kernel, node, at, first, last, &ahead);
 }
 
 static size_t threads_for(const step *node, int threads)
@@ -136,7 +129,7 @@ static void run_task(void *context, size_t index, int worker)
     at.scratch += (size_t)worker * shared->node->scratch_bytes;
     size_t first = index * shared->task_items;
     run_alone(run->kernel, shared->node, at, first,
-              smaller(first + shared->task_items, shared->node->items));
+              smaller(first + shared->task_items, shared->node->items), NULL);
     if (worker == 0 && run->call->interrupted != NULL &&
         run->call->interrupted(run->call->context)) {
         atomic_store_explicit(&run->stopped, true, memory_order_relaxed);
@@ -147,9 +140,10 @@ static void run_shared(execution *run, const step *node, operands at)
 {
     if (shares_items(node, run->call->threads)) {
         size_t threads = threads_for(node, run->call->threads);
-        size_t each = smaller(TASKS_PER_THREAD, (size_t)(node->cost / COST_PER_THREAD) / threads * 2);
- size_t tasks = larger(threads == 1 ? 1 : threads * each,
-                              (size_t)(node->cost / MAX_TASK_COST));
+        size_t each =
+            smaller(TASKS_PER_THREAD, (size_t)(node->cost / COST_PER_THREAD) / threads * 2);
+        size_t tasks =
+            larger(threads == 1 ? 1 : threads * each, (size_t)(node->cost / MAX_TASK_COST));
         shared_step shared = {run, node, at, divide_up(node->items, tasks)};
         pool_run((int)threads, divide_up(node->items, shared.task_items), run_task, &shared);
     } else if (node->kind == STEP_SEQUENCE) {
@@ -169,14 +163,15 @@ static void run_shared(execution *run, const step *node, operands at)
 fftmod_status execute_step(const cpu_kernel *kernel, const step *root, const fftmod_call *call)
 {
     bool brief = root->cost < (call->threads == 1 ? MAX_TASK_COST : 2 * COST_PER_THREAD);
-    char *scratch = spare_for_scratch(brief ? root->scratch_bytes : scratch_for(root, call->threads));
+    char *scratch =
+        spare_for_scratch(brief ? root->scratch_bytes : scratch_for(root, call->threads));
     if (scratch == NULL) {
         return FFTMOD_NO_MEMORY;
     }
     operands at = {call->in, call->out, scratch};
     execution run = {.kernel = kernel, .call = call};
     if (brief) {
-        run_alone(kernel, root, at, 0, root->items);
+        run_alone(kernel, root, at, 0, root->items, NULL);
     } else {
         run_shared(&run, root, at);
     }

@@ -13,9 +13,9 @@ static const double BUTTERFLY_OPERATIONS[MAX_INLINE_RADIX + 1] = {
 #define INSTRUCTIONS_PER_CYCLE 3.0
 #define POINT_INSTRUCTIONS 6.0      /* to read and write a point, and read its twiddle */
 #define BUTTERFLY_INSTRUCTIONS 14.0 /* for loops and addresses */
-#define MOVE_COST 2.0       /* reading and writing a point once */
-#define SPILL_COST 2.5      /* per value that finds no register */
-#define PASS_SETUP_COST 15. /* per pass over a tile */
+#define MOVE_COST 2.0               /* reading and writing a point once */
+#define SPILL_COST 2.5              /* per value that finds no register */
+#define PASS_SETUP_COST 15.         /* per pass over a tile */
 
 /* The direct butterfly sums in a row, so its error grows faster than a convolution's. */
 #define MAX_DIRECT_PRIME 67

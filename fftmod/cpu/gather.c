@@ -50,7 +50,8 @@ static line_task contiguous_task(const line_task *task, const gathered_side *in,
 static const step *plan_move(planner *self, const gathered_side *side, bool back)
 {
     line_layout copy = native_layout(self->kernel, (ptrdiff_t)complex_bytes(self->kernel));
-    nest_loop run = {side->count, {side->values.stride, copy.stride, (ptrdiff_t)side->values.position_step}};
+    nest_loop run = {side->count,
+                     {side->values.stride, copy.stride, (ptrdiff_t)side->values.position_step}};
     if (!back) {
         return plan_copy_along(self, &side->values.format, &copy.format, run, &side->batch);
     }
@@ -78,7 +79,8 @@ recipe gather_recipe(const cpu_kernel *kernel, const line_task *task)
 {
     size_t lines = nest_items(&task->batch);
     size_t bytes = task_bytes(kernel, task);
-    if (lines >= kernel->lanes || bytes > MAX_GATHERED_BYTES || (task->kind != KIND_COMPLEX && task->length % 2 == 1)) {
+    if (lines >= kernel->lanes || bytes > MAX_GATHERED_BYTES ||
+        (task->kind != KIND_COMPLEX && task->length % 2 == 1)) {
         return (recipe){.cost = INFINITY};
     }
     gathered_side in = gather_side(kernel, task, TRACK_IN);
@@ -89,6 +91,7 @@ recipe gather_recipe(const cpu_kernel *kernel, const line_task *task)
         return (recipe){.cost = INFINITY};
     }
     line_task inner = contiguous_task(task, &in, &out);
-    double moving =  STRIDED_COPY_COST * (double)(in.count * lines) + trip_cost(bytes) * (double)bytes;
+    double moving =
+        STRIDED_COPY_COST * (double)(in.count * lines) + trip_cost(bytes) * (double)bytes;
     return (recipe){.cost = choose_recipe(kernel, &inner).cost + 2 * moving, .build = build_gather};
 }

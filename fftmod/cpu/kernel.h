@@ -14,7 +14,6 @@
 #define MAX_INLINE_RADIX 16 /* every radix up to here has straight-line code */
 #define MAX_LANES 16
 
-
 /* Outputs that the direct odd butterfly accumulates at once. */
 #define DIRECT_OUTPUTS 2
 
@@ -47,8 +46,9 @@ struct tile_plan {
     int cached_passes; /* this many first passes run block by block, each block staying in L1 */
     const tile_pass *passes;
     const void *scaled_twiddles; /* those of the last pass, times the scale of the result */
-    const uint32_t *slots;     /* length + 1 entries; the last is `length` itself */
-    const uint32_t *leaf_rows; /* each first-pass butterfly's first input, before negation; then 0 */
+    const uint32_t *slots;       /* length + 1 entries; the last is `length` itself */
+    const uint32_t
+        *leaf_rows; /* each first-pass butterfly's first input, before negation; then 0 */
 };
 
 /* How complex values lie in memory. Two reals of one line may pose as a complex value. */
@@ -106,12 +106,12 @@ typedef enum {
     BODY_ODD_TO_HALF,
     BODY_HALF_TO_ODD,
     BODY_CONVOLVE, /* forward, times `body_table`, backward */
-    
+
 } sweep_body;
 
 /* One trip through memory: load a panel of tiles, transform each, store them, and so on. */
 typedef struct {
-    loop_nest panels; /* the innermost loop goes along the lanes */
+    loop_nest panels;     /* the innermost loop goes along the lanes */
     size_t lane_count;    /* lines, that is */
     size_t lane_position; /* what a lane adds to TRACK_POSITION */
     size_t tile_lanes;    /* the kernel's lanes, except with ACCESS_LINES */
@@ -125,7 +125,7 @@ typedef struct {
     const uint32_t *in_slots; /* the point that each input row goes to */
     const void *body_table;   /* even bodies: a scalar table; BODY_CONVOLVE: a point table */
     long double scale;        /* applied by an even body, or else in storing */
-    prefetch_range next[2]; /* of a panel, if this sweep prefetches */
+    prefetch_range next[2];   /* of a panel, if this sweep prefetches */
 } sweep;
 
 typedef enum {
@@ -143,9 +143,10 @@ typedef struct {
     nest_loop run; /* for the tangles: bins 1 to n/4 */
     size_t piece_length;
     value_format in, out;
-    size_t half;           /* tangles: n/2 */
-    factor_tables factors; /* tangles: a row for each vector of the run, and for its last LANES bins */
-    long double scale;     /* tangles */
+    size_t half; /* tangles: n/2 */
+    factor_tables
+        factors;       /* tangles: a row for each vector of the run, and for its last LANES bins */
+    long double scale; /* tangles */
 } line_work;
 
 typedef struct {
@@ -155,8 +156,10 @@ typedef struct {
     bool cheap_masks;          /* a partly filled tile can be fused like a full one */
     uint8_t places[MAX_LANES]; /* where in a vector each lane lives */
     /* Both do items first to last - 1 of the work's nest. */
-    void (*run_sweep)(const sweep *work, const char *in, char *out, void *tiles, size_t first, size_t last, prefetcher *ahead);
-    void (*run_lines)(const line_work *work, const char *in, char *out, size_t first, size_t last, prefetcher *ahead);
+    void (*run_sweep)(const sweep *work, const char *in, char *out, void *tiles, size_t first,
+                      size_t last, prefetcher *ahead);
+    void (*run_lines)(const line_work *work, const char *in, char *out, size_t first, size_t last,
+                      prefetcher *ahead);
 } cpu_kernel;
 
 /* The widest kernel of that precision within isa_in_use(). */

@@ -1,5 +1,5 @@
-/* The planner's half of kernel/tile_split.h: n = radix m, where the radix is the number of lanes, or
- * half of it with two lines to a tile. */
+/* The planner's half of kernel/tile_split.h: n = radix m, where the radix is the number of lanes,
+ * or half of it with two lines to a tile. */
 #include "lane_split.h"
 
 #include <math.h>
@@ -10,7 +10,7 @@
 #include "tile_plan.h"
 
 /* Beyond this a tile's trips through L2 cost more than a second sweep. */
-#define MAX_SPLIT_TILE_BYTES ((size_t)knob("MAXS", 256) << 10)
+#define MAX_SPLIT_TILE_BYTES (L2_BYTES / 4)
 
 /* Cycles per point, beyond those of the butterflies. */
 #define MOVING_COST 3.5
@@ -55,7 +55,8 @@ static bool has_plain_twiddles(const line_task *task, size_t tile_lanes)
 }
 
 /* Row k - 1 of a square is for output k of the first pass, and a lane is one of its columns. */
-static bool add_square_twiddles(planner *self, factor_tables *factors, const line_task *task, size_t radix)
+static bool add_square_twiddles(planner *self, factor_tables *factors, const line_task *task,
+                                size_t radix)
 {
     const cpu_kernel *kernel = self->kernel;
     size_t m = values_of(task) / radix;
@@ -63,7 +64,8 @@ static bool add_square_twiddles(planner *self, factor_tables *factors, const lin
     bool plain = has_plain_twiddles(task, kernel->lanes / radix);
     unit_roots roots = roots_of(self, values_of(task), task->backward);
     void *points = planner_allocate(self, (plain ? squares : 1) * (radix - 1), point_bytes(kernel));
-    void *scalars = planner_allocate(self, plain ? 0 : squares * (radix - 1), complex_bytes(kernel));
+    void *scalars =
+        planner_allocate(self, plain ? 0 : squares * (radix - 1), complex_bytes(kernel));
     if (roots.table == NULL || points == NULL || scalars == NULL) {
         return false;
     }
@@ -88,7 +90,8 @@ static bool add_tables(planner *self, sweep *work, const line_task *task, size_t
     bool joins = task->kind == KIND_HALF_TO_REAL;
     tangle_bins bins = {0, radix, m / 2 + 1, m / 2 * radix};
     if (task->kind != KIND_COMPLEX &&
-        !add_tangle_factors(self, joins ? &work->in.factors : &work->out.factors, task, bins, work->scale)) {
+        !add_tangle_factors(self, joins ? &work->in.factors : &work->out.factors, task, bins,
+                            work->scale)) {
         return false;
     }
     return add_square_twiddles(self, joins ? &work->out.factors : &work->in.factors, task, radix);
@@ -138,7 +141,8 @@ static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_
     if (task->kind == KIND_COMPLEX && tile.last_radix > MAX_INLINE_RADIX) {
         return (recipe){.cost = INFINITY};
     }
-    double per_point = pass_cost(kernel, radix) + (task->kind == KIND_COMPLEX ? 0 : TANGLE_COST) + __builtin_ctzll(radix) + MOVING_COST +
+    double per_point = pass_cost(kernel, radix) + (task->kind == KIND_COMPLEX ? 0 : TANGLE_COST) +
+                       __builtin_ctzll(radix) + MOVING_COST +
                        (has_plain_twiddles(task, tile_lanes) ? 0 : NUDGING_COST) +
                        BEYOND_L1_COST * fmax(0, log2((double)tile_bytes / (double)(L1_BYTES / 4)));
     loop_nest batch = task->batch;
@@ -147,8 +151,9 @@ static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_
     size_t tiles = divide_up(lines, tile_lanes) * nest_items(&batch);
     size_t bytes = task_bytes(kernel, task);
     double cost = SWEEP_COST + trip_cost(bytes) * (double)bytes +
-                  (double)tiles * (tile.cost + (per_point + (tile_lanes == 2 ? PAIRING_COST : 0)) * (double)round_up(m, radix));
-    return (recipe){cost * knob(tile_lanes == 1 ? "KS1" : "KS2", 1), build_lane_split, .factors = {radix, m, 1}};
+                  (double)tiles * (tile.cost + (per_point + (tile_lanes == 2 ? PAIRING_COST : 0)) *
+                                                   (double)round_up(m, radix));
+    return (recipe){.cost = cost, .build = build_lane_split, .factors = {radix, m, 1}};
 }
 
 recipe lane_split_recipe(const cpu_kernel *kernel, const line_task *task)

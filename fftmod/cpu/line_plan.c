@@ -10,8 +10,8 @@
 #include "split.h"
 #include "sweep_plan.h"
 
-/* A block of short lines and its result fit L1 together. */
-#define BLOCK_BYTES (L1_BYTES / 4)
+/* A block of short lines stays in L1. The excess is for the last bin of each half spectrum. */
+#define BLOCK_BYTES (L1_BYTES / 2 + L1_BYTES / 32)
 /* Lines that are neighbours in memory stay together, up to this many bytes of each row ... */
 #define BLOCK_ROW_BYTES ((size_t)512)
 /* ... or fewer, down to a cache line, if the block's temporary would be larger than this. */
@@ -26,7 +26,7 @@ static const step *build_sweep(planner *self, const line_task *task, const recip
 
 static recipe sweep_recipe(const cpu_kernel *kernel, const line_task *task)
 {
-    recipe best = {.cost = sweep_cost(kernel, task, 0) * knob("KR", 1), .build = build_sweep};
+    recipe best = {.cost = sweep_cost(kernel, task, 0), .build = build_sweep};
     keep_cheaper(&best, lane_split_recipe(kernel, task));
     return best;
 }
@@ -60,8 +60,8 @@ static size_t cut_blocks(const cpu_kernel *kernel, line_task *block, loop_nest *
     for (int i = 0; i < batch.depth; i++) {
         nest_loop loop = batch.loops[i];
         size_t bytes = task_bytes(kernel, block);
-        size_t size = larger(1, (size_t)(knob("BLOCK", 17) * 1024) / bytes);
- size -= size > 1 ? size % 2 : 0; /* two lines may share a tile */
+        size_t size = larger(1, BLOCK_BYTES / bytes);
+        size -= size > 1 ? size % 2 : 0; /* two lines may share a tile */
         size_t stride =
             smaller(stride_magnitude(loop.step[TRACK_IN]), stride_magnitude(loop.step[TRACK_OUT]));
         if (stride > 0 &&

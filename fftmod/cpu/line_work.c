@@ -33,9 +33,12 @@ static const step *plan_pieces(planner *self, line_work *work, loop_nest others)
     nest_tidy(&others);
     bool shared = false;
     for (int side = TRACK_IN; side <= TRACK_OUT && others.depth > 0; side++) {
-        shared |= stride_magnitude(others.loops[0].step[side]) < stride_magnitude(work->run.step[side]);
+        shared |=
+            stride_magnitude(others.loops[0].step[side]) < stride_magnitude(work->run.step[side]);
     }
-    work->piece_length = !shared ? LONG_PIECE : others.loops[0].count < MAX_LANES ? MIDDLE_PIECE : SHORT_PIECE;
+    work->piece_length = !shared                             ? LONG_PIECE
+                         : others.loops[0].count < MAX_LANES ? MIDDLE_PIECE
+                                                             : SHORT_PIECE;
     nest_loop pieces = work->run;
     pieces.count = larger(1, pieces.count);
     pieces.step[TRACK_TABLE] = 1;
@@ -105,6 +108,9 @@ const step *plan_tangle(planner *self, const line_task *task)
         .scale = untangling ? task->scale / 2 : task->scale,
     };
     size_t count = work.run.count;
-    tangle_bins bins = {1, kernel->lanes, divide_up(count, kernel->lanes) + 1, 1 + count - smaller(count, kernel->lanes)};
-    return add_tangle_factors(self, &work.factors, task, bins, work.scale) ? plan_pieces(self, &work, task->batch) : NULL;
+    tangle_bins bins = {1, kernel->lanes, divide_up(count, kernel->lanes) + 1,
+                        1 + count - smaller(count, kernel->lanes)};
+    return add_tangle_factors(self, &work.factors, task, bins, work.scale)
+               ? plan_pieces(self, &work, task->batch)
+               : NULL;
 }

@@ -12,8 +12,6 @@
 #define L1_BYTES ((size_t)32 << 10)
 #define L2_BYTES ((size_t)1 << 20)
 
-#include <stdlib.h> /*KNOB*/
-static inline double knob(const char *name, double usual) { static int on = -1; if (on < 0) { on = getenv("KNOBS") != NULL; } const char *s = on ? getenv(name) : NULL; return s ? atof(s) : usual; } /*KNOB*/
 typedef struct planner_chunk planner_chunk;
 typedef struct root_table root_table;
 

@@ -27,32 +27,30 @@ typedef struct {
     size_t bytes_per_beat;
 } prefetch_stream;
 
+/* Work that is given NULL for one prefetches nothing. */
 typedef struct {
     ptrdiff_t countdown; /* points until the next beat */
     prefetch_stream streams[2];
 } prefetcher;
-
-static inline void prefetcher_stop(prefetcher *ahead)
-{
-    ahead->countdown = PTRDIFF_MAX;
-}
 
 static inline bool wants_prefetch(const prefetch_range sides[2])
 {
     return sides[TRACK_IN].bytes + sides[TRACK_OUT].bytes != 0;
 }
 
-/* Aims at the item of a nest that `next` is on. */
-static inline void prefetcher_aim(prefetcher *ahead, const prefetch_range sides[2], const char *in,
-                                  const char *out, const nest_cursor *next)
+/* Aims `own` at the item of a nest that `next` is on, and returns it. */
+static inline prefetcher *prefetcher_aim(prefetcher *own, const prefetch_range sides[2],
+                                         const char *in, const char *out, const nest_cursor *next)
 {
     const char *origins[2] = {in, out};
     for (int side = TRACK_IN; side <= TRACK_OUT; side++) {
         const prefetch_range *range = &sides[side];
-        uintptr_t start = (uintptr_t)origins[side] + (uintptr_t)(next->offset[side] + range->offset);
-        ahead->streams[side] = (prefetch_stream){start, start + range->bytes, range->bytes_per_beat};
+        uintptr_t start =
+            (uintptr_t)origins[side] + (uintptr_t)(next->offset[side] + range->offset);
+        own->streams[side] = (prefetch_stream){start, start + range->bytes, range->bytes_per_beat};
     }
-    ahead->countdown = 0;
+    own->countdown = 0;
+    return own;
 }
 
 #endif

@@ -2,9 +2,9 @@
  * are small enough for L2 to hold two of them. */
 #include "prefetch_plan.h"
 
-#define MAX_ITEM_BYTES ((size_t)knob("ITEM", 300) << 10)
+#define MAX_ITEM_BYTES (L2_BYTES * 3 / 10)
 /* Data beyond this size has left L2 by the time the next step or the next call wants it. */
-#define COLD_BYTES ((size_t)knob("COLD", 700) << 10)
+#define COLD_BYTES (L2_BYTES * 7 / 10)
 
 /* The memory that one side of a step touches: `touched` bytes of the `span` from `offset` on. */
 typedef struct {
@@ -82,9 +82,9 @@ static size_t tile_points(const sweep *work)
 {
     size_t passes = (size_t)work->plan->pass_count * (work->body == BODY_CONVOLVE ? 2 : 1);
     bool odd = work->body == BODY_ODD_TO_HALF || work->body == BODY_HALF_TO_ODD;
-    
+
     if (work->in.access == ACCESS_LINES) {
- return work->plan->length * (passes + 2 + (work->body != BODY_COMPLEX));
+        return work->plan->length * (passes + 2 + (work->body != BODY_COMPLEX));
     }
     return work->plan->length * passes / (odd ? 2 : 1) +
            (work->in.access == ACCESS_FUSED ? 0 : work->in.rows) +
@@ -120,10 +120,12 @@ static prefetch_range range_of(footprint item, size_t points)
     if (item.span > 2 * item.touched) {
         return (prefetch_range){0};
     }
-    return (prefetch_range){item.offset, item.span, divide_up(item.span * BEAT_POINTS, larger(points, 1))};
+    return (prefetch_range){item.offset, item.span,
+                            divide_up(item.span * BEAT_POINTS, larger(points, 1))};
 }
 
-static void set_pace(prefetch_range next[2], footprint in, footprint out, size_t points, bool in_place)
+static void set_pace(prefetch_range next[2], footprint in, footprint out, size_t points,
+                     bool in_place)
 {
     next[TRACK_IN] = range_of(in, points);
     next[TRACK_OUT] = in_place ? (prefetch_range){0} : range_of(out, points);
@@ -140,7 +142,8 @@ static void plan_step(const cpu_kernel *kernel, step *node, bool cold, bool in_p
     if (node->kind == STEP_SEQUENCE) {
         for (int i = 0; i < node->sequence.count; i++) {
             const stage *part = &node->sequence.stages[i];
-            plan_step(kernel, (step *)part->step, cold && i == 0, part->from == part->to && part->from_offset == part->to_offset);
+            plan_step(kernel, (step *)part->step, cold && i == 0,
+                      part->from == part->to && part->from_offset == part->to_offset);
         }
     } else if (cold && node->kind == STEP_REPEAT) {
         step *body = (step *)node->repeat.body;
@@ -149,10 +152,11 @@ static void plan_step(const cpu_kernel *kernel, step *node, bool cold, bool in_p
         if (!wants_prefetch(node->repeat.next)) {
             plan_step(kernel, body, cold, in_place);
         }
-    } else if (cold && node->kind == STEP_SWEEP && knob("SWEEP", 1)) {
+    } else if (cold && node->kind == STEP_SWEEP) {
         sweep *work = &node->sweep;
         size_t lanes = smaller(work->panel_lanes, work->lane_count);
-        set_pace(work->next, lanes_footprint(work, TRACK_IN, lanes), lanes_footprint(work, TRACK_OUT, lanes),
+        set_pace(work->next, lanes_footprint(work, TRACK_IN, lanes),
+                 lanes_footprint(work, TRACK_OUT, lanes),
                  tile_points(work) * divide_up(lanes, work->tile_lanes), in_place);
     }
 }

@@ -101,14 +101,13 @@ static const step *build_split(planner *self, const line_task *task, const recip
 static void consider(const cpu_kernel *kernel, const line_task *task, const temporary *between,
                      recipe *best, size_t first, size_t second)
 {
-    recipe option = {.build = build_split, .factors = {first, second, task->length / first / second}};
+    recipe option = {.build = build_split,
+                     .factors = {first, second, task->length / first / second}};
     int count = count_factors(option.factors);
-    for (int i = 0; i < count && (option.cost < best->cost || knob("K3", 0)); i++) {
+    for (int i = 0; i < count && option.cost < best->cost; i++) {
         line_task part = digit_task(task, between, option.factors, i);
         option.cost += sweep_cost(kernel, &part, i == count - 1 ? 0 : SWEEP_FACTORS_OUT);
     }
-    if (knob("F0", 0) && (first != knob("F0", 0) || (knob("F1", 0) ? second != knob("F1", 0) : count == 3))) { return; } /*KNOB*/
- if (count == 3) { option.cost *= knob("K3", 1); } /*KNOB*/
     keep_cheaper(best, option);
 }
 
@@ -118,7 +117,8 @@ recipe split_recipe(const cpu_kernel *kernel, const line_task *task)
     temporary between = intermediate_of(kernel, task);
     recipe best = {.cost = INFINITY};
     int pairs = 0;
-    for (size_t factor = smaller((size_t)sqrt((double)n), MAX_TILE_LENGTH); factor >= 2 && pairs < MAX_PAIRS; factor--) {
+    for (size_t factor = smaller((size_t)sqrt((double)n), MAX_TILE_LENGTH);
+         factor >= 2 && pairs < MAX_PAIRS; factor--) {
         if (n % factor == 0) {
             consider(kernel, task, &between, &best, factor, n / factor);
             consider(kernel, task, &between, &best, n / factor, factor);

@@ -81,7 +81,8 @@ void convert_on_load(step *root, fftmod_type type, ptrdiff_t narrowing)
 
 static void describe_side(const sweep_side *side, FILE *text)
 {
-    static const char *const accesses[] = {"columns (fused)", "columns", "rows", "parts", "split lines"};
+    static const char *const accesses[] = {"columns (fused)", "columns", "rows", "parts",
+                                           "split lines"};
     bool has_factors = side->factors.kind > FACTORS_SCALE && side->access != ACCESS_LINES;
     fprintf(text, "%s%s", accesses[side->access], has_factors ? " with factors" : "");
 }
@@ -90,7 +91,7 @@ static void describe_sweep(const step *leaf, FILE *text)
 {
     static const char *const bodies[] = {
         "complex",          "even real to half", "half to even real",
-        "odd real to half", "half to odd real",  "convolution", 
+        "odd real to half", "half to odd real",  "convolution",
     };
     const sweep *work = &leaf->sweep;
     fprintf(text, "sweep of %zu lines: %s, %zu points as ",

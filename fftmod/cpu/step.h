@@ -35,8 +35,8 @@ struct step {
         struct {
             loop_nest blocks;
             const step *body;
-            const step *last_body; /* for the last turn of the innermost loop */
-            prefetch_range next[2];     /* of a block, if this step prefetches */
+            const step *last_body;  /* for the last turn of the innermost loop */
+            prefetch_range next[2]; /* of a block, if this step prefetches */
         } repeat;
     };
 };

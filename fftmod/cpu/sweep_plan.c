@@ -26,8 +26,8 @@
 
 /* Where rows are far apart, a panel takes this much of each, so as to use whole cache lines and
  * visit each page less often; but it has to stay in L2. */
-#define PANEL_ROW_BYTES ((size_t)knob("ROW", 1024))
-#define PANEL_BYTES (L2_BYTES / 2)
+#define PANEL_ROW_BYTES ((size_t)1024)
+#define PANEL_BYTES (L2_BYTES * 3 / 4)
 #define LOOKAHEAD_BYTES ((size_t)2048)
 
 typedef struct {
@@ -132,18 +132,18 @@ static double body_cost(const sweep_draft *draft)
     return draft->tile.cost * share + TANGLE_COST * points;
 }
 
-/* Returns the cost per point of the cache lines that a narrow panel fetches in vain. */
+/* Returns what rows far apart add to the cost of a point. */
 static double choose_panel(const cpu_kernel *kernel, sweep *work, size_t task_size)
 {
     size_t tile_bytes = work->tile_pitch * point_bytes(kernel);
-    size_t fitting = larger(1, ((size_t)knob("PANEL", 768) << 10) / tile_bytes);
+    size_t fitting = larger(1, PANEL_BYTES / tile_bytes);
     size_t tiles = work->job_tiles = tiles_per_job(kernel, work->tile_pitch - 1);
     sweep_side *far[2];
     int far_count = 0;
     sweep_side *sides[] = {&work->in, &work->out};
     for (int i = 0; i < 2; i++) {
-        if (has_near_lanes(sides[i]) &&
-            sides[i]->lane_stride > 0 && reach_of(sides[i]) > (size_t)knob("FAR", 1024) << 10) {
+        if (has_near_lanes(sides[i]) && sides[i]->lane_stride > 0 &&
+            reach_of(sides[i]) > L2_BYTES) {
             size_t tile_row = kernel->lanes * (size_t)sides[i]->lane_stride;
             tiles = larger(tiles, smaller(fitting, PANEL_ROW_BYTES / tile_row));
             far[far_count++] = sides[i];
@@ -161,7 +161,7 @@ static double choose_panel(const cpu_kernel *kernel, sweep *work, size_t task_si
         work->job_tiles = far[i]->access == ACCESS_FUSED ? tiles : work->job_tiles;
         size_t row = smaller(work->panel_lanes, work->lane_count) * (size_t)far[i]->lane_stride;
         if (row + CACHE_LINE < stride_magnitude(far[i]->row_stride)) {
-            far[i]->lookahead = divide_up((size_t)knob("LOOK", 2048), larger(row, CACHE_LINE));
+            far[i]->lookahead = divide_up(LOOKAHEAD_BYTES, larger(row, CACHE_LINE));
             waste += NARROW_ROW_COST * (sqrt((double)PANEL_ROW_BYTES / (double)row) - 1);
         }
     }
@@ -176,11 +176,13 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
                    (extras & SWEEP_FACTORS_IN) == 0 && draft->tile.pass_count > 0 &&
                    draft->tile.first_radix <= MAX_INLINE_RADIX;
     bool fuse_out = (complex_body || work->body == BODY_HALF_TO_EVEN) &&
-                    (extras & SWEEP_FACTORS_OUT) == 0 && draft->tile.pass_count > 0 && draft->tile.last_radix <= MAX_INLINE_RADIX;
+                    (extras & SWEEP_FACTORS_OUT) == 0 && draft->tile.pass_count > 0 &&
+                    draft->tile.last_radix <= MAX_INLINE_RADIX;
     work->lane_count = draft->lanes.count;
     double in_cost = choose_access(kernel, &work->in, &draft->lanes, TRACK_IN, fuse_in);
     /* A lone pass can load or store, not both. */
-    fuse_out &= draft->tile.pass_count > 1 || work->in.access != ACCESS_FUSED || work->body == BODY_CONVOLVE;
+    fuse_out &= draft->tile.pass_count > 1 || work->in.access != ACCESS_FUSED ||
+                work->body == BODY_CONVOLVE;
     double out_cost = choose_access(kernel, &work->out, &draft->lanes, TRACK_OUT, fuse_out);
     double moving = 0;
     for (int i = 0; i < 2; i++) {
@@ -197,18 +199,22 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
         per_point += BEYOND_L1_COST * (1 + (work->in.access != ACCESS_FUSED) / 2.0 +
                                        (work->out.access != ACCESS_FUSED) / 2.0);
     }
-    if (tile_bytes > PANEL_BYTES + 4 * point_bytes(kernel)) {
+    if (tile_bytes > L2_BYTES / 2 + 4 * point_bytes(kernel)) {
         per_point += BEYOND_L2_COST * log2((double)tile_bytes / (double)L2_BYTES * 2);
     }
     size_t tiles = divide_up(work->lane_count, kernel->lanes) * nest_items(&draft->outer);
-    size_t jobs = divide_up(work->lane_count, work->job_tiles * kernel->lanes) + (work->lane_count > kernel->lanes && work->lane_count % kernel->lanes != 0);
-    draft->cost = SWEEP_COST + trip_cost(draft->bytes) * (double)draft->bytes + JOB_COST * (double)(jobs * nest_items(&draft->outer)) + (double)tiles * (TILE_COST + moving + body_cost(draft) +
-                                                per_point * (double)draft->tile_length);
+    size_t jobs = divide_up(work->lane_count, work->job_tiles * kernel->lanes) +
+                  (work->lane_count > kernel->lanes && work->lane_count % kernel->lanes != 0);
+    draft->cost = SWEEP_COST + trip_cost(draft->bytes) * (double)draft->bytes +
+                  JOB_COST * (double)(jobs * nest_items(&draft->outer)) +
+                  (double)tiles * (TILE_COST + moving + body_cost(draft) +
+                                   per_point * (double)draft->tile_length);
 }
 
 static sweep_draft draft_sweep(const cpu_kernel *kernel, const line_task *task, int extras)
 {
-    sweep_draft common = {.work.body = body_of(task, extras), .work.tile_lanes = kernel->lanes, .outer = task->batch};
+    sweep_draft common = {
+        .work.body = body_of(task, extras), .work.tile_lanes = kernel->lanes, .outer = task->batch};
     common.tile_length = is_even_body(common.work.body) ? task->length / 2 : task->length;
     if (common.tile_length > MAX_TILE_LENGTH) {
         return (sweep_draft){.cost = INFINITY};

@@ -22,7 +22,7 @@ static inline size_t plain_twiddles_for(const line_task *task)
 /* Short tiles go through each pass several at a time, which spreads the cost of the calls. */
 static inline size_t tiles_per_job(const cpu_kernel *kernel, size_t points)
 {
-    return larger(1, (size_t)knob("JOB", 8) * 1024 / (points * point_bytes(kernel)));
+    return larger(1, L1_BYTES / 4 / (points * point_bytes(kernel)));
 }
 
 /* `points` is the scratch that it needs, apart from the tile plan's own. */

@@ -83,7 +83,8 @@ static void spread_point(const cpu_kernel *kernel, void *points, size_t point, c
 {
     for (size_t lane = 0, index = first; lane < kernel->lanes; lane++, index += step) {
         if (kernel->precision == PRECISION_LONG_DOUBLE) {
-            put_lane(kernel, points, point, lane, index < count ? get_scalar(kernel, values, index) : (exact){0});
+            put_lane(kernel, points, point, lane,
+                     index < count ? get_scalar(kernel, values, index) : (exact){0});
             continue;
         }
         for (size_t part = 0; part < 2; part++) {
@@ -115,10 +116,12 @@ const void *spread_table(planner *self, const table_shape *shape, size_t rows, s
     return points;
 }
 
-static exact tangle_twiddle(const line_task *task, const unit_roots *roots, size_t bin, long double scale)
+static exact tangle_twiddle(const line_task *task, const unit_roots *roots, size_t bin,
+                            long double scale)
 {
     exact root = root_at(roots, wrapped(bin, task->length));
-    return exact_scaled((exact){-root.im, root.re}, task->kind == KIND_REAL_TO_HALF ? -scale : scale);
+    return exact_scaled((exact){-root.im, root.re},
+                        task->kind == KIND_REAL_TO_HALF ? -scale : scale);
 }
 
 bool add_tangle_factors(planner *self, factor_tables *factors, const line_task *task,

@@ -113,7 +113,8 @@ static const void *pass_twiddles(planner *self, const unit_roots *roots, size_t 
     size_t entry = 0;
     for (size_t k = 0; twiddles != NULL && k < pass->span; k++) {
         for (size_t j = 1; j < pass->radix; j++) {
-            put_scalar(self->kernel, twiddles, entry++, exact_scaled(root_at(roots, j * k * step), scale));
+            put_scalar(self->kernel, twiddles, entry++,
+                       exact_scaled(root_at(roots, j * k * step), scale));
         }
     }
     return twiddles;
@@ -152,7 +153,8 @@ static bool plan_order(planner *self, tile_plan *plan)
     return true;
 }
 
-const tile_plan *plan_tile(planner *self, size_t length, bool backward, long double scale, size_t tiles)
+const tile_plan *plan_tile(planner *self, size_t length, bool backward, long double scale,
+                           size_t tiles)
 {
     size_t radices[MAX_PASSES];
     tile_plan plan = {.length = length, .backward = backward, .cached_passes = 1};
@@ -175,7 +177,8 @@ const tile_plan *plan_tile(planner *self, size_t length, bool backward, long dou
         if (i > 0) {
             pass->twiddles = pass_twiddles(self, &roots, length, pass, 1);
             bool scales = scale != 1 && i == plan.pass_count - 1;
-            plan.scaled_twiddles = scales ? pass_twiddles(self, &roots, length, pass, scale) : pass->twiddles;
+            plan.scaled_twiddles =
+                scales ? pass_twiddles(self, &roots, length, pass, scale) : pass->twiddles;
         }
         if (pass->radix > MAX_INLINE_RADIX) {
             prime_recipe recipe = choose_prime_method(self->kernel, pass->radix);

@@ -6,7 +6,9 @@
 
 #include "planner.h"
 
-const tile_plan *plan_tile(planner *self, size_t length, bool backward, long double scale, size_t tiles);
+/* `scale` is for a last pass that stores, and `tiles` is how many go through each pass together. */
+const tile_plan *plan_tile(planner *self, size_t length, bool backward, long double scale,
+                           size_t tiles);
 
 /* Prints the radices, as in "16x8" or "241 (Rader 16x15)x17". */
 void describe_tile(const tile_plan *plan, FILE *text);

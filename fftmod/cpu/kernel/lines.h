@@ -48,13 +48,14 @@ static void copy_piece(const line_work *work, const line_piece *piece)
     size_t position_step = (size_t)run.step[TRACK_POSITION];
     size_t present = count_below(from.limit, piece->position, position_step, piece->end);
     bool strided = run.step[TRACK_IN] != COMPLEX_BYTES || run.step[TRACK_OUT] != COMPLEX_BYTES;
-    if (strided && sign > 0 && from.type == NATIVE_TYPE && from.has_imaginary && present == piece->end) {
+    if (strided && sign > 0 && from.type == NATIVE_TYPE && from.has_imaginary &&
+        present == piece->end) {
         copy_singly(work, piece);
         return;
     }
     for (size_t i = piece->start; i < piece->end; i += LANES) {
         pace(piece->ahead, 1);
- cvec value = {0};
+        cvec value = {0};
         if (i < present) {
             value = load_lanes(&from, piece->in + (ptrdiff_t)i * run.step[TRACK_IN],
                                run.step[TRACK_IN], smaller(LANES, present - i));
@@ -74,7 +75,7 @@ static void clear_imaginary(const line_work *work, const line_piece *piece)
 
 /* Bins `bin` and down, of which those from the limit on are zero. */
 OUTLINE cvec load_padded_falling(const value_format *format, const char *line, ptrdiff_t stride,
-                          size_t bin, size_t count)
+                                 size_t bin, size_t count)
 {
     size_t lowest = bin + 1 - count;
     size_t present = count_below(format->limit, lowest, 1, count);
@@ -178,7 +179,8 @@ INLINE void tangle_piece(const line_work *work, const line_piece *piece)
     }
 }
 
-static void run_lines(const line_work *work, const char *in, char *out, size_t first, size_t last, prefetcher *ahead)
+static void run_lines(const line_work *work, const char *in, char *out, size_t first, size_t last,
+                      prefetcher *ahead)
 {
     real scale = (real)work->scale;
     nest_cursor cursor = cursor_at(&work->pieces, first);
@@ -191,9 +193,9 @@ static void run_lines(const line_work *work, const char *in, char *out, size_t f
                 (size_t)(cursor.offset[TRACK_POSITION] - start * work->run.step[TRACK_POSITION]),
             .start = (size_t)start,
             .end = smaller((size_t)start + work->piece_length, work->run.count),
- .scale = scale,
- .ahead = ahead,
-};
+            .scale = scale,
+            .ahead = ahead,
+        };
         if (work->operation == LINE_CLEAR_IMAGINARY) {
             clear_imaginary(work, &piece);
         } else if (work->operation == LINE_COPY || work->operation == LINE_CONJUGATE) {

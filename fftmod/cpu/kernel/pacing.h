@@ -27,7 +27,7 @@ OUTLINE void prefetch_beat(prefetcher *ahead)
 /* Each turn of a hot loop says how many points it works on. */
 INLINE void pace(prefetcher *ahead, size_t points)
 {
-    if (__builtin_expect((ahead->countdown -= (ptrdiff_t)points) < 0, 0)) {
+    if (ahead != NULL && __builtin_expect((ahead->countdown -= (ptrdiff_t)points) < 0, 0)) {
         prefetch_beat(ahead);
     }
 }

@@ -1,4 +1,5 @@
-/* A panel of tiles as one side of a sweep sees it, and the factors that its rows are multiplied by. */
+/* A panel of tiles as one side of a sweep sees it, and the factors that its rows are multiplied by.
+ */
 #ifndef FFTMOD_CPU_KERNEL_PANEL_H
 #define FFTMOD_CPU_KERNEL_PANEL_H
 

@@ -157,8 +157,8 @@ INLINE void across_tiles(const tile_job *job, const fused_rows *rows, butterfly_
             prefetch_points((uintptr_t)ports.row + (uintptr_t)next, ports.row_stride, radix);
         }
         ports.first_row = kind == PASS_FIRST_FROM_MEMORY ? ports.first_row : ports.row;
- butterfly(&ports, kind, radix);
- ports.points += job->pitch;
+        butterfly(&ports, kind, radix);
+        ports.points += job->pitch;
         ports.row += rows->tile_stride;
         ports.first_row += rows->tile_stride;
     }
@@ -195,7 +195,7 @@ INLINE void pass_to_memory(const tile_job *job, const pass_range *range, pass_ki
         .span = span,
         .twiddles = job->plan->scaled_twiddles,
         .row = rows->origin,
-        
+
         .row_stride = (ptrdiff_t)span * rows->stride,
         .gap = rows->gap,
         .lanes = CHEAP_MASKS ? rows->lanes : LANES,

@@ -10,7 +10,8 @@
 
 INLINE cvec mirror_points(cvec before, cvec after, int radix)
 {
-    return (cvec){mirror_lanes(before.re, after.re, radix), mirror_lanes(before.im, after.im, radix)};
+    return (cvec){mirror_lanes(before.re, after.re, radix),
+                  mirror_lanes(before.im, after.im, radix)};
 }
 
 /* From the vector that has the highest bins of a tile's first line, to the other one. */
@@ -23,13 +24,14 @@ INLINE void untangle_out(const tile_job *job, job_lines lines, factor_tables twi
                          int radix, factor_kind kind)
 {
     size_t m = job->plan->length;
+    prefetcher *ahead = job->ahead;
     for (size_t i = 0; i < job->tiles; i++, lines.origin += lines.tile_stride) {
         const cvec *tile = job->tile + i * job->pitch;
         char *rising = lines.origin;
         char *falling = rising + m * radix * COMPLEX_BYTES;
         cvec after = tile[0];
         for (size_t r = 0; r <= m / 2; r++) {
-            pace(job->ahead, 2);
+            pace(ahead, 2);
             cvec low = tile[r];
             cvec high = mirror_points(tile[m - 1 - r], after, radix);
             after = tile[m - 1 - r];
@@ -50,6 +52,7 @@ INLINE void tangle_in(const tile_job *job, job_lines lines, factor_tables twiddl
                       int radix, factor_kind kind)
 {
     size_t m = job->plan->length;
+    prefetcher *ahead = job->ahead;
     const uint32_t *slots = job->plan->slots;
     for (size_t i = 0; i < job->tiles; i++, lines.origin += lines.tile_stride) {
         cvec *tile = job->tile + i * job->pitch;
@@ -57,7 +60,7 @@ INLINE void tangle_in(const tile_job *job, job_lines lines, factor_tables twiddl
         const char *falling = rising + m * radix * COMPLEX_BYTES;
         cvec before = {0};
         for (size_t r = 0; r <= m / 2; r++) {
-            pace(job->ahead, 2);
+            pace(ahead, 2);
             cvec low = load_halves(rising, gap_of(lines, radix), LANES);
             cvec high = load_falling_halves(falling, falling_gap(lines, radix));
             if (__builtin_expect(r == 0, 0)) {
@@ -74,13 +77,15 @@ INLINE void tangle_in(const tile_job *job, job_lines lines, factor_tables twiddl
     }
 }
 
-OUTLINE void store_untangled(const sweep *work, const tile_job *job, const job_lines *lines, real scale)
+OUTLINE void store_untangled(const sweep *work, const tile_job *job, const job_lines *lines,
+                             real scale)
 {
     const factor_tables *twiddles = &work->out.factors;
     WITH_CONSTANT_SPLIT(work, twiddles->kind, untangle_out, job, *lines, *twiddles, scale);
 }
 
-OUTLINE void load_tangled(const sweep *work, const tile_job *job, const job_lines *lines, real scale)
+OUTLINE void load_tangled(const sweep *work, const tile_job *job, const job_lines *lines,
+                          real scale)
 {
     const factor_tables *twiddles = &work->in.factors;
     WITH_CONSTANT_SPLIT(work, twiddles->kind, tangle_in, job, *lines, *twiddles, scale);
@@ -119,7 +124,8 @@ INLINE job_lines readable_lines(const sweep *work, const panel *in)
     }
     real *copies = (real *)(in->tile + in->tiles * work->tile_pitch);
     for (size_t i = 0; i < in->tiles * in->lanes; i++) {
-        stage_line(side, in->origin + (ptrdiff_t)i * side->lane_stride, copies + i * 2 * side->rows);
+        stage_line(side, in->origin + (ptrdiff_t)i * side->lane_stride,
+                   copies + i * 2 * side->rows);
     }
     return lines_of(work, in, copies, (ptrdiff_t)side->rows * COMPLEX_BYTES);
 }

@@ -40,7 +40,8 @@ INLINE void run_body(const sweep *work, const tile_job *job, const panel *at)
         convolve_tiles(work, job, at->table);
     } else {
         tile_job one = *job;
-        for (one.tiles = 1; one.tile < job->tile + job->tiles * job->pitch; one.tile += job->pitch) {
+        for (one.tiles = 1; one.tile < job->tile + job->tiles * job->pitch;
+             one.tile += job->pitch) {
             work->body == BODY_ODD_TO_HALF ? odd_to_half(&one) : half_to_odd(&one);
         }
     }
@@ -115,8 +116,8 @@ static void run_sweep(const sweep *work, const char *in, char *out, void *tiles,
     panel source = {
         .tile = spare + work->plan->spare_points,
         .scale = (real)work->scale,
-        .ahead = ahead,
     };
+    prefetcher own;
     int tile_bits = __builtin_ctzll(work->tile_lanes);
     nest_cursor cursor = cursor_at(&work->panels, first);
     for (size_t item = first; item < last; item++) {
@@ -126,10 +127,11 @@ static void run_sweep(const sweep *work, const char *in, char *out, void *tiles,
         source.position = (size_t)cursor.offset[TRACK_POSITION];
         source.table = (size_t)cursor.offset[TRACK_TABLE];
         char *destination = out + cursor.offset[TRACK_OUT];
+        source.ahead = ahead;
         if (item + 1 < last) {
             cursor_advance(&cursor, &work->panels);
             if (wants_prefetch(work->next)) {
-                prefetcher_aim(ahead, work->next, in, out, &cursor);
+                source.ahead = prefetcher_aim(&own, work->next, in, out, &cursor);
             }
         }
         /* The full tiles, and then one that is partly filled. */

@@ -63,7 +63,8 @@ static tile_job begin_convolution(const prime_plan *prime, cvec *spare, prefetch
 {
     const tile_plan *plan = prime->convolution;
     const scalar *spectrum = prime->spectrum;
-    tile_job job = {.plan = plan, .tile = spare, .tiles = 1, .spare = spare + 2 * plan->length, .ahead = ahead};
+    tile_job job = {
+        .plan = plan, .tile = spare, .tiles = 1, .spare = spare + 2 * plan->length, .ahead = ahead};
     transform_tile(&job);
     job.tile = spare + plan->length;
     for (size_t k = 0; k < plan->length; k++) {
@@ -73,7 +74,8 @@ static tile_job begin_convolution(const prime_plan *prime, cvec *spare, prefetch
 }
 
 /* Rader: ordered by the powers of a generator, all but bin 0 are a cyclic convolution. */
-static void rader_butterfly(const prime_plan *prime, size_t radix, cvec *x, size_t stride, cvec *spare, prefetcher *ahead)
+static void rader_butterfly(const prime_plan *prime, size_t radix, cvec *x, size_t stride,
+                            cvec *spare, prefetcher *ahead)
 {
     const uint32_t *slots = prime->convolution->slots;
     const uint32_t *powers = prime->powers;
@@ -90,7 +92,8 @@ static void rader_butterfly(const prime_plan *prime, size_t radix, cvec *x, size
 }
 
 /* Bluestein: jk = (j^2 + k^2 - (k - j)^2) / 2 makes the DFT a convolution with a chirp. */
-static void bluestein_butterfly(const prime_plan *prime, size_t radix, cvec *x, size_t stride, cvec *spare, prefetcher *ahead)
+static void bluestein_butterfly(const prime_plan *prime, size_t radix, cvec *x, size_t stride,
+                                cvec *spare, prefetcher *ahead)
 {
     size_t length = prime->convolution->length;
     const uint32_t *slots = prime->convolution->slots;
@@ -123,7 +126,7 @@ static void prime_pass(const pass_range *range, cvec *tile, cvec *spare, prefetc
             }
             if (prime->method == PRIME_DIRECT) {
                 pace(ahead, radix);
- direct_butterfly(prime, radix, x, span, spare);
+                direct_butterfly(prime, radix, x, span, spare);
             } else if (prime->method == PRIME_RADER) {
                 rader_butterfly(prime, radix, x, span, spare, ahead);
             } else {

@@ -19,7 +19,7 @@ INLINE row_form form_of(const sweep_side *side)
     return plain ? ROW_OF_REALS : ROW_OF_ANY;
 }
 
-/* Hardware prefetchers do not follow a stride across pages. */
+/* Called for each row. Hardware prefetchers do not follow a stride across pages. */
 INLINE void look_ahead(const sweep_side *side, const panel *at, size_t row, size_t rows)
 {
     pace(at->ahead, at->tiles);

@@ -1,7 +1,7 @@
 /* A contiguous line that fills the lanes by itself.
  *
- * Seen as `radix` rows of m values, it is transformed down the columns, twiddled, and transposed, all
- * in registers, a square at a time. Lane k then holds the m values whose transform is bins k,
+ * Seen as `radix` rows of m values, it is transformed down the columns, twiddled, and transposed,
+ * all in registers, a square at a time. Lane k then holds the m values whose transform is bins k,
  * k + radix, and so on, which makes each point of the finished tile a run of neighbouring bins.
  * Joining is the same from the other end. The radix is LANES, or half of that with two lines to a
  * tile. */

@@ -100,7 +100,9 @@ typedef lane_index lane_indices __attribute__((vector_size(sizeof(vec))));
 #define ODD_HALF_CHUNKS(i) (EVEN_HALF_CHUNKS(i) + HALF_CHUNK)
 
 /* In each group of lanes: lane 0 of b and then the rest of a in reverse, or as they are. */
-#define MIRRORED(i, group) (LANE_AT(i) % (group) == 0 ? LANES + (i) : PLACE_OF(LANE_AT(i) + (group) - LANE_AT(i) % (group) * 2))
+#define MIRRORED(i, group)                                                                         \
+    (LANE_AT(i) % (group) == 0 ? LANES + (i)                                                       \
+                               : PLACE_OF(LANE_AT(i) + (group)-LANE_AT(i) % (group)*2))
 #define FIRST_OF_B(i, group) (LANE_AT(i) % (group) == 0 ? LANES + (i) : (i))
 #define MIRRORED_WHOLE(i) MIRRORED(i, LANES)
 #define MIRRORED_HALVES(i) MIRRORED(i, PAIRS)
@@ -253,13 +255,15 @@ INLINE cvec reverse_lanes(cvec x)
 /* For both, `group` is LANES or PAIRS. */
 INLINE vec mirror_lanes(vec rest, vec first, int group)
 {
-    return group == LANES ? SHUFFLE_SECOND(rest, first, MIRRORED_WHOLE) : SHUFFLE_SECOND(rest, first, MIRRORED_HALVES);
+    return group == LANES ? SHUFFLE_SECOND(rest, first, MIRRORED_WHOLE)
+                          : SHUFFLE_SECOND(rest, first, MIRRORED_HALVES);
 }
 
 INLINE vec clear_first_lanes(vec x, int group)
 {
     vec zero = {0};
-    return group == LANES ? SHUFFLE_SECOND(x, zero, FIRST_OF_WHOLE) : SHUFFLE_SECOND(x, zero, FIRSTS_OF_HALVES);
+    return group == LANES ? SHUFFLE_SECOND(x, zero, FIRST_OF_WHOLE)
+                          : SHUFFLE_SECOND(x, zero, FIRSTS_OF_HALVES);
 }
 
 /* With the lanes in reverse. AVX-512 does any shuffle of two vectors in one go. */
