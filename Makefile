@@ -10,13 +10,26 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 EXTENSION_SOURCES := $(shell find fftmod -name '*.[ch]' -o -name '*.cu')
 C_FILES := $(EXTENSION_SOURCES) $(shell find tests -name '*.[ch]' -o -name '*.cu')
 
-.PHONY: demo test lint gpu-check clean
+.PHONY: demo test bench lint gpu-check clean
 
 demo: $(VENV)/fftmod.stamp
 	$(BIN)/python -m fftmod bench
 
 test: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
 	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadfile
+
+# The first run takes half an hour, most of it in FFTW's planner.
+RACE := $(BIN)/python benchmarks/race.py
+bench: $(VENV)/bench-extra.stamp
+	$(RACE)
+	$(RACE) --threads 2
+	FFTMOD_ISA=avx2 $(RACE)
+	$(RACE) --random 50
+	$(RACE) --random 50 --threads 2
+	FFTMOD_ISA=avx2 $(RACE) --random 50
+	$(BIN)/python benchmarks/overheads.py
+	$(BIN)/python benchmarks/programs.py
+	$(BIN)/python benchmarks/plot.py build/speed.png
 
 # The kernel is one source for many builds; the linter reads it as one of them.
 TIDY_FLAGS = -std=c11 -Wall -Wextra -D_GNU_SOURCE -Ifftmod -isystem $(CUDA_HOME)/include \
@@ -48,6 +61,10 @@ $(VENV)/pip.stamp:
 $(VENV)/fftmod.stamp: $(EXTENSION_SOURCES) setup.py pyproject.toml $(VENV)/pip.stamp
 	$(PIP) --group build
 	$(PIP) --no-build-isolation --editable .
+	@touch $@
+
+$(VENV)/%-extra.stamp: $(VENV)/fftmod.stamp
+	$(PIP) --no-build-isolation --editable '.[$*]'
 	@touch $@
 
 $(VENV)/%-group.stamp: pyproject.toml $(VENV)/pip.stamp

@@ -1,8 +1,10 @@
 """Each library's best way to answer a case from Python, with a fresh result on every call."""
 
 import os
+import platform
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,8 @@ Call = Callable[[], NDArray[Any]]
 os.environ.setdefault("KMP_BLOCKTIME", "1")
 
 FFTW_THREADED_POINTS = 32768  # below this FFTW's threads only slow it down
+# FFTW plans for minutes, so what it learns is kept for the next run.
+WISDOM = Path(__file__).parents[1] / "build" / "fftw-wisdom"
 
 
 def _like_numpy(module: Any, case: Case, a: NDArray[Any], **keywords: Any) -> Call:
@@ -62,23 +66,28 @@ def _mkl(case: Case, a: NDArray[Any], threads: int) -> Call:
 
 
 def _fftw(case: Case, a: NDArray[Any], threads: int) -> Call:
-    import pyfftw.builders
+    """What pyfftw.builders makes, but it would copy NumPy's arrays or deny FFTW its vectors."""
+    import pyfftw
 
+    if WISDOM.exists():
+        pyfftw.import_wisdom(WISDOM.read_bytes().split(b"\0"))
     destroys_input = case.function.startswith("irfft") and not case.one_axis
     work = a.copy() if destroys_input else a
     before = a.copy()
-    plan = getattr(pyfftw.builders, case.function)(
+    like = getattr(fftmod, case.function)(a, **case.keywords)
+    empty = partial(np.empty, like.shape, like.dtype)
+    plan = pyfftw.FFTW(
         work,
-        **case.keywords,
-        planner_effort="FFTW_MEASURE",
+        empty(),
+        axes=case.axes,
+        direction="FFTW_BACKWARD" if case.function.startswith("i") else "FFTW_FORWARD",
+        flags=["FFTW_MEASURE"],
         threads=threads if a.size > FFTW_THREADED_POINTS else 1,
-        auto_align_input=False,
-        avoid_copy=True,
     )
+    assert plan.simd_aligned
     a[...] = before  # planning overwrites it
-    shape, dtype = plan.output_shape, plan.output_dtype
-    aligned_enough = plan.output_alignment <= 16
-    empty = partial(np.empty if aligned_enough else pyfftw.empty_aligned, shape, dtype)
+    WISDOM.parent.mkdir(exist_ok=True)
+    WISDOM.write_bytes(b"\0".join(pyfftw.export_wisdom()))
 
     def call() -> NDArray[Any]:
         if destroys_input:
@@ -89,4 +98,6 @@ def _fftw(case: Case, a: NDArray[Any], threads: int) -> Call:
 
 
 PEERS = {"numpy": _numpy, "scipy": _scipy, "ducc0": _ducc0, "MKL": _mkl, "FFTW": _fftw}
+if platform.machine() != "x86_64":
+    del PEERS["MKL"]
 CONTESTANTS: dict[str, Callable[[Case, NDArray[Any], int], Call]] = {"fftmod": _fftmod, **PEERS}

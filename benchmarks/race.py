@@ -11,6 +11,8 @@ import numpy as np
 from cases import LISTED, Case, random_cases
 from contestants import CONTESTANTS, PEERS, Call
 
+from fftmod import _core
+
 ROUND_SECONDS = 0.01
 SETTLING_SECONDS = 0.002  # for one contestant's threads to stop spinning before the next starts
 ALLOWED_EPS = 20
@@ -60,6 +62,7 @@ def _microseconds(seconds: float | None) -> str:
 
 def print_race(cases: Iterable[Case], peers: Sequence[str], threads: int, rounds: int) -> None:
     columns = ["fftmod", *peers, "floor"]
+    print(f"\n{_core.isa_in_use()}, {threads} thread(s), microseconds\n")
     print(f"| Call | {' | '.join(columns)} | lead |\n| --- |{' ---: |' * (len(columns) + 1)}")
     leads: dict[Case, float] = {}
     over_numpy = []
@@ -71,12 +74,13 @@ def print_race(cases: Iterable[Case], peers: Sequence[str], threads: int, rounds
         print(f"| {case} | {figures} | {leads[case]:.2f} |", flush=True)
 
     worst = min(leads, key=leads.__getitem__)
-    print(f"\nLead over the fastest peer of each case, {threads} thread(s), geometric mean:")
+    print("\nLead over the fastest peer of each case, geometric mean:")
     for family in dict.fromkeys(case.family for case in leads):
         members = [lead for case, lead in leads.items() if case.family == family]
         print(f"- {family}: {statistics.geometric_mean(members):.2f}")
     print(f"- all: {statistics.geometric_mean(leads.values()):.2f}")
     print(f"- worst: {leads[worst]:.2f}, on {worst}")
+    print(f"- behind a peer: {sum(lead < 1 for lead in leads.values())} of {len(leads)}")
     print(f"Over NumPy: {statistics.geometric_mean(over_numpy):.2f}, worst {min(over_numpy):.2f}")
 
 

@@ -22,7 +22,10 @@ def steps_of(name, a, **arguments):
 
 # (shape, axis, function, what its plan must mention on every instruction set)
 ALGORITHMS = [
-    ((480, 36), 1, "fft", "from rows to rows"),
+    ((480, 15), 1, "fft", "from rows to rows"),
+    ((256,), 0, "ifft", "split lines"),
+    ((1024,), 0, "rfft", "split lines"),
+    ((513,), 0, "irfft", "split lines"),
     ((360, 48), 0, "ifft", "columns (fused)"),
     ((9000, 300), 0, "fft", "with factors"),
     ((23 * 4, 32), 0, "fft", "23x"),
@@ -34,10 +37,10 @@ ALGORITHMS = [
     ((10007,), 0, "rfft", "convolution"),
     ((120, 32), 0, "rfft", "even real to half"),
     ((105, 32), 0, "ihfft", "odd real to half"),
-    ((30000,), 0, "rfft", "untangle"),
-    ((15001,), 0, "hfft", "tangle a half spectrum"),
+    ((2 * 3**9,), 0, "rfft", "untangle"),
+    ((3**9 + 1,), 0, "hfft", "tangle a half spectrum"),
     ((3**9,), 0, "rfft", "odd real to half"),
-    ((50, 4096), 1, "fft", "blocks"),
+    ((9, 3**9), 1, "fft", "blocks"),
 ]
 
 
@@ -56,6 +59,31 @@ def test_split_lines_are_padded_cropped_and_strided(isa, name, n):
     ):
         a = LAYOUTS[layout](input_for(name, (3, length), "fd"[index % 2]))
         assert_matches_numpy(name, a, n=n, norm="ortho")
+
+
+@pytest.mark.parametrize("name", ["fft", "ifft", "rfft", "ihfft", "irfft", "hfft"])
+@pytest.mark.parametrize("precision", "fd")
+def test_lines_split_across_the_lanes_in_every_way(isa, name, precision):
+    """One and two lines to a tile, squares that overlap, odd counts, and padding within a pair."""
+    for n in (16, 24, 128, 144, 512, 2 * 8 * 17, 2 * 16 * 21, 8192):
+        whole = n // 2 + 1 if name in ("irfft", "hfft") else n
+        for lines, length in (1, whole), (2, whole - 1), (7, whole), (35, whole // 2 + 1):
+            assert_matches_numpy(name, input_for(name, (lines, length), precision), n=n)
+
+
+@pytest.mark.parametrize("name", ["fft", "rfft", "irfft"])
+@pytest.mark.parametrize("channels", [2, 3, 6])
+def test_a_few_interleaved_channels(isa, name, channels):
+    for precision, length, n in ("f", 1000, 1000), ("d", 777, 2048), ("f", 778, 2048):
+        assert_matches_numpy(name, input_for(name, (length, channels), precision), n=n, axis=0)
+
+
+def test_a_stereo_recording_is_gathered(isa):
+    assert "copy" in steps_of("rfft", input_for("rfft", (4096, 2), "f"), axis=0)
+
+
+def test_a_very_long_outer_axis_with_padding_on_both(isa):
+    assert_matches_numpy("fft2", input_for("fft2", (70000, 3)), s=(72000, 5))
 
 
 def test_a_line_beyond_the_caches_is_right(isa):
@@ -101,7 +129,9 @@ def test_bits_do_not_depend_on_the_thread_count(isa, name, shape):
 
 
 @pytest.mark.parametrize("name", ["fft", "rfft", "irfft", "fftn", "irfftn"])
-@pytest.mark.parametrize("shape", [(10,), (3**8,), (2053,), (37, 60), (21, 1500), (9, 10, 11)])
+@pytest.mark.parametrize(
+    "shape", [(10,), (5, 512), (3**8,), (2053,), (37, 60), (21, 1500), (9, 10, 11)]
+)
 def test_converted_input_gives_the_bits_of_its_conversion(isa, name, shape):
     for code, wide in ("?d", "bd", "Hd", "id", "Qd", "ef"):
         a = random_array(shape, code)

@@ -14,6 +14,9 @@
 
 #define SLAB_BYTES (L2_BYTES / 8)
 
+/* An outer axis longer than this goes first, because in place it would need a large temporary. */
+#define MAX_LENGTH_IN_PLACE ((size_t)1 << 16)
+
 /* Real input to a complex transform is transformed as real from this many points on. Filling in the
  * conjugates takes a step for each choice of axes, so it is done for a few axes only. */
 #define MIN_MIRRORED_POINTS 64
@@ -115,27 +118,38 @@ static array_task single_axis(planner *self, const array_task *task, int axis, b
     return part;
 }
 
-static const step *plan_outer_last(planner *self, const array_task *task, int axis)
+/* Makes a task's input the output itself. */
+static void read_from_output(const planner *self, array_task *task)
 {
+    task->in_place = true;
+    task->in_type = complex_type(self->kernel->precision);
+    for (int i = 0; i < task->rank; i++) {
+        task->dims[i].in_stride = task->dims[i].out_stride;
+    }
+}
+
+/* Towards a complex result. */
+static const step *plan_in_output(planner *self, const array_task *task, int axis)
+{
+    const fftmod_dimension *dim = &task->dims[axis];
+    bool outer_leads = task->kind == KIND_COMPLEX && dim->length > MAX_LENGTH_IN_PLACE;
     array_task inner = copy_task(self, task);
-    array_task outer = single_axis(self, task, axis, true);
+    array_task outer = single_axis(self, task, axis, !outer_leads);
     if (inner.dims == NULL || outer.dims == NULL) {
         return NULL;
     }
-    make_batch(&inner.dims[axis], task->dims[axis].in_length);
-    outer.in_place = true;
-    outer.in_type = complex_type(self->kernel->precision);
-    for (int i = 0; i < outer.rank; i++) {
-        outer.dims[i].in_stride = outer.dims[i].out_stride;
-    }
+    make_batch(&inner.dims[axis], outer_leads ? dim->length : dim->in_length);
+    read_from_output(self, outer_leads ? &inner : &outer);
+    const step *steps[] = {plan_array(self, &inner), plan_axis(self, &outer, axis)};
     stage stages[] = {
-        {plan_array(self, &inner), BUFFER_IN, BUFFER_OUT, 0, 0},
-        {plan_axis(self, &outer, axis), BUFFER_OUT, BUFFER_OUT, 0, 0},
+        {steps[outer_leads], BUFFER_IN, BUFFER_OUT, 0, 0},
+        {steps[!outer_leads], BUFFER_OUT, BUFFER_OUT, 0, 0},
     };
     return plan_sequence(self, 0, 2, stages);
 }
 
-static const step *plan_outer_first(planner *self, const array_task *task, int axis)
+/* Towards a real result. */
+static const step *plan_in_temporary(planner *self, const array_task *task, int axis)
 {
     array_task outer = single_axis(self, task, axis, false);
     array_task inner = copy_task(self, task);
@@ -285,8 +299,8 @@ static const step *plan_array(planner *self, const array_task *task)
     if (mirrored) {
         return plan_mirrored(self, task, axes.first, axes.count);
     }
-    return task->kind == KIND_HALF_TO_REAL ? plan_outer_first(self, task, axes.outer)
-                                           : plan_outer_last(self, task, axes.outer);
+    return task->kind == KIND_HALF_TO_REAL ? plan_in_temporary(self, task, axes.outer)
+                                           : plan_in_output(self, task, axes.outer);
 }
 
 const step *plan_problem(planner *self, const fftmod_problem *problem)

@@ -103,8 +103,8 @@ const step *plan_line_task(planner *self, const line_task *task)
     double blocked_cost = for_block.cost * (double)bytes / (double)block_bytes +
                           (trip_cost(bytes) - trip_cost(block_bytes)) * (double)bytes;
     recipe whole = sweep_recipe(kernel, task);
-    bool one_sweep = for_block.build == whole.build;
-    if (whole.cost <= blocked_cost || one_sweep) {
+    /* Blocks are of no use to a single sweep. */
+    if (whole.cost <= blocked_cost || sweep_recipe(kernel, &block).cost <= for_block.cost) {
         return build(self, task, whole);
     }
     const step *body = build(self, &block, for_block);

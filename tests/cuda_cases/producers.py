@@ -315,7 +315,10 @@ torch = SimpleNamespace(
     autograd=SimpleNamespace(
         graph=SimpleNamespace(increment_version=lambda t: setattr(t, "version", t.version + 1))
     ),
-    **{name: name for name in "bfloat16 float16 float32 float64 complex64 complex128".split()},
+    **{
+        name: name
+        for name in ["bfloat16", "float16", "float32", "float64", "complex64", "complex128"]
+    },
 )
 
 

@@ -58,7 +58,7 @@ INLINE fused_rows rows_of(const sweep_side *side, const panel *at)
     return (fused_rows){
         .origin = at->origin,
         .stride = side->row_stride,
-        .tile_stride = sizeof(cvec),
+        .tile_stride = LANES * side->lane_stride,
         .gap = sizeof(vec),
         .lanes = at->lanes,
         .scale = side->factors.kind == FACTORS_SCALE ? at->scale : 1,

@@ -1,0 +1,102 @@
+"""Who owns a result's memory, and how much more a call needs. `pytest -s` prints the peaks."""
+
+import gc
+import sys
+import tracemalloc
+
+import numpy as np
+import pytest
+from numpy._core.multiarray import get_handler_name
+from support import assert_close, random_array, run_script
+
+import fftmod
+
+MIB = 2**20
+
+
+def test_a_large_result_is_aligned_and_an_ordinary_array():
+    a = random_array(5000, complex)
+    result = fftmod.fft(a)
+    assert result.ctypes.data % 64 == 0
+    assert (result.flags.owndata, result.base) == (True, None)
+    assert get_handler_name() == get_handler_name(np.ones(5000)) == "default_allocator"
+    result.resize(300_000, refcheck=False)
+    assert_close(result[:5000], np.fft.fft(a))
+    assert not result[5000:].any()
+    result.resize(10, refcheck=False)
+    assert_close(result, np.fft.fft(a)[:10])
+
+
+def test_memory_is_reused_only_once_its_result_is_gone(cache):
+    a = random_array(70000, complex)
+    first = fftmod.fft(a)
+    address, view = first.ctypes.data, first[::2]
+    del first
+    second = fftmod.ifft(a)
+    assert not np.shares_memory(view, second)
+    assert_close(view, np.fft.fft(a)[::2])
+    del view
+    gc.collect()
+    assert fftmod.fft(a).ctypes.data == address
+
+
+def test_tracemalloc_sees_results_come_and_go():
+    a = np.ones(MIB // 16, complex)
+    tracemalloc.start()
+    try:
+        result = fftmod.fft(a)
+        held = tracemalloc.get_traced_memory()[0]
+        del result
+        assert held - tracemalloc.get_traced_memory()[0] >= MIB
+    finally:
+        tracemalloc.stop()
+
+
+MEASURE = """
+    def megabytes(field):
+        with open("/proc/self/status") as status:
+            return next(int(line.split()[1]) for line in status if line.startswith(field)) / 1024
+"""
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+@on_linux
+def test_freed_results_of_many_sizes_stay_within_the_budget():
+    script = """
+    a = np.ones((200, 2**14), complex)
+    start = megabytes("VmRSS")
+    results = [fftmod.fft(a[:lines]) for lines in range(10, 200, 15)]
+    del results
+    print(megabytes("VmRSS") - start)
+    """
+    assert float(run_script(MEASURE + script, FFTMOD_BACKEND="cpu").stdout) < 96 + 8
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("name", "shape", "dtype", "axis", "share"),
+    [
+        ("fft", (4096, 2048), "D", -1, 0.1),
+        ("fft", (2**17, 128), "F", 0, 0.1),
+        ("fft2", (2**20, 8), "D", None, 0.1),
+        ("fft2", (2**16, 128), "D", None, 0.1),
+        ("fftn", (256, 256, 256), "F", None, 0.1),
+        ("fft", (2**23,), "D", -1, 1),
+        ("rfft", (2**24,), "d", -1, 1),
+        ("rfft2", (4096, 4096), "d", None, 1),
+        ("irfft2", (4096, 2049), "D", None, 1),
+        ("irfft", (2**22 + 1,), "D", -1, 1),
+    ],
+)
+def test_peak_memory_is_a_share_of_the_result_and_16_mib(name, shape, dtype, axis, share):
+    arguments = {} if axis is None else {"axis": axis}
+    script = f"""
+    a = np.ones({shape}, {dtype!r})
+    start = megabytes("VmRSS")
+    size = fftmod.{name}(a, **{arguments}).nbytes / 2**20
+    print(size, megabytes("VmHWM") - start - size)
+    """
+    process = run_script(MEASURE + script, FFTMOD_BACKEND="cpu", FFTMOD_NUM_THREADS="2")
+    size, extra = map(float, process.stdout.split())
+    print(f"{name} {shape}: {extra:.1f} MiB beyond a result of {size:.0f} MiB")
+    assert extra <= share * size + 16
