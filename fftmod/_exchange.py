@@ -81,10 +81,10 @@ class Exchange:
 
 def borrow(a: Any, out: Any, cpu_only: bool) -> tuple[Any, ...] | None:
     """Make a call's device arrays ready for use, or give None if its arrays are on the host."""
-    library = out_library = library_of(type(a))
+    library = out_library = library_of(a)
     on_device = library.is_on_device(a)
     if out is not None:
-        out_library = library_of(type(out))
+        out_library = library_of(out)
         if out_library.is_on_device(out) != on_device:
             there, here = ("the input", "out") if on_device else ("out", "the input")
             raise TypeError(

@@ -314,8 +314,13 @@ class Numba(Library):
         return array
 
 
+def library_of(array: Any) -> Library:
+    kind: type = type(array)
+    return _library_for(kind)
+
+
 @functools.lru_cache
-def library_of(kind: type) -> Library:
+def _library_for(kind: type) -> Library:
     if issubclass(kind, np.ndarray | np.generic | list | tuple | None):
         return Host()
     if kind is DeviceArray:
@@ -334,4 +339,4 @@ def library_of(kind: type) -> Library:
 
 
 def is_on_device(array: Any) -> bool:
-    return library_of(type(array)).is_on_device(array)
+    return library_of(array).is_on_device(array)

@@ -144,7 +144,7 @@ static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_
     double per_point = pass_cost(kernel, radix) + (task->kind == KIND_COMPLEX ? 0 : TANGLE_COST) +
                        __builtin_ctzll(radix) + MOVING_COST +
                        (has_plain_twiddles(task, tile_lanes) ? 0 : NUDGING_COST) +
-                       BEYOND_L1_COST * fmax(0, log2((double)tile_bytes / (double)(L1_BYTES / 4)));
+                       BEYOND_L1_COST * fmax(0, log2((double)tile_bytes / ((double)L1_BYTES / 4)));
     loop_nest batch = task->batch;
     nest_tidy(&batch);
     size_t lines = batch.depth == 0 ? 1 : nest_take(&batch, 0).count;
