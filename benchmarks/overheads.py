@@ -1,5 +1,6 @@
 """What fftmod costs around its arithmetic: a small call, a first call, the import, and growth."""
 
+import compileall
 import math
 import statistics
 import subprocess
@@ -51,6 +52,7 @@ def first_call_share(case: Case) -> float:
 
 
 def import_seconds() -> float:
+    compileall.compile_dir(fftmod.__path__[0], quiet=1)  # as installing does
     script = "import numpy, time; t = time.time(); import fftmod; print(time.time() - t)"
     command = [sys.executable, "-c", script]
     return statistics.median(float(subprocess.check_output(command)) for _ in range(2 * ROUNDS))

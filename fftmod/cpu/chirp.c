@@ -109,6 +109,20 @@ static const void *doubled_chirp(planner *self, const void *chirp, size_t count)
     return doubled;
 }
 
+static factor_tables chirp_factors(planner *self, const table_shape *shape, size_t columns,
+                                   const void *chirp, size_t count)
+{
+    size_t rows = divide_up(count, columns);
+    const void *points = spread_table(self, shape, rows, columns, chirp, count);
+    return (factor_tables){.kind = FACTORS_POINTS, .points = points, .rows = rows};
+}
+
+/* For tables over one loop of columns. */
+static bool have_same_tiles(const table_shape *a, const table_shape *b)
+{
+    return a->tiles == b->tiles && a->lane_step == b->lane_step;
+}
+
 static bool add_tables(planner *self, const line_task *task, const size_t *factors, step **leaves,
                        const table_shape *shapes)
 {
@@ -124,12 +138,11 @@ static bool add_tables(planner *self, const line_task *task, const size_t *facto
     const void *weights =
         task->kind == KIND_HALF_TO_REAL ? doubled_chirp(&passing, chirp, inputs) : chirp;
     const void *spectrum = chirp_spectrum(&passing, chirp, inputs, outputs, length, task->scale);
-    first->in.factors.kind = last->out.factors.kind = FACTORS_POINTS;
-    first->in.factors.points =
-        spread_table(self, &shapes[0], first->in.rows, factors[1], weights, inputs);
     middle->body_table = spread_table(self, &shapes[1], factors[1], factors[0], spectrum, length);
-    last->out.factors.points =
-        spread_table(self, &shapes[2], last->out.rows, factors[1], chirp, outputs);
+    first->in.factors = chirp_factors(self, &shapes[0], factors[1], weights, inputs);
+    bool same = weights == chirp && inputs >= outputs && have_same_tiles(&shapes[0], &shapes[2]);
+    last->out.factors =
+        same ? first->in.factors : chirp_factors(self, &shapes[2], factors[1], chirp, outputs);
     planner_free(&passing);
 
     return first->in.factors.points != NULL && middle->body_table != NULL &&

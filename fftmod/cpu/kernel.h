@@ -84,6 +84,7 @@ typedef struct {
     factor_kind kind;
     const void *points;
     const void *scalars;
+    size_t rows; /* for each tile; rows of padding need none */
 } factor_tables;
 
 /* The input or the output of a sweep. */

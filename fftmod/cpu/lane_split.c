@@ -81,7 +81,7 @@ static bool add_square_twiddles(planner *self, factor_tables *factors, const lin
             }
         }
     }
-    *factors = (factor_tables){plain ? FACTORS_POINTS : FACTORS_NUDGED, points, scalars};
+    *factors = (factor_tables){plain ? FACTORS_POINTS : FACTORS_NUDGED, points, scalars, radix - 1};
     return true;
 }
 

@@ -50,6 +50,15 @@ static inline size_t round_up(size_t a, size_t multiple)
     return divide_up(a, multiple) * multiple;
 }
 
+/* How many of `count` positions, `step` apart from `first` on, are below `limit`. */
+static inline size_t count_below(size_t limit, size_t first, size_t step, size_t count)
+{
+    if (first >= limit) {
+        return 0;
+    }
+    return first + (count - 1) * step < limit ? count : divide_up(limit - first, step);
+}
+
 static inline size_t nest_items(const loop_nest *nest)
 {
     size_t items = 1;

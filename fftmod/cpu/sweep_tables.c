@@ -1,4 +1,6 @@
 /* The tables of factors that sweeps multiply by, laid out in the order in which tiles use them. */
+#include <string.h>
+
 #include "roots.h"
 #include "sweep_plan.h"
 
@@ -63,6 +65,7 @@ bool add_twiddles(planner *self, sweep_side *side, const table_shape *shape, siz
     if (roots.table == NULL) {
         return false;
     }
+    factors->rows = side->rows;
     bool lanes_differ = shape->lane_step != 0 && self->kernel->lanes > 1;
     if (lanes_differ && order <= MAX_PLAIN_TWIDDLES) {
         factors->kind = FACTORS_POINTS;
@@ -77,24 +80,25 @@ bool add_twiddles(planner *self, sweep_side *side, const table_shape *shape, siz
     return factors->scalars != NULL && (!lanes_differ || factors->points != NULL);
 }
 
-/* Copies one point's values. Only long double goes through `exact`, which is slow. */
-static void spread_point(const cpu_kernel *kernel, void *points, size_t point, const void *values,
-                         size_t first, size_t step, size_t count)
+/* Copies the first `count` lanes of a point, and clears the others. `exact` would be far slower. */
+static void spread_point(const cpu_kernel *kernel, void *point, const void *values, size_t step,
+                         size_t count)
 {
-    for (size_t lane = 0, index = first; lane < kernel->lanes; lane++, index += step) {
-        if (kernel->precision == PRECISION_LONG_DOUBLE) {
-            put_lane(kernel, points, point, lane,
-                     index < count ? get_scalar(kernel, values, index) : (exact){0});
-            continue;
-        }
-        for (size_t part = 0; part < 2; part++) {
-            double value = index < count ? ((const double *)values)[2 * index + part] : 0;
-            size_t place = (2 * point + part) * kernel->lanes + kernel->places[lane];
-            if (kernel->precision == PRECISION_FLOAT) {
-                ((float *)points)[place] = (float)value;
-            } else {
-                ((double *)points)[place] = value;
-            }
+    size_t lanes = kernel->lanes;
+    if (count < lanes) {
+        memset(point, 0, point_bytes(kernel));
+    }
+    const double *value = values;
+    for (size_t lane = 0; lane < count; lane++, value += 2 * step) {
+        size_t place = kernel->places[lane];
+        if (kernel->precision == PRECISION_FLOAT) {
+            ((float *)point)[place] = (float)value[0];
+            ((float *)point)[place + lanes] = (float)value[1];
+        } else if (kernel->precision == PRECISION_DOUBLE) {
+            ((double *)point)[place] = value[0];
+            ((double *)point)[place + lanes] = value[1];
+        } else {
+            memcpy(point, values, point_bytes(kernel));
         }
     }
 }
@@ -103,13 +107,17 @@ const void *spread_table(planner *self, const table_shape *shape, size_t rows, s
                          const void *values, size_t count)
 {
     const cpu_kernel kernel = *self->kernel;
-    void *points =
+    size_t value_bytes = larger(complex_bytes(&kernel), 2 * sizeof(double));
+    size_t step = shape->lane_step;
+    char *points =
         values == NULL ? NULL : planner_allocate(self, shape->tiles * rows, point_bytes(&kernel));
     nest_cursor cursor = cursor_at(&shape->columns, 0);
     for (size_t tile = 0; points != NULL && tile < shape->tiles; tile++) {
         for (size_t k = 0; k < rows; k++) {
-            size_t first = k * row_step + (size_t)cursor.offset[TRACK_TABLE];
-            spread_point(&kernel, points, tile * rows + k, values, first, shape->lane_step, count);
+            size_t first = smaller(k * row_step + (size_t)cursor.offset[TRACK_TABLE], count);
+            spread_point(&kernel, points + (tile * rows + k) * point_bytes(&kernel),
+                         (const char *)values + first * value_bytes, step,
+                         count_below(count, first, step, kernel.lanes));
         }
         cursor_advance(&cursor, &shape->columns);
     }
@@ -145,7 +153,7 @@ bool add_tangle_factors(planner *self, factor_tables *factors, const line_task *
                       plain ? tangle_twiddle(task, &roots, bin + j, scale) : nudge_at(&roots, j));
         }
     }
-    *factors = (factor_tables){plain ? FACTORS_POINTS : FACTORS_NUDGED, points, scalars};
+    *factors = (factor_tables){plain ? FACTORS_POINTS : FACTORS_NUDGED, points, scalars, bins.rows};
     return true;
 }
 

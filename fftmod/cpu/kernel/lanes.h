@@ -204,13 +204,4 @@ INLINE void store_lanes(const value_format *format, char *address, ptrdiff_t str
     }
 }
 
-/* How many of `count` positions, `step` apart from `first` on, are below `limit`. */
-INLINE size_t count_below(size_t limit, size_t first, size_t step, size_t count)
-{
-    if (first >= limit) {
-        return 0;
-    }
-    return first + (count - 1) * step < limit ? count : divide_up(limit - first, step);
-}
-
 #endif

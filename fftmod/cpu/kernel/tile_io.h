@@ -40,12 +40,12 @@ INLINE void load_across(const sweep *work, panel at, size_t rows, row_form form,
     const sweep_side side = work->in;
     const uint32_t *slots = work->in_slots;
     size_t pitch = work->tile_pitch;
-    size_t tile_entries = work->tile_table * side.rows;
+    size_t tile_entries = work->tile_table * side.factors.rows;
     for (size_t row = 0; row < rows; row++) {
         look_ahead(&side, &at, row, rows);
         const char *address = at.origin + (ptrdiff_t)row * side.row_stride;
         cvec *point = at.tile + slots[row];
-        size_t entry = at.table * side.rows + row;
+        size_t entry = at.table * side.factors.rows + row;
         for (size_t left = at.tiles; left > 0; left--) {
             cvec value;
             if (form == ROW_OF_COMPLEX) {
@@ -69,12 +69,12 @@ INLINE void store_across(const sweep *work, panel at, size_t rows, row_form form
 {
     const sweep_side side = work->out;
     size_t pitch = work->tile_pitch;
-    size_t tile_entries = work->tile_table * side.rows;
+    size_t tile_entries = work->tile_table * side.factors.rows;
     for (size_t row = 0; row < rows; row++) {
         look_ahead(&side, &at, row, rows);
         char *address = at.origin + (ptrdiff_t)row * side.row_stride;
         const cvec *point = at.tile + row;
-        size_t entry = at.table * side.rows + row;
+        size_t entry = at.table * side.factors.rows + row;
         for (size_t left = at.tiles; left > 0; left--) {
             cvec value = with_factor(*point, &side.factors, kind, entry, row, at.scale);
             if (form == ROW_OF_COMPLEX) {
@@ -116,8 +116,8 @@ INLINE void load_square(const sweep_side *side, const panel *at, const uint32_t 
     for (size_t i = 0; i < PAIRS; i++) {
         if (i < count) {
             cvec value = deinterleave((interleaved){lines[i], lines[PAIRS + i]});
-            at->tile[slots[row + i]] = with_factor(value, &side->factors, kind,
-                                                   at->table * side->rows + row + i, row + i, 1);
+            at->tile[slots[row + i]] = with_factor(
+                value, &side->factors, kind, at->table * side->factors.rows + row + i, row + i, 1);
         }
     }
 }
@@ -132,7 +132,7 @@ INLINE void store_square(const sweep_side *side, const panel *at, size_t row, si
         cvec value = {0};
         if (i < count) {
             value = with_factor(at->tile[row + i], &side->factors, kind,
-                                at->table * side->rows + row + i, row + i, at->scale);
+                                at->table * side->factors.rows + row + i, row + i, at->scale);
         }
         interleaved pairs = interleave(value);
         lines[i] = pairs.first;
@@ -232,7 +232,7 @@ OUTLINE void load_padding(const sweep *work, const panel *at, size_t row)
             value.re = load_part(format->type, address, side->lane_stride, count);
         }
         tile[slots[row]] = with_factor(value, &side->factors, side->factors.kind,
-                                       at->table * side->rows + row, row, 1);
+                                       at->table * side->factors.rows + row, row, 1);
         row++;
     }
     for (size_t rows = side->rows; row < rows; row++) {
@@ -249,7 +249,7 @@ OUTLINE void store_edge(const sweep *work, const panel *at, size_t row)
     if (count > 0) {
         size_t imaginaries = lanes_within(work, side, at, row, side->format.imaginary_position);
         cvec value = with_factor(at->tile[row], &side->factors, side->factors.kind,
-                                 at->table * side->rows + row, row, at->scale);
+                                 at->table * side->factors.rows + row, row, at->scale);
         store_lanes(&side->format, address, side->lane_stride, value, imaginaries);
         if (count > imaginaries) {
             store_part(address, side->lane_stride, value.re, count);
