@@ -18,7 +18,7 @@ demo: $(VENV)/fftmod.stamp
 test: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
 	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadfile
 
-# The first run takes half an hour, most of it in FFTW's planner.
+# The first run takes up to an hour, most of it in FFTW's planner; FFTW_SECONDS limits each plan.
 RACE := $(BIN)/python benchmarks/race.py
 bench: $(VENV)/bench-extra.stamp
 	$(RACE)

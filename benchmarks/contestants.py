@@ -4,6 +4,7 @@ import os
 import platform
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,8 @@ Call = Callable[[], NDArray[Any]]
 os.environ.setdefault("KMP_BLOCKTIME", "1")
 
 FFTW_THREADED_POINTS = 32768  # below this FFTW's threads only slow it down
-# FFTW plans for minutes, so what it learns is kept for the next run.
+# FFTW may plan one case for minutes, so that can be limited, and what it learns is kept.
+FFTW_SECONDS = float(os.environ["FFTW_SECONDS"]) if os.environ.get("FFTW_SECONDS") else None
 WISDOM = Path(__file__).parents[1] / "build" / "fftw-wisdom"
 
 
@@ -58,6 +60,7 @@ def _ducc0(case: Case, a: NDArray[Any], threads: int) -> Call:
 
 
 def _mkl(case: Case, a: NDArray[Any], threads: int) -> Call:
+    import_module("pyfftw")  # first, or it would bind to MKL's imitation of FFTW's functions
     import mkl
     import mkl_fft
 
@@ -82,6 +85,7 @@ def _fftw(case: Case, a: NDArray[Any], threads: int) -> Call:
         axes=case.axes,
         direction="FFTW_BACKWARD" if case.function.startswith("i") else "FFTW_FORWARD",
         flags=["FFTW_MEASURE"],
+        planning_timelimit=FFTW_SECONDS,
         threads=threads if a.size > FFTW_THREADED_POINTS else 1,
     )
     assert plan.simd_aligned
