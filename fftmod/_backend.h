@@ -20,8 +20,8 @@ typedef struct {
     void *out;
     int threads; /* at least 1 */
 
-    /* May be NULL. A long execution calls it now and then, on the calling thread only, and gives up
-     * with FFTMOD_INTERRUPTED once it returns true. */
+    /* May be NULL. Long work calls it now and then, on the calling thread only, and gives up with
+     * FFTMOD_INTERRUPTED once it returns true, as it then always does. */
     bool (*interrupted)(void *context);
     void *context;
 
@@ -29,6 +29,11 @@ typedef struct {
      * that the work is queued on. NULL is the legacy stream. The call does not wait. */
     void *stream;
 } fftmod_call;
+
+static inline bool call_is_interrupted(const fftmod_call *call)
+{
+    return call->interrupted != NULL && call->interrupted(call->context);
+}
 
 /* The first member of each back end's own plan. Plans are immutable and hold no user memory. */
 typedef struct {
@@ -38,8 +43,10 @@ typedef struct {
 /* All of these may be called from many threads at once, without the GIL. */
 typedef struct {
     const char *name;
-    /* On failure nothing is left allocated. */
-    fftmod_status (*make_plan)(const fftmod_problem *problem, fftmod_plan **plan);
+    /* On failure nothing is left allocated. `call` lends its threads and may interrupt, but has no
+     * bearing on the plan. */
+    fftmod_status (*make_plan)(const fftmod_problem *problem, const fftmod_call *call,
+                               fftmod_plan **plan);
     /* On failure the input is intact, unless the problem is in place and was interrupted. */
     fftmod_status (*execute)(const fftmod_plan *plan, const fftmod_call *call);
     void (*destroy)(fftmod_plan *plan);

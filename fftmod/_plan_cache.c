@@ -202,7 +202,8 @@ static entry *evict_excess(void)
 }
 
 /* On success the caller holds the only reference. */
-static fftmod_status make_entry(const fftmod_problem *problem, uint64_t hash, entry **result)
+static fftmod_status make_entry(const fftmod_problem *problem, const fftmod_call *call,
+                                uint64_t hash, entry **result)
 {
     size_t key_size = problem_size(problem);
     entry *item = malloc(sizeof *item + key_size);
@@ -211,7 +212,7 @@ static fftmod_status make_entry(const fftmod_problem *problem, uint64_t hash, en
     }
     item->held.backend =
         problem->on_device ? &cuda_resident_backend : backend_by_id(problem->backend);
-    fftmod_status status = item->held.backend->make_plan(problem, &item->held.plan);
+    fftmod_status status = item->held.backend->make_plan(problem, call, &item->held.plan);
     if (status != FFTMOD_OK) {
         free(item);
         return status;
@@ -258,7 +259,8 @@ cached_plan *plan_cache_find(const fftmod_problem *problem)
     return (cached_plan *)found;
 }
 
-fftmod_status plan_cache_acquire(const fftmod_problem *problem, cached_plan **result)
+fftmod_status plan_cache_acquire(const fftmod_problem *problem, const fftmod_call *call,
+                                 cached_plan **result)
 {
     *result = plan_cache_find(problem);
     if (*result != NULL) {
@@ -271,7 +273,7 @@ fftmod_status plan_cache_acquire(const fftmod_problem *problem, cached_plan **re
 
     uint64_t hash = hash_problem(problem);
     entry *made = NULL;
-    TRY(make_entry(problem, hash, &made));
+    TRY(make_entry(problem, call, hash, &made));
 
     lock();
     entry *rival = use_entry(problem, hash);

@@ -26,7 +26,8 @@ const fftmod_backend *backend_by_id(fftmod_backend_id id);
 cached_plan *plan_cache_find(const fftmod_problem *problem);
 
 /* A reference to the plan for `problem`, which is made on problem->backend if need be. */
-fftmod_status plan_cache_acquire(const fftmod_problem *problem, cached_plan **result);
+fftmod_status plan_cache_acquire(const fftmod_problem *problem, const fftmod_call *call,
+                                 cached_plan **result);
 
 void plan_cache_release(cached_plan *reference);
 

@@ -141,7 +141,7 @@ static fftmod_status run_once(const fftmod_problem *problem, const fftmod_call *
     if (held != NULL) {
         return execute(held, call, keeper);
     }
-    TRY(plan_cache_acquire(problem, &held));
+    TRY(plan_cache_acquire(problem, call, &held));
     fftmod_status status = execute(held, call, keeper);
     keep_or_release(keeper, held);
     return status;

@@ -8,15 +8,17 @@ typedef struct {
     const step *root;
 } cpu_plan;
 
-static fftmod_status make_plan(const fftmod_problem *problem, fftmod_plan **result)
+static fftmod_status make_plan(const fftmod_problem *problem, const fftmod_call *call,
+                               fftmod_plan **result)
 {
-    planner self = {.kernel = kernel_for(problem->precision)};
+    planner self = {.kernel = kernel_for(problem->precision), .call = call};
     cpu_plan *plan = planner_allocate(&self, 1, sizeof *plan);
     const step *root = plan == NULL ? NULL : plan_problem(&self, problem);
     if (root == NULL) {
         planner_free(&self);
-        return FFTMOD_NO_MEMORY;
+        return call_is_interrupted(call) ? FFTMOD_INTERRUPTED : FFTMOD_NO_MEMORY;
     }
+    self.call = NULL;
     *plan = (cpu_plan){.base.bytes = self.bytes, .memory = self, .root = root};
     *result = &plan->base;
     return FFTMOD_OK;

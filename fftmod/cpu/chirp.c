@@ -8,7 +8,6 @@
 #include "chirp.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "factoring.h"
 #include "line_work.h"
@@ -19,13 +18,19 @@
 /* A floor under the cost of a point of the convolution, per pass and tile. */
 #define MIN_POINT_COST 40.0
 
+/* Planning holds at least this many tables as long as the convolution: half of one for the chirp,
+ * one for its spectrum, and a temporary or the spread copies. From a size on, that is checked. */
+#define TABLES_AT_ONCE 2.5
+#define MIN_DOUBTFUL_POINTS 1e6
+
 static const int EXTRAS[3] = {SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT, SWEEP_CONVOLVES,
                               SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT};
 
 planner spectrum_planner(const planner *self)
 {
     bool narrow = self->kernel->precision == PRECISION_FLOAT;
-    return (planner){.kernel = narrow ? kernel_for(PRECISION_DOUBLE) : self->kernel};
+    return (planner){.kernel = narrow ? kernel_for(PRECISION_DOUBLE) : self->kernel,
+                     .call = self->call};
 }
 
 void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length,
@@ -36,15 +41,17 @@ void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t out
     if (spectrum == NULL) {
         return NULL;
     }
-    memset((char *)spectrum + outputs * complex_bytes(kernel), 0,
-           (length - outputs) * complex_bytes(kernel));
-    for (size_t j = 0; j < outputs; j++) {
-        put_scalar(kernel, spectrum, j, exact_conjugate(get_scalar(kernel, chirp, j)));
+    for (size_t j = 0; j < length; j++) {
+        if (is_interrupted_at(self, j, 1)) {
+            return NULL;
+        }
+        bool present = j < outputs || length - j < inputs;
+        put_scalar(kernel, spectrum, j,
+                   present
+                       ? exact_conjugate(get_scalar(kernel, chirp, j < outputs ? j : length - j))
+                       : (exact){0});
     }
-    for (size_t j = 1; j < inputs; j++) {
-        put_scalar(kernel, spectrum, length - j, exact_conjugate(get_scalar(kernel, chirp, j)));
-    }
-    return transform_table(kernel, spectrum, length, scale) ? spectrum : NULL;
+    return transform_table(self, spectrum, length, scale) ? spectrum : NULL;
 }
 
 static size_t inputs_of(const line_task *task)
@@ -103,6 +110,9 @@ static const void *doubled_chirp(planner *self, const void *chirp, size_t count)
     void *doubled =
         chirp == NULL ? NULL : planner_allocate(self, count, complex_bytes(self->kernel));
     for (size_t j = 0; doubled != NULL && j < count; j++) {
+        if (is_interrupted_at(self, j, 1)) {
+            return NULL;
+        }
         exact value = get_scalar(self->kernel, chirp, j);
         put_scalar(self->kernel, doubled, j, exact_scaled(value, j == 0 ? 1 : 2));
     }
@@ -160,6 +170,12 @@ static temporary convolution_room(const cpu_kernel *kernel, const line_task *tas
 static const step *build_convolution(planner *self, const line_task *task, const recipe *chosen)
 {
     temporary temp = convolution_room(self->kernel, task, chosen->factors);
+    double points = (double)chosen->factors[0] * (double)chosen->factors[1];
+    if (points > MIN_DOUBTFUL_POINTS &&
+        !memory_exists(TABLES_AT_ONCE * points *
+                       (double)complex_bytes(spectrum_planner(self).kernel))) {
+        return NULL;
+    }
     step *leaves[3];
     table_shape shapes[3];
     for (int i = 0; i < 3; i++) {

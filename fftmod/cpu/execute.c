@@ -130,8 +130,7 @@ static void run_task(void *context, size_t index, int worker)
     size_t first = index * shared->task_items;
     run_alone(run->kernel, shared->node, at, first,
               smaller(first + shared->task_items, shared->node->items), NULL);
-    if (worker == 0 && run->call->interrupted != NULL &&
-        run->call->interrupted(run->call->context)) {
+    if (worker == 0 && call_is_interrupted(run->call)) {
         atomic_store_explicit(&run->stopped, true, memory_order_relaxed);
     }
 }

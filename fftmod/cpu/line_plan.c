@@ -118,8 +118,9 @@ const step *plan_line_task(planner *self, const line_task *task)
     return plan_repeat(self, &blocks, body, last_body);
 }
 
-bool transform_table(const cpu_kernel *kernel, void *table, size_t length, long double scale)
+bool transform_table(const planner *self, void *table, size_t length, long double scale)
 {
+    const cpu_kernel *kernel = self->kernel;
     line_layout line = native_layout(kernel, (ptrdiff_t)complex_bytes(kernel));
     line_task task = {
         .kind = KIND_COMPLEX,
@@ -129,9 +130,10 @@ bool transform_table(const cpu_kernel *kernel, void *table, size_t length, long 
         .in = line,
         .out = line,
     };
-    planner passing = {.kernel = kernel};
+    planner passing = {.kernel = kernel, .call = self->call};
     const step *root = plan_line_task(&passing, &task);
-    fftmod_call call = {.in = table, .out = table, .threads = 1};
+    fftmod_call call = *self->call;
+    call.in = call.out = table;
     bool done = root != NULL && execute_step(kernel, root, &call) == FFTMOD_OK;
     planner_free(&passing);
     return done;

@@ -31,8 +31,7 @@ recipe choose_recipe(const cpu_kernel *kernel, const line_task *task);
 /* The steps for a task, in blocks of lines where that keeps the data in cache between them. */
 const step *plan_line_task(planner *self, const line_task *task);
 
-/* Replaces a scalar table by its forward transform, times scale / length. False if memory runs
- * out. */
-bool transform_table(const cpu_kernel *kernel, void *table, size_t length, long double scale);
+/* Replaces a scalar table by its forward transform, times scale / length.  */
+bool transform_table(const planner *self, void *table, size_t length, long double scale);
 
 #endif

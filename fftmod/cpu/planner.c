@@ -61,3 +61,12 @@ void planner_free(planner *self)
         chunk = next;
     }
 }
+
+bool memory_exists(double bytes)
+{
+    /* Volatile, or the compiler would take success for granted. */
+    void *volatile trial = bytes < (double)PTRDIFF_MAX ? malloc((size_t)bytes) : NULL;
+    bool exists = trial != NULL;
+    free(trial);
+    return exists;
+}

@@ -1,10 +1,12 @@
 /* What all parts of the planner share: the kernel planned for, and the plan's memory.
  *
  * Everything that a plan needs is allocated here and freed at once with it. So a function that
- * builds part of a plan simply returns NULL when memory runs out, and accepts NULL for a part. */
+ * builds part of a plan simply returns NULL when memory runs out or it is interrupted, and accepts
+ * NULL for a part. */
 #ifndef FFTMOD_CPU_PLANNER_H
 #define FFTMOD_CPU_PLANNER_H
 
+#include "_backend.h"
 #include "kernel.h"
 
 /* The caches that plans are shaped for. They are fixed rather than measured, so that one
@@ -12,11 +14,14 @@
 #define L1_BYTES ((size_t)32 << 10)
 #define L2_BYTES ((size_t)1 << 20)
 
+#define ENTRIES_PER_LOOK ((size_t)1 << 16) /* a few milliseconds of filling a table */
+
 typedef struct planner_chunk planner_chunk;
 typedef struct root_table root_table;
 
 typedef struct {
     const cpu_kernel *kernel;
+    const fftmod_call *call; /* that is waiting for the plan */
     planner_chunk *chunks;
     char *unused;
     size_t unused_bytes;
@@ -30,6 +35,15 @@ void *planner_allocate(planner *self, size_t count, size_t size);
 void *planner_copy(planner *self, const void *original, size_t size);
 
 void planner_free(planner *self);
+
+/* Whether so much memory could be had at all. It is asked before long work, not after. */
+bool memory_exists(double bytes);
+
+/* For each turn of a loop that fills a table as long as a line, with `entries` to a turn. */
+static inline bool is_interrupted_at(const planner *self, size_t turn, size_t entries)
+{
+    return (turn + 1) * entries % ENTRIES_PER_LOOK < entries && call_is_interrupted(self->call);
+}
 
 static inline size_t real_bytes(const cpu_kernel *kernel)
 {

@@ -49,6 +49,9 @@ void *chirp_table(planner *self, size_t n, bool backward)
     }
     size_t square = 0; /* j^2 modulo 2n, kept exact */
     for (size_t j = 0; 2 * j <= n; j++) {
+        if (is_interrupted_at(self, j, 1)) {
+            return NULL;
+        }
         exact value = root_at(&roots, square);
         put_scalar(self->kernel, chirp, j, value);
         if (j > 0) {

@@ -35,6 +35,9 @@ static const void *first_lane_twiddles(planner *self, const table_shape *shape, 
     void *scalars = planner_allocate(self, shape->tiles * rows, complex_bytes(self->kernel));
     nest_cursor cursor = cursor_at(&shape->columns, 0);
     for (size_t tile = 0; scalars != NULL && tile < shape->tiles; tile++) {
+        if (is_interrupted_at(self, tile, rows)) {
+            return NULL;
+        }
         for (size_t k = 0; k < rows; k++) {
             put_scalar(self->kernel, scalars, tile * rows + k,
                        root_at(roots, k * (size_t)cursor.offset[TRACK_TABLE]));
@@ -113,6 +116,9 @@ const void *spread_table(planner *self, const table_shape *shape, size_t rows, s
         values == NULL ? NULL : planner_allocate(self, shape->tiles * rows, point_bytes(&kernel));
     nest_cursor cursor = cursor_at(&shape->columns, 0);
     for (size_t tile = 0; points != NULL && tile < shape->tiles; tile++) {
+        if (is_interrupted_at(self, tile, rows * kernel.lanes)) {
+            return NULL;
+        }
         for (size_t k = 0; k < rows; k++) {
             size_t first = smaller(k * row_step + (size_t)cursor.offset[TRACK_TABLE], count);
             spread_point(&kernel, points + (tile * rows + k) * point_bytes(&kernel),
@@ -144,6 +150,9 @@ bool add_tangle_factors(planner *self, factor_tables *factors, const line_task *
         return false;
     }
     for (size_t row = 0; row < bins.rows; row++) {
+        if (is_interrupted_at(self, row, 1)) {
+            return false;
+        }
         size_t bin = row + 1 < bins.rows ? bins.first + row * bins.width : bins.last;
         if (!plain) {
             put_scalar(kernel, scalars, row, tangle_twiddle(task, &roots, bin, scale));

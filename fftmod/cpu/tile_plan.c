@@ -52,7 +52,7 @@ static const void *rader_spectrum(planner *self, size_t prime, const uint32_t *p
     for (size_t q = 0; q < length; q++) {
         put_scalar(self->kernel, spectrum, q, root_at(&roots, powers[q == 0 ? 0 : length - q]));
     }
-    if (!transform_table(self->kernel, spectrum, length, 1)) {
+    if (!transform_table(self, spectrum, length, 1)) {
         return NULL;
     }
     /* These are Gauss sums: the first is -1 and the others have the modulus sqrt(prime). */

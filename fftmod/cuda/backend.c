@@ -3,8 +3,10 @@
 #include "cuda/round_trip.h"
 #include "cuda/staging.h"
 
-static fftmod_status make_plan(const fftmod_problem *problem, fftmod_plan **plan)
+static fftmod_status make_plan(const fftmod_problem *problem, const fftmod_call *call,
+                               fftmod_plan **plan)
 {
+    (void)call;
     cuda_device *device = NULL;
     TRY(device_open(problem->device, &device));
     bool pushed = false;

@@ -11,8 +11,10 @@ typedef struct {
     device_program *program;
 } resident_plan;
 
-static fftmod_status make_plan(const fftmod_problem *problem, fftmod_plan **plan)
+static fftmod_status make_plan(const fftmod_problem *problem, const fftmod_call *call,
+                               fftmod_plan **plan)
 {
+    (void)call;
     cuda_device *device = NULL;
     TRY(device_open(problem->device, &device));
     bool pushed = false;

@@ -137,7 +137,7 @@ static chunk chunk_at(const packing *layout, size_t number)
 
 fftmod_status staging_check_interrupt(const fftmod_call *call)
 {
-    bool stop = call->interrupted != NULL && call->interrupted(call->context);
+    bool stop = call_is_interrupted(call);
     return stop ? FFTMOD_INTERRUPTED : FFTMOD_OK;
 }
 

@@ -69,7 +69,7 @@ int probe_run(const fftmod_problem *problem, const probe_buffer *buffers)
 
 int probe_make_plan(const fftmod_problem *problem, fftmod_plan **plan)
 {
-    return cuda_resident_backend.make_plan(problem, plan);
+    return cuda_resident_backend.make_plan(problem, &(fftmod_call){.threads = 1}, plan);
 }
 
 int probe_execute(const fftmod_plan *plan, const void *in, void *out, void *stream)
