@@ -203,7 +203,7 @@ def test_padding_an_empty_axis_gives_zeros(name):
         np.testing.assert_array_equal(result, expected, strict=True)
 
 
-@pytest.mark.parametrize("n", [2**50, 2**61 - 1, 2**62, 2**63 - 1, 2**64, 10**30])
+@pytest.mark.parametrize("n", [2**40, 2**61 - 1, 2**62, 2**63 - 1, 2**64, 10**30])
 def test_an_impossible_size_is_refused_and_does_no_harm(n):
     permuted = np.ones((2, 3, 4)).transpose(1, 0, 2)
     for name in ONE_AXIS:

@@ -45,33 +45,6 @@ def test_a_large_transform_releases_the_gil():
     """)
 
 
-def test_ctrl_c_stops_a_long_transform_part_way():
-    run_script(
-        """
-        import signal
-        a = np.ones((8192, 1009), np.longdouble)
-        out = np.zeros(a.shape, np.clongdouble)
-
-        def interrupt_inside_the_call(number, frame):
-            if frame.f_code.co_name == "fft":
-                signal.setitimer(signal.ITIMER_REAL, 0)
-                raise KeyboardInterrupt
-
-        signal.signal(signal.SIGALRM, interrupt_inside_the_call)
-        signal.setitimer(signal.ITIMER_REAL, 0.02, 0.02)
-        try:
-            fftmod.fft(a, out=out)
-        except KeyboardInterrupt:
-            assert not out[:, 0].all()
-        else:
-            raise AssertionError("not interrupted")
-        assert (a == 1).all()
-        assert np.allclose(fftmod.fft([1, 1]), [2, 0])
-    """,
-        FFTMOD_NUM_THREADS="2",
-    )
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize("short_of", ["result", "plan"])
 def test_the_cache_is_dropped_before_memory_runs_out(short_of):

@@ -1,0 +1,67 @@
+"""Long calls that are not to finish: Ctrl-C, and lengths that no memory could hold."""
+
+import sys
+
+import pytest
+from support import run_script
+
+# The handler raises only while the call is still inside C.
+INTERRUPTING = """
+    import signal
+
+    def interrupt_inside_the_call(number, frame):
+        if frame.f_code.co_name == "fft":
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            raise KeyboardInterrupt
+
+    def interrupt(*arguments, **keywords):
+        signal.signal(signal.SIGALRM, interrupt_inside_the_call)
+        signal.setitimer(signal.ITIMER_REAL, 0.02, 0.02)
+        try:
+            fftmod.fft(*arguments, **keywords)
+        except KeyboardInterrupt:
+            return
+        raise AssertionError("not interrupted")
+"""
+
+
+@pytest.mark.parametrize("threads", ["1", "2"])
+def test_ctrl_c_stops_a_long_transform_part_way(threads):
+    script = """
+    a = np.ones((16384, 1009), np.longdouble)
+    out = np.zeros(a.shape, np.clongdouble)
+    interrupt(a, out=out)
+    assert not out[:, 0].all()
+    assert (a == 1).all()
+    assert np.allclose(fftmod.fft([1, 1]), [2, 0])
+    """
+    run_script(INTERRUPTING + script, FFTMOD_NUM_THREADS=threads)
+
+
+def test_ctrl_c_stops_planning_and_leaves_no_half_made_plan():
+    script = """
+    cache = fftmod.config.get_plan_cache()
+    cache.set_memsize(-1)
+    interrupt(np.ones(4, np.longdouble), 10_000_019)
+    assert (cache.misses, cache.get_curr_size()) == (1, 0)
+    assert np.allclose(fftmod.fft([1], 10007), 1)
+    """
+    run_script(INTERRUPTING + script, FFTMOD_NUM_THREADS="2")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
+@pytest.mark.parametrize("name", ["fft", "rfft", "irfft"])
+def test_a_huge_prime_is_refused_before_any_table_is_filled(name):
+    """The result and the first table would fit; the rest would not."""
+    script = f"""
+    import resource
+    peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+    in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (in_use + (6 << 30), -1))
+    before = peak()
+    try:
+        fftmod.{name}(np.ones(4, np.float32), 200_000_033)
+    except MemoryError:
+        print(peak() - before)
+    """
+    assert int(run_script(script, FFTMOD_BACKEND="cpu").stdout) < 20
