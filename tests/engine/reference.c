@@ -1,0 +1,161 @@
+/* The DFT as its defining sum, taken one prime factor of the length at a time. */
+#include "reference.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "elements.h"
+
+#define TOLERANCE_EPS 16 /* as in support.py */
+#define MAX_TERMS ((size_t)1 << 25)
+#define TWO_PI 6.283185307179586476925286766559005768L
+
+typedef struct {
+    size_t length;
+    wide *roots;
+    wide *terms;
+} axis_tables;
+
+static size_t least_factor(size_t n)
+{
+    for (size_t factor = 2; factor * factor <= n; factor++) {
+        if (n % factor == 0) {
+            return factor;
+        }
+    }
+    return n;
+}
+
+static size_t terms_per_point(size_t n)
+{
+    return n == 1 ? 0 : least_factor(n) + terms_per_point(n / least_factor(n));
+}
+
+bool reference_affords(size_t length, size_t points)
+{
+    return terms_per_point(length) * points <= MAX_TERMS;
+}
+
+/* out[k] = sum of in[j * stride] w^(jk), where w is the n-th root of unity. */
+static void sum_line(const axis_tables *axis, const wide *in, size_t stride, size_t n, wide *out)
+{
+    if (n == 1) {
+        *out = *in;
+        return;
+    }
+    size_t factor = least_factor(n);
+    size_t rest = n / factor;
+    for (size_t j = 0; j < factor; j++) {
+        sum_line(axis, in + j * stride, stride * factor, rest, out + j * rest);
+    }
+    size_t spacing = axis->length / n;
+    for (size_t first = 0; first < rest; first++) {
+        for (size_t j = 0; j < factor; j++) {
+            axis->terms[j] = out[first + j * rest];
+        }
+        for (size_t k = first; k < n; k += rest) {
+            wide sum = axis->terms[0];
+            for (size_t j = 1, power = k; j < factor; j++) {
+                wide x = axis->terms[j];
+                wide w = axis->roots[power * spacing];
+                sum.re += x.re * w.re - x.im * w.im;
+                sum.im += x.re * w.im + x.im * w.re;
+                power += power + k < n ? k : k - n;
+            }
+            out[k] = sum;
+        }
+    }
+}
+
+/* If `mirrored`, the lines are half spectra. The real part of the sum over a whole spectrum is that
+ * of the sum over its half, with each bin that has a mirror image counted twice. */
+static void sum_axis(wide *values, size_t points, size_t n, size_t stride, bool backward,
+                     bool mirrored)
+{
+    axis_tables axis = {n, allocate(n, sizeof(wide)), allocate(n, sizeof(wide))};
+    for (size_t k = 0; k <= n / 2; k++) {
+        long double angle = (backward ? TWO_PI : -TWO_PI) * k / n;
+        wide root = {cosl(angle), sinl(angle)};
+        axis.roots[(n - k) % n] = (wide){root.re, -root.im};
+        axis.roots[k] = root;
+    }
+    wide *line = allocate(n, sizeof *line);
+    for (size_t number = 0; number < points / n; number++) {
+        wide *first = values + number / stride * stride * n + number % stride;
+        for (size_t k = 1; mirrored && 2 * k < n; k++) {
+            first[k * stride].re *= 2;
+            first[k * stride].im *= 2;
+        }
+        sum_line(&axis, first, stride, n, line);
+        for (size_t k = 0; k < n; k++) {
+            first[k * stride] = line[k];
+        }
+    }
+    free(line);
+    free(axis.roots);
+    free(axis.terms);
+}
+
+reference reference_for(const trial *self)
+{
+    static const long double epsilons[] = {FLT_EPSILON, DBL_EPSILON, LDBL_EPSILON};
+    const fftmod_problem *problem = &self->problem;
+    size_t points = (size_t)problem_points(problem);
+    wide *values = allocate(points, sizeof *values);
+    for (size_t index = 0; index < points; index++) {
+        const char *address = trial_input_at(self, index);
+        if (address != NULL) {
+            values[index] = read_element(problem->in_type, address);
+        }
+    }
+
+    size_t stride = points;
+    size_t product = 1;
+    size_t terms = 0;
+    for (uint32_t axis = 0; axis < problem->rank; axis++) {
+        const fftmod_dimension *dim = &problem->dims[axis];
+        stride /= dim->length;
+        if (dim->role != ROLE_BATCH) {
+            sum_axis(values, points, dim->length, stride, problem->backward,
+                     dim->role == ROLE_HALVED && problem->kind == KIND_HALF_TO_REAL);
+            product *= dim->length;
+            terms += terms_per_point(dim->length);
+        }
+    }
+
+    const long double divisors[] = {1, sqrtl(product), product};
+    long double energy = 0;
+    for (size_t index = 0; index < points; index++) {
+        wide *value = &values[index];
+        value->re /= divisors[problem->scaling];
+        value->im /= divisors[problem->scaling];
+        energy += value->re * value->re + value->im * value->im;
+        value->im = type_is_complex(problem->out_type) ? value->im : 0;
+    }
+    long double own_error = sqrtl(terms) * LDBL_EPSILON;
+    return (reference){values,
+                       (TOLERANCE_EPS * epsilons[problem->precision] + own_error) * sqrtl(energy)};
+}
+
+void require_result(const trial *self, reference expected)
+{
+    size_t points = (size_t)problem_points(&self->problem);
+    long double squares = 0;
+    for (size_t index = 0; index < points; index++) {
+        char *address = trial_output_at(self, index);
+        if (address != NULL) {
+            wide result = read_element(self->problem.out_type, address);
+            long double re = result.re - expected.values[index].re;
+            long double im = result.im - expected.values[index].im;
+            squares += re * re + im * im;
+            memset(address, FILLER, type_size(self->problem.out_type));
+        }
+    }
+    trial_require(self, sqrtl(squares) <= expected.allowed, "the result is the DFT");
+
+    const char *memory = self->out.memory;
+    bool blank = (uint8_t)*memory == FILLER && memcmp(memory, memory + 1, self->out.bytes - 1) == 0;
+    trial_require(self, blank, "only the result's elements are written");
+}

@@ -1,0 +1,286 @@
+/* From bytes to a trial. Each decision takes its own bytes, so a small mutation changes one. */
+#include "trial.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "elements.h"
+#include "reference.h"
+
+#define MAX_RANK 4
+#define MAX_THREADS 4
+
+typedef struct {
+    const uint8_t *next, *end;
+} choices;
+
+void *allocate(size_t count, size_t size)
+{
+    void *memory = calloc(count, size);
+    if (memory == NULL) {
+        abort();
+    }
+    return memory;
+}
+
+/* Steele, Lea and Flood's SplitMix64. */
+uint64_t next_random(uint64_t *state)
+{
+    uint64_t mixed = *state += 0x9e3779b97f4a7c15;
+    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
+    mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
+    return mixed ^ mixed >> 31;
+}
+
+void fill_randomly(void *memory, size_t bytes, uint64_t *state)
+{
+    for (size_t i = 0; i < bytes; i++) {
+        ((uint8_t *)memory)[i] = (uint8_t)next_random(state);
+    }
+}
+
+static size_t take_byte(choices *from)
+{
+    return from->next < from->end ? *from->next++ : 0;
+}
+
+static size_t choose(choices *from, size_t below)
+{
+    return take_byte(from) % below;
+}
+
+static size_t choose_widely(choices *from, size_t below)
+{
+    size_t low = take_byte(from);
+    return (take_byte(from) << 8 | low) % below;
+}
+
+/* Mostly a few thousand points. The rare large trial leaves the caches and takes many threads. */
+static size_t choose_most_points(choices *from)
+{
+    size_t rarity = take_byte(from);
+    return (size_t)1 << (rarity == UINT8_MAX ? 19 : rarity >= 250 ? 17 : 7 + rarity % 8);
+}
+
+/* Any length, or a product of small primes, or a power of two times a small factor. */
+static size_t choose_length(choices *from, size_t most)
+{
+    static const uint8_t factors[] = {2, 2, 2, 3, 3, 4, 5, 7};
+    size_t form = choose(from, 4);
+    uint64_t seed = choose_widely(from, 1 << 16);
+    if (form == 0) {
+        return 1 + seed % most;
+    }
+    size_t length = form == 1 ? 1 : 1 + seed % (most < 72 ? most : 72);
+    for (;;) {
+        size_t factor = form == 3 ? 2 : factors[next_random(&seed) % sizeof factors];
+        if (length * factor > most) {
+            return length;
+        }
+        length *= factor;
+    }
+}
+
+static void choose_types(choices *from, fftmod_problem *problem)
+{
+    problem->kind = choose(from, 3);
+    problem->backward = choose(from, 2);
+    problem->scaling = choose(from, 3);
+    size_t pick = choose(from, 32);
+    problem->precision = pick < 2 ? PRECISION_LONG_DOUBLE : pick % 2;
+    problem->in_type = real_type(problem->precision);
+    if (pick >= 26) {
+        problem->in_type = choose(from, TYPE_FLOAT);
+        problem->precision = problem->in_type == TYPE_HALF ? PRECISION_FLOAT : PRECISION_DOUBLE;
+    } else if (choose(from, 4) < 3 && problem->kind != KIND_REAL_TO_HALF) {
+        problem->in_type = complex_type(problem->precision);
+    }
+    problem->out_type = problem->kind == KIND_HALF_TO_REAL ? real_type(problem->precision)
+                                                           : complex_type(problem->precision);
+    problem->in_place = choose(from, 4) == 3 && problem->in_type == problem->out_type &&
+                        problem->kind == KIND_COMPLEX;
+}
+
+static void choose_dimensions(choices *from, fftmod_problem *problem)
+{
+    static const uint8_t ranks[] = {1, 1, 2, 2, 2, 2, 3, MAX_RANK};
+    uint32_t rank = problem->rank = ranks[choose(from, sizeof ranks)];
+    size_t room = choose_most_points(from);
+    size_t main_axis = choose(from, rank);
+    uint32_t turns = 0;
+    for (uint32_t axis = 0; axis < rank; axis++) {
+        fftmod_dimension *dim = &problem->dims[axis];
+        size_t most = (size_t)2 << choose(from, 8);
+        dim->length = choose_length(from, axis + 1 == rank || most > room ? room : most);
+        dim->role = choose(from, 3) == 2 ? ROLE_TRANSFORMED : ROLE_BATCH;
+        if (axis == main_axis) {
+            dim->role = problem->kind == KIND_COMPLEX ? ROLE_TRANSFORMED : ROLE_HALVED;
+        }
+        while (dim->role != ROLE_BATCH && !reference_affords(dim->length, room)) {
+            dim->length--;
+        }
+        room /= dim->length;
+
+        dim->in_length = dim->out_length = dim->length;
+        if (dim->role == ROLE_HALVED) {
+            bool writes_half = problem->kind == KIND_REAL_TO_HALF;
+            *(writes_half ? &dim->out_length : &dim->in_length) = dim->length / 2 + 1;
+        }
+        size_t padding = choose(from, 8);
+        size_t zeros = choose_widely(from, padding == 7 && dim->in_length > 4 ? 4 : dim->in_length);
+        if (dim->role != ROLE_BATCH) {
+            dim->in_length -= padding >= 5 && !problem->in_place ? zeros : 0;
+            dim->turn = dim->role == ROLE_HALVED ? 0 : turns++;
+        }
+    }
+    for (uint32_t axis = 0; axis < rank && problem->kind != KIND_COMPLEX; axis++) {
+        fftmod_dimension *dim = &problem->dims[axis];
+        if (dim->role == ROLE_HALVED) {
+            dim->turn = problem->kind == KIND_HALF_TO_REAL ? turns : 0;
+        } else if (dim->role == ROLE_TRANSFORMED) {
+            dim->turn += problem->kind == KIND_REAL_TO_HALF;
+        }
+    }
+}
+
+static void shuffle_axes(choices *from, uint32_t rank, uint32_t *order)
+{
+    for (uint32_t i = 0; i < rank; i++) {
+        size_t place = choose(from, i + 1);
+        order[i] = order[place];
+        order[place] = i;
+    }
+}
+
+/* Sets one side's strides, from the innermost axis out. A gap after a line stands for cropping. */
+static trial_array lay_out(choices *from, fftmod_problem *problem, const uint32_t *order,
+                           bool is_input)
+{
+    enum { REVERSED = 10, SPREAD, GAPPED, ODDLY_GAPPED, BROADCAST, OVERLAPPING, FORMS };
+    fftmod_type type = is_input ? problem->in_type : problem->out_type;
+    size_t size = type_size(type);
+    size_t part = type_is_complex(type) ? size / 2 : size;
+    size_t margin = choose(from, 8) == 7 ? part : 0; /* misaligns every vector */
+    size_t origin = margin;
+    size_t span = size;
+    size_t step = size;
+    for (uint32_t i = 0; i < problem->rank; i++) {
+        fftmod_dimension *dim = &problem->dims[order[i]];
+        size_t length = is_input ? dim->in_length : dim->out_length;
+        size_t form = choose(from, FORMS);
+        size_t stride = form == SPREAD         ? 2 * step
+                        : form == GAPPED       ? step + 3 * size
+                        : form == ODDLY_GAPPED ? step + part
+                                               : step;
+        if (is_input && form >= BROADCAST) {
+            stride = form == BROADCAST ? 0 : size;
+        } else {
+            step = stride * length;
+        }
+        span += stride * (length - 1);
+        origin += form == REVERSED ? stride * (length - 1) : 0;
+        ptrdiff_t signed_stride = form == REVERSED ? -(ptrdiff_t)stride : (ptrdiff_t)stride;
+        *(is_input ? &dim->in_stride : &dim->out_stride) =
+            length > 1 ? signed_stride : (ptrdiff_t)size;
+    }
+    char *memory = memset(allocate(margin + span, 1), FILLER, margin + span);
+    return (trial_array){memory, margin + span, memory + origin};
+}
+
+void trial_open(trial *self, const uint8_t *bytes, size_t count)
+{
+    choices from = {bytes, bytes + count};
+    memset(self, 0, sizeof *self);
+    fftmod_problem *problem = &self->problem;
+    self->isa = (cpu_isa)choose(&from, ISA_COUNT);
+    self->threads = 1 + (int)choose(&from, MAX_THREADS);
+    choose_types(&from, problem);
+    choose_dimensions(&from, problem);
+
+    uint32_t order[MAX_RANK] = {0};
+    shuffle_axes(&from, problem->rank, order);
+    self->in = self->out = lay_out(&from, problem, order, false);
+    if (problem->in_place) {
+        for (uint32_t axis = 0; axis < problem->rank; axis++) {
+            problem->dims[axis].in_stride = problem->dims[axis].out_stride;
+        }
+    } else {
+        if (choose(&from, 4) == 3) {
+            shuffle_axes(&from, problem->rank, order);
+        }
+        self->in = lay_out(&from, problem, order, true);
+    }
+
+    uint64_t seed = take_byte(&from);
+    size_t points = (size_t)problem_points(problem);
+    for (size_t index = 0; index < points; index++) {
+        char *address = trial_input_at(self, index);
+        if (address != NULL) {
+            write_random_element(problem->in_type, address, &seed);
+        }
+    }
+}
+
+void trial_close(trial *self)
+{
+    if (!self->problem.in_place) {
+        free(self->in.memory);
+    }
+    free(self->out.memory);
+}
+
+void trial_run(const trial *self, plan_keeper *keeper)
+{
+    fftmod_problem problem = self->problem;
+    problem_simplify(&problem);
+    route_choose(&problem, &(fftmod_options){CHOICE_CPU, self->threads, 1});
+    fftmod_call call = {.in = self->in.origin, .out = self->out.origin, .threads = self->threads};
+    bool done = route_run_if_brief(&problem, &call, keeper) ||
+                route_run(&problem, &call, keeper) == FFTMOD_OK;
+    trial_require(self, done, "the call succeeds");
+}
+
+void trial_require(const trial *self, bool holds, const char *claim)
+{
+    if (holds) {
+        return;
+    }
+    const fftmod_problem *problem = &self->problem;
+    fprintf(stderr, "untrue: %s\n%s, %d thread(s), kind %d, backward %d, scaling %d, ", claim,
+            isa_name(isa_in_use()), self->threads, problem->kind, problem->backward,
+            problem->scaling);
+    fprintf(stderr, "type %d to %d, in place %d\n", problem->in_type, problem->out_type,
+            problem->in_place);
+    for (uint32_t axis = 0; axis < problem->rank; axis++) {
+        const fftmod_dimension *dim = &problem->dims[axis];
+        fprintf(stderr, "role %u, length %zu: %zu by %td bytes to %zu by %td bytes\n", dim->role,
+                dim->length, dim->in_length, dim->in_stride, dim->out_length, dim->out_stride);
+    }
+    plan_cache_describe(stderr);
+    abort();
+}
+
+static char *element_at(const trial *self, size_t index, bool is_input)
+{
+    char *address = is_input ? self->in.origin : self->out.origin;
+    for (uint32_t axis = self->problem.rank; axis-- > 0;) {
+        const fftmod_dimension *dim = &self->problem.dims[axis];
+        size_t position = index % dim->length;
+        if (position >= (is_input ? dim->in_length : dim->out_length)) {
+            return NULL;
+        }
+        address += (ptrdiff_t)position * (is_input ? dim->in_stride : dim->out_stride);
+        index /= dim->length;
+    }
+    return address;
+}
+
+char *trial_input_at(const trial *self, size_t index)
+{
+    return element_at(self, index, true);
+}
+
+char *trial_output_at(const trial *self, size_t index)
+{
+    return element_at(self, index, false);
+}
