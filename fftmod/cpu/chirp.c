@@ -18,10 +18,8 @@
 /* A floor under the cost of a point of the convolution, per pass and tile. */
 #define MIN_POINT_COST 40.0
 
-/* Planning holds at least this many tables as long as the convolution: half of one for the chirp,
- * one for its spectrum, and a temporary or the spread copies. From a size on, that is checked. */
-#define TABLES_AT_ONCE 2.5
-#define MIN_DOUBTFUL_POINTS 1e6
+/* From here on, planning starts by asking whether it can end. */
+#define MIN_DOUBTFUL_BYTES 1e8
 
 static const int EXTRAS[3] = {SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT, SWEEP_CONVOLVES,
                               SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT};
@@ -167,13 +165,18 @@ static temporary convolution_room(const cpu_kernel *kernel, const line_task *tas
     return temporary_for(kernel, task, pitch_of(kernel, factors) * factors[1]);
 }
 
+/* At its peak planning holds the chirp, its spectrum, and a temporary or the spread copies. */
+static bool has_room_to_plan(const planner *self, const line_task *task, const size_t *factors)
+{
+    double values = (double)task->length + 2.5 * (double)factors[0] * (double)factors[1];
+    double bytes = values * (double)complex_bytes(spectrum_planner(self).kernel);
+    return bytes < MIN_DOUBTFUL_BYTES || memory_exists(bytes);
+}
+
 static const step *build_convolution(planner *self, const line_task *task, const recipe *chosen)
 {
     temporary temp = convolution_room(self->kernel, task, chosen->factors);
-    double points = (double)chosen->factors[0] * (double)chosen->factors[1];
-    if (points > MIN_DOUBTFUL_POINTS &&
-        !memory_exists(TABLES_AT_ONCE * points *
-                       (double)complex_bytes(spectrum_planner(self).kernel))) {
+    if (!has_room_to_plan(self, task, chosen->factors)) {
         return NULL;
     }
     step *leaves[3];
