@@ -146,7 +146,7 @@ int start_cuda(core_state *state, fftmod_status *status)
     PyObject *paths = NULL;
     const char *cufft = NULL;
     const char *nvrtc = NULL;
-    if (!cuda_start_was_tried() && cuda_driver_present()) {
+    if (!cuda_start_was_tried() && cuda_begin_search()) {
         paths = PyObject_CallNoArgs(state->find_cuda_libraries);
         Py_ssize_t size = 0;
         if (paths == NULL || !PyArg_ParseTuple(paths, "z#z#", &cufft, &size, &nvrtc, &size)) {

@@ -20,15 +20,17 @@
 #define MAX_SHARES 64
 
 typedef struct {
-    atomic_bool busy; /* the caller that sets it owns the pool until it clears it */
+    atomic_uintptr_t owner; /* the calling thread whose job this is, or 0 */
 
     /* Written by the owner before it offers seats; read by workers after they take one. */
     pool_task *task;
     void *context;
     size_t count;
     size_t shares;
-    fenv_t environment; /* so that rounding, and with it every bit, is the caller's */
-    int workers;        /* threads started; the owner's alone */
+    fenv_t environment;   /* so that rounding, and with it every bit, is the caller's */
+    int workers;          /* threads started; the owner's alone */
+    int offered;          /* seats not yet accounted for; the owner's alone */
+    atomic_bool recalled; /* set by the owner: workers draw no further task */
 
     _Alignas(64) atomic_int seats; /* raised by the owner, taken by workers, zeroed by the owner */
     atomic_int sleepers;           /* changed under `lock`, read without it */
@@ -39,29 +41,12 @@ typedef struct {
     pthread_cond_t wake;
 } thread_pool;
 
-#define IDLE_POOL                                                                                  \
-    {                                                                                              \
-        .lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER                        \
-    }
-
-static thread_pool pool = IDLE_POOL;
+static thread_pool pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER};
 /* The next index of each share: set by the owner before it offers seats, raised by any thread. */
 static struct {
     _Alignas(64) atomic_size_t next;
 } shares[MAX_SHARES];
-static pthread_once_t fork_handler_once = PTHREAD_ONCE_INIT;
-static bool fork_handler_set;
-
-/* A forked child has none of the parent's workers, and may have inherited a held lock. */
-static void forget_workers(void)
-{
-    pool = (thread_pool)IDLE_POOL;
-}
-
-static void set_fork_handler(void)
-{
-    fork_handler_set = pthread_atfork(NULL, NULL, forget_workers) == 0;
-}
+static bool watching_forks; /* set when the library is loaded */
 
 #if defined(__x86_64__)
 #define PAUSE() __builtin_ia32_pause()
@@ -127,7 +112,8 @@ static void draw_tasks(int seat, size_t own_share)
         size_t share = (own_share + turn) % pool.shares;
         size_t end = share_start(share + 1);
         atomic_size_t *next = &shares[share].next;
-        while (atomic_load_explicit(next, memory_order_relaxed) < end) {
+        while (atomic_load_explicit(next, memory_order_relaxed) < end &&
+               !atomic_load_explicit(&pool.recalled, memory_order_relaxed)) {
             size_t index = atomic_fetch_add_explicit(next, 1, memory_order_relaxed);
             if (index < end) {
                 pool.task(pool.context, index, seat);
@@ -165,6 +151,8 @@ static void start_workers(int wanted)
 
 static void offer_seats(int seats)
 {
+    pool.offered = seats;
+    atomic_store_explicit(&pool.finished, 0, memory_order_relaxed);
     atomic_store(&pool.seats, seats);
     if (pool.workers - atomic_load(&pool.sleepers) < seats) {
         pthread_mutex_lock(&pool.lock);
@@ -175,10 +163,57 @@ static void offer_seats(int seats)
     }
 }
 
+/* Withdraws the free seats, and waits for the workers in the others. */
+static void await_workers(void)
+{
+    int seated = pool.offered - atomic_exchange(&pool.seats, 0);
+    pool.offered = 0;
+    for (unsigned turn = 1; atomic_load_explicit(&pool.finished, memory_order_acquire) < seated;
+         turn++) {
+        spin(turn);
+    }
+}
+
+static bool is_owner(void)
+{
+    return atomic_load(&pool.owner) == (uintptr_t)pthread_self();
+}
+
+/* The owner's task may run a signal handler that forks. The child then goes on with the job, so no
+ * worker may be halfway through a task. On both sides the owner does the remaining ones alone. */
+static void recall_workers(void)
+{
+    if (is_owner()) {
+        atomic_store(&pool.recalled, true);
+        await_workers();
+        atomic_store(&pool.recalled, false);
+    }
+}
+
+/* A child has only the thread that forked, and may have inherited a held lock. */
+static void forget_other_threads(void)
+{
+    if (!is_owner()) {
+        atomic_store(&pool.owner, 0);
+    }
+    pool.workers = 0;
+    atomic_store(&pool.recalled, false);
+    atomic_store(&pool.seats, 0);
+    atomic_store(&pool.sleepers, 0);
+    pool.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    pool.wake = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    watching_forks = pthread_atfork(recall_workers, NULL, forget_other_threads) == 0;
+}
+
 static bool claim_pool(void)
 {
-    pthread_once(&fork_handler_once, set_fork_handler);
-    return fork_handler_set && !atomic_exchange_explicit(&pool.busy, true, memory_order_acquire);
+    uintptr_t nobody = 0;
+    return watching_forks &&
+           atomic_compare_exchange_strong(&pool.owner, &nobody, (uintptr_t)pthread_self());
 }
 
 void pool_run(int threads, size_t count, pool_task *task, void *context)
@@ -201,14 +236,8 @@ void pool_run(int threads, size_t count, pool_task *task, void *context)
     for (size_t share = 0; share < pool.shares; share++) {
         atomic_store_explicit(&shares[share].next, share_start(share), memory_order_relaxed);
     }
-    atomic_store_explicit(&pool.finished, 0, memory_order_relaxed);
     offer_seats(seats);
-
     draw_tasks(0, 0);
-    int seated = seats - atomic_exchange(&pool.seats, 0);
-    for (unsigned turn = 1; atomic_load_explicit(&pool.finished, memory_order_acquire) < seated;
-         turn++) {
-        spin(turn);
-    }
-    atomic_store_explicit(&pool.busy, false, memory_order_release);
+    await_workers();
+    atomic_store_explicit(&pool.owner, 0, memory_order_release);
 }

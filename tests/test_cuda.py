@@ -229,32 +229,6 @@ def test_sticky_error_is_remembered_and_ends_all_cuda_calls():
     """)
 
 
-def test_forked_child_makes_no_cuda_call_and_the_parent_carries_on():
-    script_on_double("""
-        works()
-        warnings.filterwarnings("ignore", ".*fork", DeprecationWarning)
-        if os.fork() == 0:
-            control.reset_counters()
-            with config.options(backend="cuda"), pytest.raises(fftmod.CudaError, match="forked"):
-                fftmod.ifft(small)
-            assert is_transform_of_large(fftmod.fft(large()))
-            config.get_plan_cache().clear()
-            os._exit(control.calls() != 0)
-        assert os.wait()[1] == 0
-        works()
-    """)
-
-
-def test_child_forked_before_the_start_can_use_the_gpu():
-    script_on_double("""
-        warnings.filterwarnings("ignore", ".*fork", DeprecationWarning)
-        if os.fork() == 0:
-            works()
-            os._exit(0)
-        assert os.wait()[1] == 0
-    """)
-
-
 def test_exit_makes_no_cuda_call(tmp_path):
     """The watcher's destructor runs after the interpreter's and the extension's clean-up."""
     watcher = compile_library(

@@ -30,21 +30,6 @@ def test_no_library_is_imported_and_arrays_may_live_until_exit():
     """)
 
 
-def test_forked_child_gets_an_error_and_frees_nothing():
-    script_on_double("""
-        a = fftmod.to_device(small)
-        warnings.filterwarnings("ignore", ".*fork", DeprecationWarning)
-        if os.fork() == 0:
-            control.reset_counters()
-            with pytest.raises(fftmod.CudaError, match="forked"):
-                fftmod.fft(a)
-            del a
-            os._exit(control.calls() != 0)
-        assert os.wait()[1] == 0
-        assert_close(fftmod.fft(a).get(), np.fft.fft(small))
-    """)
-
-
 def test_to_device_without_a_gpu_says_why():
     script = """
         with pytest.raises(fftmod.CudaError, match="there is no GPU"):

@@ -1,8 +1,5 @@
 """The plan cache: what is a hit, what is evicted, and that it is safe under threads."""
 
-import threading
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pytest
 from support import assert_close, random_array
@@ -127,28 +124,3 @@ def test_show_info_prints_counters_and_plans(cache, capsys):
     assert "of unlimited bytes, 0 hits, 1 misses" in summary
     assert f"plan, {cache.get_curr_memsize()} bytes" in plans
     assert "13" in plans.split("bytes", 1)[1]
-
-
-def test_plans_in_use_survive_another_thread_clearing_the_cache(cache):
-    done = threading.Event()
-
-    def disturb():
-        while not done.wait(0.0005):
-            cache.set_size(1)
-            cache.clear()
-            cache.set_size(3)
-
-    def transform(seed):
-        for n in 10 * (12, 127, 6000, 100 + seed):
-            a = random_array(n, complex, seed)
-            assert_close(fftmod.fft(a), np.fft.fft(a))
-
-    with ThreadPoolExecutor(5) as pool:
-        disturber = pool.submit(disturb)
-        try:
-            list(pool.map(transform, range(4)))
-        finally:
-            done.set()
-        disturber.result()
-    cache.set_size(0)
-    assert (cache.get_curr_size(), cache.get_curr_memsize()) == (0, 0)

@@ -33,18 +33,6 @@ def test_no_reference_outlives_a_call(layout):
     assert result() is None
 
 
-def test_a_large_transform_releases_the_gil():
-    run_script("""
-        import sys, threading
-        sys.setswitchinterval(1000)  # so the other thread runs only when the GIL is released
-        a = np.ones((256, 256), complex)
-        go, ran = threading.Event(), []
-        threading.Thread(target=lambda: ran.append(go.wait())).start()
-        go.set()
-        assert any(fftmod.fft2(a, out=a, norm="ortho") is a and ran for _ in range(2000))
-    """)
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize("short_of", ["result", "plan"])
 def test_the_cache_is_dropped_before_memory_runs_out(short_of):
@@ -64,51 +52,6 @@ def test_the_cache_is_dropped_before_memory_runs_out(short_of):
     """
     # With a fixed threshold, glibc unmaps large blocks instead of keeping them for reuse.
     run_script(script, FFTMOD_NUM_THREADS="1", MALLOC_MMAP_THRESHOLD_="65536")
-
-
-def test_a_child_forked_amid_transforms_can_transform():
-    script = """
-        import os, signal, threading
-        a = np.random.default_rng(0).standard_normal((300, 300))
-        expected = fftmod.fft2(a)
-        stop = threading.Event()
-
-        def churn():
-            while not stop.is_set():
-                fftmod.fft2(a)
-                fftmod.config.get_plan_cache().clear()
-
-        threading.Thread(target=churn).start()
-        try:
-            for _ in range(10):
-                if (child := os.fork()) == 0:
-                    signal.alarm(60)
-                    os._exit(not np.array_equal(fftmod.fft2(a), expected))
-                assert os.waitpid(child, 0)[1] == 0
-        finally:
-            stop.set()
-    """
-    run_script(script, FFTMOD_NUM_THREADS="3")
-
-
-def test_transforms_work_while_the_interpreter_exits():
-    script = """
-        import atexit, os, threading
-
-        class Last:
-            def __del__(self, fft=fftmod.fft, a=np.ones(6), write=os.write):
-                write(1, b"%d" % fft(a)[0].real)
-
-        def forever(a=np.ones((200, 200))):
-            while True:
-                fftmod.fft2(a)
-
-        np.last = Last()
-        atexit.register(lambda: os.write(1, b"%d" % fftmod.fft([2, 3])[0].real))
-        threading.Thread(target=forever, daemon=True).start()
-    """
-    process = run_script(script, FFTMOD_NUM_THREADS="3")
-    assert (process.stdout, process.stderr) == ("56", "")
 
 
 def test_importing_the_unbuilt_sources_says_what_to_do(tmp_path):

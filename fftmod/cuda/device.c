@@ -67,6 +67,9 @@ bool device_try_enter(const cuda_device *device)
 
 void device_leave(bool pushed)
 {
+    if (session_is_inherited()) {
+        return;
+    }
     if (--depth == 0) {
         cuda.cuThreadExchangeStreamCaptureMode(&callers_mode);
     }

@@ -38,6 +38,9 @@ cuda_device *session_device(int ordinal);
 /* FFTMOD_OK, or why no CUDA call may be made: no start, a fork or a sticky error. */
 fftmod_status session_check(void);
 
+/* Whether this is a child forked after the start. A call in progress then abandons its handles. */
+bool session_is_inherited(void);
+
 /* Fills the fields that need no context. */
 fftmod_status device_identify(cuda_device *device, int ordinal);
 

@@ -67,10 +67,12 @@ fftmod_status pipeline_run(const cut_pass *pass, const pass_share *const *shares
     }
     fftmod_status status = go_round(ring, count, pass, call);
     for (station *stop = ring; stop < ring + count; stop++) {
-        if (stop->lane != NULL) {
-            bool pushed = device_try_enter(stop->share->device);
+        if (stop->lane != NULL && !session_is_inherited()) {
+            bool entered = device_try_enter(stop->share->device);
             close_station(stop);
-            device_leave(pushed);
+            if (entered) {
+                device_leave(true);
+            }
         }
     }
     return status;

@@ -10,10 +10,10 @@
 #include "cuda/errors.h"
 #include "cuda/libraries.h"
 
-typedef enum { UNTRIED, STARTING, STARTED, FAILED, FORKED } session_state;
+typedef enum { UNTRIED, SEARCHING, STARTING, STARTED, FAILED, FORKED } session_state;
 
-/* Moves on under `starting`, or in a new child. What follows it is written before it leaves
- * STARTING, and is constant afterwards. */
+/* Moves on from SEARCHING under `starting`, or in a new child. What follows it is written before it
+ * leaves STARTING, and is constant afterwards. */
 static _Atomic session_state state = UNTRIED;
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 static cuda_device *devices;
@@ -33,7 +33,7 @@ static void after_fork_in_child(void)
     }
 }
 
-static void watch_forks(void)
+__attribute__((constructor)) static void watch_forks(void)
 {
     watching_forks = pthread_atfork(NULL, NULL, after_fork_in_child) == 0;
 }
@@ -54,11 +54,9 @@ static fftmod_status start(const char *cufft_path, const char *nvrtc_path)
 
 fftmod_status cuda_start(const char *cufft_path, const char *nvrtc_path)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!cuda_start_was_tried()) {
-        pthread_once(&once, watch_forks);
         pthread_mutex_lock(&starting);
-        if (state == UNTRIED) {
+        if (state < STARTING) {
             state = STARTING;
             failure = start(cufft_path, nvrtc_path);
             snprintf(failure_reason, sizeof failure_reason, "%s", status_take_message());
@@ -74,8 +72,10 @@ bool cuda_start_was_tried(void)
     return state > STARTING;
 }
 
-bool cuda_driver_present(void)
+bool cuda_begin_search(void)
 {
+    session_state untried = UNTRIED;
+    atomic_compare_exchange_strong(&state, &untried, SEARCHING);
     return dlopen(DRIVER_SONAME, RTLD_NOW) != NULL;
 }
 
@@ -100,6 +100,11 @@ fftmod_status session_check(void)
                            driver_error_name(sticky), sticky);
     }
     return FFTMOD_OK;
+}
+
+bool session_is_inherited(void)
+{
+    return state == FORKED;
 }
 
 int session_device_count(void)

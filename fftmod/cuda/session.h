@@ -15,8 +15,9 @@ bool cuda_start_was_tried(void);
  * the answer is FFTMOD_NO_GPU. cuda_backend.make_plan needs a successful start. */
 fftmod_status cuda_start(const char *cufft_path, const char *nvrtc_path);
 
-/* Whether a driver library can be opened at all. If not, looking for the others is wasted. */
-bool cuda_driver_present(void);
+/* Whether a driver library can be opened at all. If not, looking for the others is wasted. A child
+ * forked from here on has no GPU, since it could inherit libraries that are half loaded. */
+bool cuda_begin_search(void);
 
 /* Prints the driver, libraries and devices found, or exactly why there is no usable GPU. */
 void cuda_report(FILE *text);

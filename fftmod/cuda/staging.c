@@ -138,7 +138,7 @@ static chunk chunk_at(const packing *layout, size_t number)
 fftmod_status staging_check_interrupt(const fftmod_call *call)
 {
     bool stop = call_is_interrupted(call);
-    return stop ? FFTMOD_INTERRUPTED : FFTMOD_OK;
+    return stop ? FFTMOD_INTERRUPTED : session_check(); /* a signal handler may have forked */
 }
 
 static fftmod_status wait_for_slot(const staging_lane *lane, int slot, const fftmod_call *call)

@@ -1,0 +1,192 @@
+"""A child forked at any moment can transform. Once CUDA has started, it does so on the CPU."""
+
+import textwrap
+
+import pytest
+from test_cuda import script_on_double
+from test_threads import COUNT_THREADS, counts_threads, on_cpu
+
+FORKING = """
+import os, signal, threading, traceback, warnings
+warnings.filterwarnings("ignore", ".*fork", DeprecationWarning)
+
+def fork():
+    "A child that hangs is killed."
+    if (child := os.fork()) == 0:
+        signal.alarm(30)
+    return child
+
+def succeeds(child):
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    assert status == 0, f"the child ended with {status}"
+
+def in_child(check):
+    if (child := fork()) == 0:
+        try:
+            check()
+            os._exit(0)
+        except BaseException:
+            traceback.print_exc()
+            os._exit(1)
+    succeeds(child)
+
+def fork_amid(work, check, times):
+    "Forks while each of `work` runs in a loop on a thread of its own."
+    def repeat(step):
+        while not stop.is_set():
+            step()
+
+    stop = threading.Event()
+    threads = [threading.Thread(target=repeat, args=[step]) for step in work]
+    for thread in threads:
+        thread.start()
+    try:
+        for _ in range(times):
+            in_child(check)
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join()
+
+def fork_inside_fft(a, after_fork=lambda child: None):
+    "A signal handler forks with the result partly written. Gives fork's value and the result."
+    out, children = np.zeros(a.shape, np.result_type(a, 1j)), []
+
+    def handler(number, frame):
+        if children:
+            return
+        if frame.f_code.co_name == "fft" and 0 < np.count_nonzero(out[:, 0]) < len(out):
+            children.append(fork())
+            after_fork(children[0])
+        else:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0.001)
+
+    signal.signal(signal.SIGVTALRM, handler)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0.001)
+    fftmod.fft(a, out=out)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    return (children[0], out) if children else fork_inside_fft(np.vstack([a, a]), after_fork)
+"""
+
+
+def forking_on_cpu(script):
+    on_cpu(script, FORKING + COUNT_THREADS)
+
+
+def forking_on_double(script, **environment):
+    script_on_double(FORKING + textwrap.dedent(script), **environment)
+
+
+@counts_threads
+def test_a_child_forked_amid_transforms_works_with_threads_of_its_own():
+    forking_on_cpu("""
+        a = np.random.default_rng(0).standard_normal((300, 300))
+        expected, plan = fftmod.fft2(a), fftmod.plan("fft2", a)
+        cache = fftmod.config.get_plan_cache()
+
+        def transforms():
+            assert np.array_equal(fftmod.fft2(a), expected)
+            assert np.array_equal(plan(a), expected)
+            assert thread_count() == 3
+            cache.clear()
+            assert (cache.get_curr_size(), cache.get_curr_memsize()) == (0, 0)
+
+        def so_does_a_grandchild():
+            transforms()
+            in_child(transforms)
+
+        work = [lambda: fftmod.fft2(a), lambda: (fftmod.fft(a[0]), cache.clear())]
+        fork_amid(work, so_does_a_grandchild, times=10)
+        assert np.array_equal(fftmod.fft2(a), expected)
+    """)
+
+
+def test_both_sides_finish_a_transform_in_which_a_signal_handler_forked():
+    forking_on_cpu("""
+        a = np.random.default_rng(0).standard_normal((1200, 1009)).astype(np.longdouble)
+        nested = []
+        child, out = fork_inside_fft(a, lambda child: nested.append(fftmod.fft(a[:30])))
+        assert np.array_equal(out.reshape(-1, *a.shape)[-1], fftmod.fft(a))
+        assert np.array_equal(nested[0], out[:30])
+        if child:
+            succeeds(child)
+    """)
+
+
+@pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
+def test_multiprocessing_gives_the_parents_bits(method):
+    forking_on_cpu(f"""
+        import multiprocessing
+        arrays = list(np.random.default_rng(0).standard_normal((4, 300, 300)))
+        expected = [fftmod.fft2(a) for a in arrays]
+        with multiprocessing.get_context({method!r}).Pool(2) as pool:
+            assert np.array_equal(pool.map_async(fftmod.fft2, arrays).get(60), expected)
+    """)
+
+
+def test_a_child_forked_amid_gpu_work_uses_the_cpu_and_makes_no_cuda_call():
+    forking_on_double("""
+        works()
+        resident = [fftmod.to_device(small)]
+        cache = config.get_plan_cache()
+        plan = fftmod.plan("fft", large())
+        assert plan.backend == "cuda"
+
+        def stays_on_the_cpu():
+            control.reset_counters()
+            refused("forked")
+            with pytest.raises(fftmod.CudaError, match="forked"):
+                fftmod.fft(resident[0])
+            for transform in (fftmod.fft, plan):
+                assert is_transform_of_large(transform(large()))
+                assert _core.last_backend() == "cpu"
+            resident.clear()
+            cache.clear()
+            assert control.calls() == 0
+
+        fork_amid([works, lambda: fftmod.fft(resident[0]), cache.clear], stays_on_the_cpu, times=2)
+        works()
+        assert_close(fftmod.fft(resident[0]).get(), np.fft.fft(small))
+    """)
+
+
+def test_a_child_has_the_gpu_only_if_forked_before_the_search_for_its_libraries():
+    """In the middle of it, another thread holds an import lock that no child could ever take."""
+    forking_on_double("""
+        import importlib.abc
+        in_child(works)
+        searching, forked = threading.Event(), threading.Event()
+
+        class Slow(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+            def find_spec(self, name, path, target=None):
+                return importlib.machinery.ModuleSpec(name, self) if name == "cuda" else None
+
+            def exec_module(self, module):
+                searching.set()
+                forked.wait()
+
+        sys.modules.pop("cuda", None)
+        sys.meta_path.insert(0, Slow())
+        starter = threading.Thread(target=fftmod.to_device, args=[small], daemon=True)
+        starter.start()
+        assert searching.wait(60)
+        in_child(lambda: refused("forked"))
+        forked.set()
+        starter.join()
+        works()
+    """)
+
+
+def test_a_child_forked_by_a_signal_handler_finishes_a_gpu_transform_on_the_cpu():
+    script = """
+        a = np.zeros((24, 3**10), complex)
+        a[:, 0] = 1 + 2j
+        child, out = fork_inside_fft(a, lambda child: control.reset_counters())
+        assert is_transform_of_large(out)
+        assert _core.last_backend() == ("cuda" if child else "cpu")
+        if child:
+            succeeds(child)
+        else:
+            assert control.calls() == 0
+    """
+    forking_on_double(script, FAKE_CUDA_MEMORY_MIB="64")

@@ -1,0 +1,216 @@
+"""Many callers at once, the pool of workers, the GIL, and exit with threads still at work."""
+
+import os
+import platform
+import sysconfig
+import textwrap
+from pathlib import Path
+
+import pytest
+from support import run_script
+from test_cuda import script_on_double
+
+counts_threads = pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="reads /proc")
+
+COUNT_THREADS = """
+import os
+
+def thread_ids():
+    return set(os.listdir("/proc/self/task"))
+
+def thread_count():
+    return len(thread_ids())
+"""
+
+# Every result must have the bits that the same call gave before the crowd came.
+CROWD = f"""
+import itertools, sys, threading
+from concurrent.futures import ThreadPoolExecutor
+sys.path.insert(0, {str(Path(__file__).parent)!r})
+from support import assert_matches_numpy, input_for
+from fftmod import config
+
+def crowd(shared, backends, rounds, callers=6):
+    def case(name, shape):
+        a = input_for(name, shape)
+        bits = dict()
+        for backend in backends:
+            with config.options(backend=backend):
+                bits[backend] = assert_matches_numpy(name, a)
+        return getattr(fftmod, name), fftmod.plan(name, a), a, bits
+
+    def call(cases):
+        barrier.wait()
+        for turn in range(rounds):
+            for function, plan, a, bits in cases:
+                for result in (function(a), plan(a)):
+                    assert any(np.array_equal(result, right) for right in bits.values())
+                backend = backends[turn % len(backends)]
+                with config.options(backend=backend, threads=1 + turn % 3):
+                    assert np.array_equal(function(a), bits[backend])
+                    assert fftmod._core.last_backend() == backend
+
+    def disturb():
+        for turn in itertools.count():
+            config.set_options(threads=1 + turn % 4, backend=backends[turn % len(backends)])
+            cache.set_size((1, 0, 3, -1, 2)[turn % 5])
+            cache.set_memsize((-1, 20000, -1)[turn % 3])
+            fftmod._core.describe_cache()
+            if turn % 2:
+                cache.clear()
+            if done.wait(0.0005):
+                return
+
+    cache, barrier, done = config.get_plan_cache(), threading.Barrier(callers), threading.Event()
+    shared = [case(*each) for each in shared]
+    work = [[*shared, case("ifft", 100 + n)] for n in range(callers)]
+    sys.setswitchinterval(1e-5)
+    threading.stack_size(256 << 10)  # half of what macOS gives to a worker
+    with ThreadPoolExecutor(callers + 1) as pool:
+        disturber = pool.submit(disturb)
+        try:
+            list(pool.map(call, work))
+        finally:
+            done.set()
+        disturber.result()
+    cache.set_size(0)
+    assert (cache.get_curr_size(), cache.get_curr_memsize()) == (0, 0)
+"""
+
+EXIT_AMID_TRANSFORMS = """
+import atexit, os, threading
+
+class Last:
+    def __del__(self, fft=fftmod.fft, a=np.ones(6), write=os.write):
+        write(1, b"%d" % fft(a)[0].real)
+
+def forever(step, begun):
+    while True:
+        step()
+        begun.set()
+
+a = np.ones((128, 128))
+np.last = Last()
+atexit.register(lambda: os.write(1, b"%d" % fftmod.fft([2, 3])[0].real))
+for step in (
+    lambda: fftmod.fft2(a),
+    lambda: fftmod.plan("rfft", a)(a),
+    fftmod.config.get_plan_cache().clear,
+):
+    begun = threading.Event()
+    threading.Thread(target=forever, args=[step, begun], daemon=True).start()
+    begun.wait()
+"""
+
+
+def on_cpu(script, prelude=COUNT_THREADS):
+    """NumPy's own threads are kept out of the counts."""
+    settings = {"FFTMOD_BACKEND": "cpu", "FFTMOD_NUM_THREADS": "3", "OPENBLAS_NUM_THREADS": "1"}
+    process = run_script(prelude + textwrap.dedent(script), **settings)
+    assert process.stderr == ""
+    return process.stdout
+
+
+def test_callers_get_their_bits_while_another_thread_changes_the_cache_and_the_options():
+    script = """
+        shared = [("fft", 12), ("rfft", 127), ("fft", 6007), ("irfft", 2**16), ("fft2", (150, 160))]
+        crowd(shared, ["cpu"], rounds=20)
+    """
+    on_cpu(script, CROWD)
+
+
+def test_callers_get_their_bits_while_another_thread_switches_the_back_end():
+    script = 'crowd([("fft", 12), ("irfft2", (20, 33))], ["cpu", "cuda"], rounds=8)'
+    script_on_double(CROWD + script + "\nassert control.take_violations() == []")
+
+
+def test_threads_that_race_to_start_cuda_start_it_once():
+    script_on_double("""
+        import threading
+        from concurrent.futures import ThreadPoolExecutor
+        barrier = threading.Barrier(6)
+        with ThreadPoolExecutor(6) as pool:
+            list(pool.map(lambda _: (barrier.wait(), works()), range(6)))
+        assert control.calls("cuDriverGetVersion") == control.counters().compilations == 1
+    """)
+
+
+@counts_threads
+def test_many_callers_share_one_set_of_workers_which_sleep_when_idle():
+    on_cpu("""
+        import time
+        from concurrent.futures import ThreadPoolExecutor
+        a = np.ones((300, 300), complex)
+        before = thread_ids()
+        fftmod.fft2(a)
+        workers = thread_ids() - before
+        assert len(workers) == 2
+
+        def count_after_a_call(_):
+            fftmod.fft2(a)
+            return thread_count()
+
+        with ThreadPoolExecutor(6) as pool:
+            assert max(pool.map(count_after_a_call, range(60))) <= len(before) + 2 + 6
+
+        def activity():
+            "Each worker's state, and how often it has left a core."
+            lines = []
+            for worker in workers:
+                with open(f"/proc/self/task/{worker}/status") as status:
+                    lines += [line for line in status if "State" in line or "switches" in line]
+            time.sleep(0.1)
+            return "".join(lines)
+
+        assert any(
+            (seen := activity()).count("sleeping") == 2 and seen == activity() for _ in range(100)
+        )
+    """)
+
+
+@counts_threads
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="sets glibc's default stack size")
+def test_a_call_goes_on_without_the_threads_that_cannot_be_created():
+    on_cpu("""
+        import ctypes
+        libc, attributes = ctypes.CDLL(None), (ctypes.c_long * 16)()
+        libc.pthread_attr_init(attributes)
+        a = np.random.default_rng(0).standard_normal((400, 400))
+        with fftmod.config.options(threads=1):
+            expected = fftmod.fft2(a)
+        before = thread_count()
+        possible, impossible = 8 << 20, 1 << 60
+        for stack, threads, workers in [
+            (impossible, 4, 0), (possible, 2, 1), (impossible, 4, 1), (possible, 4, 3)
+        ]:
+            assert libc.pthread_attr_setstacksize(attributes, ctypes.c_size_t(stack)) == 0
+            assert libc.pthread_setattr_default_np(attributes) == 0
+            with fftmod.config.options(threads=threads):
+                assert np.array_equal(fftmod.fft2(a), expected)
+            assert thread_count() == before + workers
+    """)
+
+
+def test_a_large_transform_releases_the_gil():
+    run_script("""
+        import sys, threading
+        sys.setswitchinterval(1000)  # so the other thread runs only when the GIL is released
+        a = np.ones((256, 256), complex)
+        go, ran = threading.Event(), []
+        threading.Thread(target=lambda: ran.append(go.wait())).start()
+        go.set()
+        assert any(fftmod.fft2(a, out=a, norm="ortho") is a and ran for _ in range(2000))
+    """)
+
+
+@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="this Python has a GIL")
+def test_importing_leaves_the_gil_off():
+    assert on_cpu("import sys; print(sys._is_gil_enabled())") == "False\n"
+
+
+def test_the_interpreter_exits_while_daemon_threads_transform():
+    assert on_cpu(EXIT_AMID_TRANSFORMS) == "56"
+
+
+def test_the_interpreter_exits_while_daemon_threads_use_the_gpu():
+    assert script_on_double(EXIT_AMID_TRANSFORMS, FFTMOD_BACKEND="cuda") == "56"
