@@ -47,6 +47,18 @@ lint: $(VENV)/lint-group.stamp
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
 		xargs -P "$$(getconf _NPROCESSORS_ONLN)" -I FILE clang-tidy --quiet FILE -- $(TIDY_FLAGS) -fno-caret-diagnostics
 
+# Other platforms. These need micromamba; clang; qemu-user; and that with gcc-aarch64-linux-gnu.
+.PHONY: test-pythons test-clang test-no-avx test-aarch64
+test-pythons:
+	tests/platforms/pythons
+
+test-clang test-no-avx: test-%: $(VENV)/test-group.stamp
+	tests/platforms/$* $(BIN)/python
+
+test-aarch64:
+	$(MAKE) -f tests/engine/build.mk BUILD=build/platforms/aarch64 CC=aarch64-linux-gnu-gcc \
+		CFLAGS='-O2 -Werror' RUN='qemu-aarch64 -L /usr/aarch64-linux-gnu' TRIALS=500 trials
+
 gpu-check:
 	tests/gpu_check/run "$(OUT)"
 

@@ -1,7 +1,9 @@
 """Builds fftmod._core. The CPU kernel is one source file, compiled once per variant."""
 
 import os
-import platform
+import re
+import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -25,11 +27,19 @@ AVX2 = ["-mavx2", "-mfma"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl"]
 
 
-def kernel_variants(machine: str) -> dict[str, list[str]]:
+def builds_for_x86_64() -> bool:
+    """Ask about the target and not this machine: on macOS it may be another one, or several."""
+    chosen = os.environ.get("ARCHFLAGS") if sys.platform == "darwin" else None
+    return bool(re.search("x86_64|amd64|universal", chosen or sysconfig.get_platform()))
+
+
+def kernel_variants() -> dict[str, list[str]]:
     """Map the name of each build of the kernel to its flags; cpu/isa.c lists the same names."""
     widths: dict[str, tuple[int, list[str]]] = {"baseline": (16, [])}
-    if machine == "x86_64":
-        widths |= {"avx2": (32, AVX2), "avx512": (64, AVX512)}
+    if builds_for_x86_64():
+        # In a universal build, setuptools lets this replace the list of architectures.
+        only = ["-arch", "x86_64"] if sys.platform == "darwin" else []
+        widths |= {"avx2": (32, AVX2 + only), "avx512": (64, AVX512 + only)}
     variants = {"scalar_long_double": ["-DREAL=long double", "-DLANES=1"]}
     for isa, (vector_bytes, flags) in widths.items():
         for real, size in (("float", 4), ("double", 8)):
@@ -48,9 +58,7 @@ class BuildVariants(build_ext):
         jobs: list[tuple[str, str, list[str]]]
         jobs = [(str(source), "", []) for source in ext.sources if source != KERNEL]
         if KERNEL in ext.sources:
-            jobs[:0] = [
-                (KERNEL, *variant) for variant in kernel_variants(platform.machine()).items()
-            ]
+            jobs[:0] = [(KERNEL, *variant) for variant in kernel_variants().items()]
 
         def compile_one(job: tuple[str, str, list[str]]) -> str:
             source, folder, flags = job
