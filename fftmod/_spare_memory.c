@@ -87,7 +87,7 @@ void *spare_for_scratch(size_t bytes)
     /* Sizes are coarse, so that few blocks serve all plans, and large ones are whole huge pages. */
     size_t grain = bytes > HUGE_PAGE / 2 ? HUGE_PAGE : SMALL_BLOCK / 4;
     size_t least = (bytes + sizeof(block) + grain - 1) / grain * grain - sizeof(block);
-    return take_between(least, 2 * least);
+    return take_between(EXACT_BLOCKS ? bytes : least, 2 * least);
 }
 
 void *spare_for_result(size_t bytes)
@@ -121,7 +121,8 @@ static bool shelve(block *returned)
 void spare_return(void *memory)
 {
     block *returned = (block *)memory - 1;
-    for (int tries = 0; returned->capacity <= LARGE_BUDGET && tries <= SHELF_PLACES; tries++) {
+    bool keeps = !EXACT_BLOCKS && returned->capacity <= LARGE_BUDGET;
+    for (int tries = 0; keeps && tries <= SHELF_PLACES; tries++) {
         if (shelve(returned)) {
             return;
         }

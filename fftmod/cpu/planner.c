@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "_spare_memory.h"
+
 #define CHUNK_BYTES ((size_t)4096)
 
 struct planner_chunk {
@@ -12,10 +14,11 @@ struct planner_chunk {
 
 static char *add_chunk(planner *self, size_t bytes)
 {
-    planner_chunk *chunk = aligned_alloc(CACHE_LINE, sizeof *chunk + bytes);
-    if (chunk == NULL) {
+    void *memory = NULL;
+    if (posix_memalign(&memory, CACHE_LINE, sizeof(planner_chunk) + bytes) != 0) {
         return NULL;
     }
+    planner_chunk *chunk = memory;
     chunk->next = self->chunks;
     self->chunks = chunk;
     self->bytes += sizeof *chunk + bytes;
@@ -27,6 +30,9 @@ void *planner_allocate(planner *self, size_t count, size_t size)
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX) {
         return NULL;
+    }
+    if (EXACT_BLOCKS) {
+        return add_chunk(self, bytes);
     }
     bytes = round_up(larger(bytes, 1), CACHE_LINE);
     if (bytes > self->unused_bytes) {

@@ -204,7 +204,9 @@ INLINE void pass_to_memory(const tile_job *job, const pass_range *range, pass_ki
     for (size_t k = 0; k < span; k++) {
         across_tiles(job, rows, ports, rows->stride, kind, radix);
         ports.points++;
-        ports.twiddles += kind == PASS_LAST_TO_MEMORY ? radix - 1 : 0;
+        if (kind == PASS_LAST_TO_MEMORY) {
+            ports.twiddles += radix - 1;
+        }
         ports.row += rows->stride;
     }
 }
