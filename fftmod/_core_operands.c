@@ -41,6 +41,21 @@ static PyArrayObject *new_header(PyObject *base, PyObject *address, int ndim, co
     return header;
 }
 
+/* Whether the distance between any two of its bytes fits a ptrdiff_t, as all offsets must. */
+static bool has_possible_span(PyArrayObject *header)
+{
+    npy_intp span = PyArray_ITEMSIZE(header);
+    for (int axis = 0; axis < PyArray_NDIM(header); axis++) {
+        size_t stride = stride_magnitude(PyArray_STRIDE(header, axis));
+        npy_intp reach = 0;
+        if (__builtin_mul_overflow(stride, PyArray_DIM(header, axis) - 1, &reach) ||
+            __builtin_add_overflow(span, reach, &span)) {
+            return PyArray_SIZE(header) == 0;
+        }
+    }
+    return true;
+}
+
 /* `layout` is (address, shape, strides or None, dtype). */
 static PyArrayObject *header_of(PyObject *array, PyObject *layout)
 {
@@ -67,7 +82,14 @@ static PyArrayObject *header_of(PyObject *array, PyObject *layout)
     if (read_sizes(shape, lengths) < 0 || (strided && read_sizes(strides, steps) < 0)) {
         return NULL;
     }
-    return new_header(array, address, (int)ndim, lengths, strided ? steps : NULL, dtype);
+    PyArrayObject *header =
+        new_header(array, address, (int)ndim, lengths, strided ? steps : NULL, dtype);
+    if (header != NULL && !has_possible_span(header)) {
+        PyErr_Format(PyExc_ValueError, "no memory can hold an array of shape %R with strides %R",
+                     shape, strides);
+        Py_CLEAR(header);
+    }
+    return header;
 }
 
 static bool is_plainly_on_host(PyObject *object)

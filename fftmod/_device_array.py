@@ -37,6 +37,12 @@ def check_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return dtype
 
 
+def check_gpu(gpu: int) -> int:
+    if not 0 <= gpu < 2**31:
+        raise ValueError(f"there is no GPU {gpu}")
+    return gpu
+
+
 def check_stream(stream: Any) -> int:
     """A stream as both protocols name it. They forbid 0, which could mean either default."""
     if stream is None:
@@ -153,9 +159,7 @@ class DeviceArray:
 
 def to_device(a: ArrayLike, device: SupportsIndex = 0) -> DeviceArray:
     """A copy of a host array on the GPU numbered `device`, where its transforms will then stay."""
-    gpu = operator.index(device)
-    if not 0 <= gpu < 2**31:
-        raise ValueError(f"there is no GPU {gpu}")
+    gpu = check_gpu(operator.index(device))
     host = np.asarray(a)
     dtype = check_dtype(host.dtype if host.dtype.isnative else host.dtype.newbyteorder("="))
     host = host.astype(dtype, order="K", copy=not host.flags.forc)

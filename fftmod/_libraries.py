@@ -22,6 +22,7 @@ from fftmod._device_array import (
     LEGACY_STREAM,
     DeviceArray,
     check_dtype,
+    check_gpu,
     check_stream,
 )
 
@@ -87,6 +88,10 @@ def _dtype_named(typestr: str) -> Dtype:
     return check_dtype(np.dtype(typestr))
 
 
+def _malformed(array: Any, name: str, cause: Exception) -> ValueError:
+    return ValueError(f"{type(array).__name__} has a malformed {name}: {cause!r}")
+
+
 def _read_interface(array: Any, interface: Any) -> tuple[Layout, bool]:
     """The layout in a __cuda_array_interface__, and whether it is writable."""
     try:
@@ -97,15 +102,16 @@ def _read_interface(array: Any, interface: Any) -> tuple[Layout, bool]:
         if not (0 <= address < 2**64 and isinstance(typestr, str)):
             raise ValueError(f"address {address} with typestr {typestr!r}")
     except (LookupError, TypeError, ValueError) as error:
-        raise ValueError(
-            f"{type(array).__name__} has a malformed __cuda_array_interface__: {error!r}"
-        ) from error
+        raise _malformed(array, "__cuda_array_interface__", error) from error
     if interface.get("mask") is not None:
         raise TypeError("a masked device array is not supported: fill in its masked values first")
-    dtype = _dtype_named(typestr)
-    if dtype.kind == "V" and (fields := interface.get("descr")) and fields[0][0]:
-        record = check_dtype(np.dtype(fields))
-        dtype = record if record.itemsize == dtype.itemsize else dtype
+    try:
+        dtype = _dtype_named(typestr)
+        if dtype.kind == "V" and (fields := interface.get("descr")) and fields[0][0]:
+            record = check_dtype(np.dtype(fields))
+            dtype = record if record.itemsize == dtype.itemsize else dtype
+    except (LookupError, SyntaxError) as error:  # NumPy parses some type strings as Python
+        raise _malformed(array, "__cuda_array_interface__", error) from error
     return (address, shape, strides, dtype), not read_only
 
 
@@ -114,10 +120,19 @@ def _offers(array: Any, name: str) -> bool:
     return hasattr(type(array), name) or name in getattr(array, "__dict__", ())
 
 
+def _dlpack_device(array: Any) -> tuple[int, int]:
+    device = array.__dlpack_device__()
+    try:
+        kind, number = device
+        return kind, operator.index(number)
+    except (TypeError, ValueError) as error:
+        raise _malformed(array, "__dlpack_device__", error) from error
+
+
 def _gpu_of(array: Any, address: int) -> int | None:
     if address:
         return _core.gpu_of_address(address)
-    return int(array.__dlpack_device__()[1]) if _offers(array, "__dlpack_device__") else None
+    return check_gpu(_dlpack_device(array)[1]) if _offers(array, "__dlpack_device__") else None
 
 
 def _view_through_dlpack(array: Any) -> View:
@@ -151,7 +166,7 @@ class Library:
         if not (_offers(array, "__dlpack__") and _offers(array, "__dlpack_device__")):
             return False
         try:
-            return array.__dlpack_device__()[0] in (DLPACK_CUDA, DLPACK_MANAGED)
+            return _dlpack_device(array)[0] in (DLPACK_CUDA, DLPACK_MANAGED)
         except Exception:
             if hasattr(array, "__array__"):  # a host array that DLPack cannot express
                 return False

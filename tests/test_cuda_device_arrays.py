@@ -13,6 +13,10 @@ def test_cases_pass_on_the_double():
     python_on_double("-m", "pytest", "-q", "-x", path, FAKE_CUDA_DEVICES="2")
 
 
+def test_random_interfaces_and_capsules_are_read_or_refused():
+    python_on_double("-m", "pytest", "-q", "-x", str(TESTS / "cuda_cases" / "interfaces.py"))
+
+
 def test_no_library_is_imported_and_arrays_may_live_until_exit():
     script_on_double("""
         class Watcher:
