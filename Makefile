@@ -10,13 +10,20 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 EXTENSION_SOURCES := $(shell find fftmod -name '*.[ch]' -o -name '*.cu')
 C_FILES := $(EXTENSION_SOURCES) $(shell find tests -name '*.[ch]' -o -name '*.cu')
 
-.PHONY: demo test bench lint gpu-check clean
+.PHONY: demo test test-huge fuzz-interfaces bench lint gpu-check clean
 
 demo: $(VENV)/fftmod.stamp
 	$(BIN)/python -m fftmod bench
 
 test: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
 	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadfile
+
+test-huge: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
+	HUGE_TESTS=1 $(BIN)/python -m pytest -s tests/test_size.py -k two_to_the_31
+
+FUZZ_SECONDS ?= 600
+fuzz-interfaces: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
+	FUZZ_SECONDS=$(FUZZ_SECONDS) tests/fake_cuda/run $(BIN)/python -m pytest -s tests/cuda_cases/interfaces.py
 
 # The first run takes up to an hour, most of it in FFTW's planner; FFTW_SECONDS limits each plan.
 RACE := $(BIN)/python benchmarks/race.py

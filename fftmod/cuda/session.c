@@ -4,11 +4,12 @@
 #include "cuda/session.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 
 #include "cuda/device.h"
 #include "cuda/errors.h"
 #include "cuda/libraries.h"
+
+#define MAX_DEVICES 64 /* as many as the `devices` option can name */
 
 typedef enum { UNTRIED, SEARCHING, STARTING, STARTED, FAILED, FORKED } session_state;
 
@@ -16,7 +17,7 @@ typedef enum { UNTRIED, SEARCHING, STARTING, STARTED, FAILED, FORKED } session_s
  * leaves STARTING, and is constant afterwards. */
 static _Atomic session_state state = UNTRIED;
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
-static cuda_device *devices;
+static cuda_device devices[MAX_DEVICES]; /* not allocated, since a failure to start is final */
 static int device_count;
 static fftmod_status failure;
 static char failure_reason[1024];
@@ -42,11 +43,10 @@ static fftmod_status start(const char *cufft_path, const char *nvrtc_path)
 {
     int count = 0;
     TRY(libraries_open_driver(&count));
-    devices = calloc((size_t)count, sizeof *devices);
-    if (devices == NULL || !watching_forks) {
+    if (!watching_forks) {
         return status_fail(FFTMOD_NO_MEMORY, "out of memory while starting CUDA");
     }
-    for (; device_count < count; device_count++) {
+    for (; device_count < count && device_count < MAX_DEVICES; device_count++) {
         TRY(device_identify(&devices[device_count], device_count));
     }
     return libraries_open_toolkit(cufft_path, nvrtc_path);

@@ -1,0 +1,92 @@
+"""Each host allocation of the CUDA back end fails in turn. Needs the double, with 64 MiB."""
+
+import numpy as np
+import pytest
+from fake_cuda import control
+from pieces import only_free
+from starving import ALL, assert_survives, count_python_errors, without_malloc
+from support import assert_close, random_array
+
+import fftmod
+from fftmod import config
+
+VALUES = random_array((3, 2, 2, 5), complex)
+
+
+@pytest.fixture(autouse=True)
+def on_the_gpu():
+    with config.options(backend="cuda", threads=1):
+        yield
+
+
+def test_a_shortage_while_cuda_starts_is_not_held_against_the_gpu():
+    """This must come first. Kernels stay loaded, so the count starts again once they are."""
+    spared, refused = 0, True
+    while refused:
+        modules = control.counters().live_modules
+        result, refused = without_malloc(lambda: fftmod.to_device(VALUES), spared, ALL)
+        spared = spared + 1 if control.counters().live_modules == modules else 0
+    assert spared > 2
+    assert_close(fftmod.fft(result).get(), np.fft.fft(VALUES))
+
+
+class Interface:
+    def __init__(self, array):
+        self.array, self.get = array, array.get
+        self.__cuda_array_interface__ = array.__cuda_array_interface__
+
+
+class Capsules:
+    def __init__(self, array):
+        self.get = array.get
+        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
+class ReadyCapsules(Capsules):
+    def __init__(self, array):
+        super().__init__(array)
+        capsules = [array.__dlpack__() for _ in range(2)]
+        self.__dlpack__ = lambda stream, max_version: capsules.pop()
+
+
+PLACES = {
+    "host": np.copy,
+    "device": fftmod.to_device,
+    "interface": lambda values: Interface(fftmod.to_device(values)),
+    "dlpack": lambda values: Capsules(fftmod.to_device(values)),
+    "ready dlpack": lambda values: ReadyCapsules(fftmod.to_device(values)),
+}
+CALLS = {
+    "padded": lambda a: fftmod.irfftn(a, s=(4, 2, 3, 12), axes=(0, 1, 2, 3)),
+    "in place": lambda a: fftmod.ifftn(a, out=a),
+    "repeated axis": lambda a: fftmod.fftn(a, axes=(0, 0), out=a),
+    "plan": lambda a: fftmod.plan("fft2", a)(a),
+    "printed plan": lambda a: str(fftmod.plan("hfft", a)),
+}
+
+
+@pytest.mark.parametrize("place", ["host", "device"])
+@pytest.mark.parametrize("call", CALLS)
+def test_host_and_device_arrays(call, place):
+    assert_survives(CALLS[call], VALUES, PLACES[place])
+
+
+@pytest.mark.parametrize("place", ["interface", "dlpack"])
+def test_foreign_arrays(place):
+    assert_survives(lambda a: fftmod.ifft(a, out=a), VALUES, PLACES[place])
+
+
+@pytest.mark.parametrize("place", ["device", "interface", "ready dlpack"])
+def test_pythons_allocators(place):
+    """Python 3.11 leaks the arguments of a function whose closure cells it cannot allocate. A plan
+    and ready capsules go round the two such functions, `dispatch` and `__dlpack__`.
+    """
+    plan = fftmod.plan("ifft", PLACES[place](VALUES))
+    assert count_python_errors(plan, VALUES, PLACES[place]) > 0
+
+
+def test_an_array_in_pieces():
+    values = random_array((6000, 2), complex)
+    with only_free(1):
+        assert_survives(lambda a: fftmod.fft(a, out=a), values)
+        assert "pieces" in str(fftmod.plan("fft", values))

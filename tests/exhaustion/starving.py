@@ -1,0 +1,123 @@
+"""Makes each allocation of a call fail in turn. failing_malloc.c must be preloaded."""
+
+import contextlib
+import ctypes
+import io
+import itertools
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from fake_cuda import control
+
+from fftmod import _core, config
+
+ALL = 2**62
+HELD = ("live_allocations", "live_pinned", "live_plans", "live_streams", "live_events")
+
+shim = ctypes.CDLL(None)
+shim.shim_watch.argtypes = ctypes.c_size_t, ctypes.c_size_t
+shim.shim_refuse.argtypes = ctypes.c_long, ctypes.c_long
+shim.shim_refuse.restype = shim.shim_live_blocks.restype = ctypes.c_long
+
+
+def watch_the_extension():
+    path = os.path.realpath(_core.__file__)
+    lines = Path("/proc/self/maps").read_text().splitlines()
+    spans = [line.split()[0].split("-") for line in lines if line.endswith(path)]
+    shim.shim_watch(int(spans[0][0], 16), int(spans[-1][1], 16))
+
+
+watch_the_extension()
+
+
+def without_malloc(call, spared, count):
+    """The result of `call` or None, and whether an allocation was refused."""
+    shim.shim_refuse(spared, count)
+    try:
+        result = call()
+    except MemoryError:
+        result = None
+    finally:
+        refused = shim.shim_refuse(0, 0)
+    assert refused or result is not None
+    return result, refused > 0
+
+
+def holdings():
+    """What is still held once everything that is kept between calls has been given up."""
+    config.get_plan_cache().clear()
+    if not control.ACTIVE:
+        return shim.shim_live_blocks()
+    control.finish()
+    config.get_plan_cache().clear()  # on the double, an event is not ready when first queried
+    assert control.take_violations() == []
+    assert control.current_context() == 0
+    return shim.shim_live_blocks(), [getattr(control.counters(), name) for name in HELD]
+
+
+def on_host(array):
+    return array.get() if hasattr(array, "get") else array
+
+
+def count_errors(function, values, place, starve, counts):
+    """`function(place(values))` must give its usual bits or a MemoryError, whatever fails."""
+    expected = np.copy(on_host(function(place(values))))
+    before, errors = holdings(), 0
+
+    def attempt(spared, count):
+        nonlocal errors
+        a = place(values)
+        references = sys.getrefcount(a)
+        result, more = starve(lambda: function(a), spared, count)
+        if result is not a:
+            assert np.array_equal(on_host(a), values)
+        if result is None:
+            errors += 1
+            result = function(a)
+        assert np.array_equal(on_host(result), expected), (spared, count)
+        del result
+        holdings()
+        assert sys.getrefcount(a) == references, (spared, count)
+        return more
+
+    for count in counts:
+        for spared in itertools.count():
+            more = attempt(spared, count)
+            assert holdings() == before, (spared, count)
+            if not more:
+                break
+    return errors
+
+
+def assert_survives(function, values, place=np.copy):
+    """One failure is met by a second try, which a lasting shortage also defeats."""
+    assert count_errors(function, values, place, without_malloc, (1, ALL)) > 0
+
+
+def count_python_errors(function, values, place):
+    """Python's own allocators fail, once: a second failure makes it lose the first exception."""
+    testcapi = pytest.importorskip("_testcapi")
+    last_error = 0
+
+    def without_objects(call, spared, count):
+        nonlocal last_error
+        result = None
+        try:
+            testcapi.set_nomemory(spared, spared + count)
+            result = call()
+        except MemoryError:
+            last_error = spared
+        finally:
+            testcapi.remove_mem_hooks()
+        return result, spared < last_error + 25  # the hook does not tell whether it struck
+
+    return count_errors(function, values, place, without_objects, (1,))
+
+
+def cache_listing():
+    with contextlib.redirect_stdout(io.StringIO()) as text:
+        config.get_plan_cache().show_info()
+    return text.getvalue()
