@@ -1,10 +1,12 @@
-"""Each host allocation of the CUDA back end fails in turn. Needs the double, with 64 MiB."""
+"""Each host allocation, and each call to CUDA, fails in turn. Needs the double, with 64 MiB."""
+
+import contextlib
 
 import numpy as np
 import pytest
 from fake_cuda import control
 from pieces import only_free
-from starving import ALL, assert_survives, count_python_errors, without_malloc
+from starving import ALL, assert_survives, count_errors, count_python_errors, without_malloc
 from support import assert_close, random_array
 
 import fftmod
@@ -90,3 +92,26 @@ def test_an_array_in_pieces():
     with only_free(1):
         assert_survives(lambda a: fftmod.fft(a, out=a), values)
         assert "pieces" in str(fftmod.plan("fft", values))
+
+
+def without_cuda(call, spared, count):
+    result = None
+    with (
+        control.failing("*", nth=spared + 1, times=count) as fault,
+        contextlib.suppress(fftmod.CudaError, MemoryError),
+    ):
+        result = call()
+    return result, fault.delivered > 0
+
+
+@pytest.mark.parametrize(
+    ("call", "place"),
+    [
+        (CALLS["plan"], "host"),
+        (CALLS["plan"], "device"),
+        (fftmod.fftshift, "interface"),
+        (lambda a: fftmod.to_device(a).get(), "host"),
+    ],
+)
+def test_each_cuda_call_of_a_plan_a_shift_and_a_transfer(call, place):
+    assert count_errors(call, VALUES, PLACES[place], without_cuda, [1]) > 0
