@@ -23,6 +23,7 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 KERNELS := $(VARIANTS:%=$(BUILD)/kernel_%.o)
 ENGINE := $(KERNELS) $(call objects,$(filter-out fftmod/_core% fftmod/cpu/kernel.c, \
 	$(wildcard fftmod/*.c fftmod/*/*.c)))
+BINDING := $(call objects,$(wildcard fftmod/_core*.c))
 CHECKER := $(call objects,$(addprefix tests/engine/,trial.c elements.c reference.c))
 FUZZ_TARGET := $(BUILD)/tests/engine/fuzz.o $(CHECKER) $(ENGINE)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ -lm -ldl -o $@
@@ -35,6 +36,21 @@ trials: $(BUILD)/random_trials
 
 $(BUILD)/random_trials: $(BUILD)/tests/engine/random_trials.o $(FUZZ_TARGET)
 	$(LINK)
+
+$(BUILD)/fuzzer: override LDFLAGS += -fsanitize=fuzzer
+$(BUILD)/fuzzer: $(FUZZ_TARGET)
+	$(LINK)
+
+$(BUILD)/stress: $(BUILD)/tests/engine/stress.o $(CHECKER) $(ENGINE)
+	$(LINK)
+
+$(BUILD)/python/fftmod/_core.so: override LDFLAGS += -shared
+$(BUILD)/python/fftmod/_core.so: $(BINDING) $(ENGINE)
+	mkdir -p $(@D)
+	$(LINK)
+
+$(BINDING): override CPPFLAGS += $(shell $(PYTHON) -c 'import numpy, sysconfig; \
+	print("-isystem", numpy.get_include(), "-isystem", sysconfig.get_path("include"))')
 
 $(KERNELS): $(BUILD)/kernel_%.o: fftmod/cpu/kernel.c
 	mkdir -p $(@D)
