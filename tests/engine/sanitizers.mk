@@ -1,8 +1,7 @@
 # The checks that need Clang and its run-time libraries. The Makefile at the top calls them.
 CLANG ?= clang
-FUZZ_SECONDS ?= 600
 # Arguments for pytest; `SANITIZE_TESTS=tests` runs everything.
-SANITIZE_TESTS ?= tests/test_guard_pages.py
+SANITIZE_TESTS ?= $(patsubst %,tests/test_%.py,arguments guard_pages plan plan_cache)
 
 BUILD_WITH = $(MAKE) --no-print-directory -f tests/engine/build.mk -j "$$(getconf _NPROCESSORS_ONLN)" \
 	CC='$(CLANG)' PYTHON='$(PYTHON)' KERNEL_FLAGS='$(COMPACT)'
@@ -22,6 +21,7 @@ FUZZ = $(ADDRESS)/fuzzer -max_len=96 -len_control=0 -entropic_scale_per_exec_tim
 	-artifact_prefix=$(ADDRESS)/
 
 .PHONY: sanitize python-tests races quick-fuzz fuzz fuzzer
+.NOTPARALLEL:
 .SILENT:
 
 sanitize: python-tests quick-fuzz races
