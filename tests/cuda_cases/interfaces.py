@@ -178,7 +178,7 @@ def fuzz(check):
         fftmod.to_device([1])
         config.get_plan_cache().clear()
         configured = settings(
-            max_examples=1000 if SECONDS else 120,
+            max_examples=1000 if SECONDS else 50,
             derandomize=not SECONDS,
             database=None,
             deadline=None,

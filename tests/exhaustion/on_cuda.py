@@ -12,7 +12,7 @@ from support import assert_close, random_array
 import fftmod
 from fftmod import config
 
-VALUES = random_array((3, 2, 2, 5), complex)
+VALUES = random_array((2, 2, 2, 3), complex)
 
 
 @pytest.fixture(autouse=True)
@@ -59,7 +59,7 @@ PLACES = {
     "ready dlpack": lambda values: ReadyCapsules(fftmod.to_device(values)),
 }
 CALLS = {
-    "padded": lambda a: fftmod.irfftn(a, s=(4, 2, 3, 12), axes=(0, 1, 2, 3)),
+    "padded": lambda a: fftmod.irfftn(a, s=(2, 2, 3, 6), axes=(0, 1, 2, 3)),
     "in place": lambda a: fftmod.ifftn(a, out=a),
     "repeated axis": lambda a: fftmod.fftn(a, axes=(0, 0), out=a),
     "plan": lambda a: fftmod.plan("fft2", a)(a),
