@@ -9,6 +9,7 @@
 #include "elements.h"
 
 #define TOLERANCE_EPS 16 /* as in support.py */
+#define CHAIN_TERMS 48
 #define MAX_TERMS ((size_t)1 << 25)
 #define TWO_PI 6.283185307179586476925286766559005768L
 
@@ -38,6 +39,25 @@ bool reference_affords(size_t length, size_t points)
     return terms_per_point(length) * points <= MAX_TERMS;
 }
 
+/* The sum of terms[j] roots[j * step]. In one chain, equal terms would all round the same way. */
+static wide sum_terms(const axis_tables *axis, size_t count, size_t step)
+{
+    wide sum = axis->terms[0];
+    for (size_t j = 1, power = step; j < count;) {
+        wide chain = {0};
+        for (size_t end = j + CHAIN_TERMS; j < end && j < count; j++) {
+            wide x = axis->terms[j];
+            wide w = axis->roots[power];
+            chain.re += x.re * w.re - x.im * w.im;
+            chain.im += x.re * w.im + x.im * w.re;
+            power += power + step < axis->length ? step : step - axis->length;
+        }
+        sum.re += chain.re;
+        sum.im += chain.im;
+    }
+    return sum;
+}
+
 /* out[k] = sum of in[j * stride] w^(jk), where w is the n-th root of unity. */
 static void sum_line(const axis_tables *axis, const wide *in, size_t stride, size_t n, wide *out)
 {
@@ -56,15 +76,7 @@ static void sum_line(const axis_tables *axis, const wide *in, size_t stride, siz
             axis->terms[j] = out[first + j * rest];
         }
         for (size_t k = first; k < n; k += rest) {
-            wide sum = axis->terms[0];
-            for (size_t j = 1, power = k; j < factor; j++) {
-                wide x = axis->terms[j];
-                wide w = axis->roots[power * spacing];
-                sum.re += x.re * w.re - x.im * w.im;
-                sum.im += x.re * w.im + x.im * w.re;
-                power += power + k < n ? k : k - n;
-            }
-            out[k] = sum;
+            out[k] = sum_terms(axis, factor, k * spacing);
         }
     }
 }

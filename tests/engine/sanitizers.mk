@@ -41,7 +41,7 @@ races:
 
 quick-fuzz: fuzzer
 	$(BUILD_ADDRESS) trials TRIALS=1000
-	$(FUZZ) -seed=1 -runs=300 -verbosity=0
+	$(FUZZ) -seed=1 -runs=300 -verbosity=0 -print_funcs=0
 
 fuzzer:
 	$(BUILD_ADDRESS) $(ADDRESS)/fuzzer
