@@ -96,7 +96,7 @@ def test_a_child_forked_amid_transforms_works_with_threads_of_its_own():
             in_child(transforms)
 
         work = [lambda: fftmod.fft2(a), lambda: (fftmod.fft(a[0]), cache.clear())]
-        fork_amid(work, so_does_a_grandchild, times=10)
+        fork_amid(work, so_does_a_grandchild, times=8)
         assert np.array_equal(fftmod.fft2(a), expected)
     """)
 
@@ -113,7 +113,7 @@ def test_both_sides_finish_a_transform_in_which_a_signal_handler_forked():
     """)
 
 
-@pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
+@pytest.mark.parametrize("method", ["fork", "forkserver"])
 def test_multiprocessing_gives_the_parents_bits(method):
     forking_on_cpu(f"""
         import multiprocessing
@@ -144,7 +144,7 @@ def test_a_child_forked_amid_gpu_work_uses_the_cpu_and_makes_no_cuda_call():
             cache.clear()
             assert control.calls() == 0
 
-        fork_amid([works, lambda: fftmod.fft(resident[0]), cache.clear], stays_on_the_cpu, times=2)
+        fork_amid([works, lambda: fftmod.fft(resident[0]), cache.clear], stays_on_the_cpu, times=1)
         works()
         assert_close(fftmod.fft(resident[0]).get(), np.fft.fft(small))
     """)

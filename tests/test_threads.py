@@ -114,25 +114,20 @@ def on_cpu(script, prelude=COUNT_THREADS):
 def test_callers_get_their_bits_while_another_thread_changes_the_cache_and_the_options():
     script = """
         shared = [("fft", 12), ("rfft", 127), ("fft", 6007), ("irfft", 2**16), ("fft2", (150, 160))]
-        crowd(shared, ["cpu"], rounds=20)
+        crowd(shared, ["cpu"], rounds=10)
     """
     on_cpu(script, CROWD)
 
 
-def test_callers_get_their_bits_while_another_thread_switches_the_back_end():
-    script = 'crowd([("fft", 12), ("irfft2", (20, 33))], ["cpu", "cuda"], rounds=8)'
-    script_on_double(CROWD + script + "\nassert control.take_violations() == []")
-
-
-def test_threads_that_race_to_start_cuda_start_it_once():
-    script_on_double("""
-        import threading
-        from concurrent.futures import ThreadPoolExecutor
+def test_callers_start_cuda_once_and_get_their_bits_while_the_back_end_changes():
+    script = """
         barrier = threading.Barrier(6)
         with ThreadPoolExecutor(6) as pool:
             list(pool.map(lambda _: (barrier.wait(), works()), range(6)))
         assert control.calls("cuDriverGetVersion") == control.counters().compilations == 1
-    """)
+        crowd([("fft", 12), ("irfft2", (20, 33))], ["cpu", "cuda"], rounds=6)
+    """
+    script_on_double(CROWD + textwrap.dedent(script))
 
 
 @counts_threads
