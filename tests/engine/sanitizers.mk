@@ -1,7 +1,7 @@
 # The checks that need Clang and its run-time libraries. The Makefile at the top calls them.
 CLANG ?= clang
 # Arguments for pytest; `SANITIZE_TESTS=tests` runs everything.
-SANITIZE_TESTS ?= $(patsubst %,tests/test_%.py,arguments guard_pages plan plan_cache)
+SANITIZE_TESTS ?= $(patsubst %,tests/test_%.py,guard_pages cuda_device_arrays arguments plan plan_cache)
 
 BUILD_WITH = $(MAKE) --no-print-directory -f tests/engine/build.mk -j "$$(getconf _NPROCESSORS_ONLN)" \
 	CC='$(CLANG)' PYTHON='$(PYTHON)' KERNEL_FLAGS='$(COMPACT)'
@@ -33,7 +33,8 @@ python-tests:
 	LD_PRELOAD="$$($(CLANG) -print-file-name=libclang_rt.asan-$$(uname -m).so)" \
 		ASAN_OPTIONS=$(ASAN_OPTIONS):detect_leaks=0 \
 		PYTHONSAFEPATH=1 PYTHONPATH=$(abspath $(ADDRESS)/python) \
-		$(PYTHON) -m pytest -q --capture=sys $(SANITIZE_TESTS)
+		$(PYTHON) -m pytest -q --capture=sys -n auto --maxprocesses 8 --dist loadfile \
+		--max-worker-restart 0 $(SANITIZE_TESTS)
 
 races:
 	$(BUILD_WITH) BUILD=build/thread CFLAGS='-O0 -fsanitize=thread' build/thread/stress
