@@ -235,6 +235,10 @@ static int core_exec(PyObject *module)
         publish(module, "ISA_NAMES", isa_names(), NULL) < 0 ||
         PyModule_AddIntConstant(module, "MAX_THREADS", POOL_MAX_THREADS) < 0 ||
         PyModule_AddIntConstant(module, "COMPLEX", KIND_COMPLEX) < 0 ||
+        PyModule_AddIntConstant(module, "REAL_TO_REAL", KIND_REAL_TO_REAL) < 0 ||
+        PyModule_AddIntConstant(module, "TRIG_TYPE_UNIT", 1 << 8) < 0 ||
+        PyModule_AddIntConstant(module, "TRIG_SINE", TRIG_SINE << 8) < 0 ||
+        PyModule_AddIntConstant(module, "TRIG_ORTHOGONAL", TRIG_ORTHOGONAL << 8) < 0 ||
         PyModule_AddIntConstant(module, "REAL_TO_HALF", KIND_REAL_TO_HALF) < 0 ||
         PyModule_AddIntConstant(module, "HALF_TO_REAL", KIND_HALF_TO_REAL) < 0;
     state->result_context = failed ? NULL : new_result_context();

@@ -59,6 +59,7 @@ typedef struct {
 typedef struct {
     fftmod_kind kind; /* the halved axis is the first step if real to half, else the last */
     bool backward;
+    unsigned trig; /* as in a problem */
     fftmod_scaling scaling;
     Py_ssize_t count;
     const request_step *steps; /* in the order in which they apply */
@@ -70,8 +71,9 @@ typedef struct {
 /* Whether step `index` is on the axis that holds a half spectrum. */
 static inline bool step_is_halved(const fftmod_request *request, Py_ssize_t index)
 {
-    return request->kind != KIND_COMPLEX &&
-           index == (request->kind == KIND_REAL_TO_HALF ? 0 : request->count - 1);
+    return request->kind == KIND_REAL_TO_HALF
+               ? index == 0
+               : request->kind == KIND_HALF_TO_REAL && index == request->count - 1;
 }
 
 /* The length of its axis after step `index`. */
@@ -93,7 +95,7 @@ PyObject *plan_record(core_state *state, const fftmod_request *request);
 extern PyType_Spec function_spec;
 
 /* _core_request.c: arguments to a request. Both take (kind, backward, a, n or s, axis or axes,
- * norm, out). */
+ * norm, out). Above its lowest byte, `kind` says which cosine or sine transform. */
 PyObject *core_transform_axis(PyObject *module, PyObject *const *args, Py_ssize_t count);
 PyObject *core_transform_axes(PyObject *module, PyObject *const *args, Py_ssize_t count);
 /* (x, axes or None, sign) for a device array. */

@@ -10,6 +10,10 @@ _Settings: TypeAlias = tuple[int | None, int | None, int | None]
 COMPLEX: int
 REAL_TO_HALF: int
 HALF_TO_REAL: int
+REAL_TO_REAL: int
+TRIG_TYPE_UNIT: int
+TRIG_SINE: int
+TRIG_ORTHOGONAL: int
 MAX_THREADS: int
 ISA_NAMES: tuple[str, ...]
 local_options: ContextVar[_Settings]

@@ -48,7 +48,8 @@ static fftmod_precision precision_for(fftmod_type type)
 static fftmod_type result_type(fftmod_kind kind, fftmod_type in_type)
 {
     fftmod_precision precision = precision_for(in_type);
-    return kind == KIND_HALF_TO_REAL ? real_type(precision) : complex_type(precision);
+    bool real = kind == KIND_REAL_TO_REAL ? !type_is_complex(in_type) : kind == KIND_HALF_TO_REAL;
+    return real ? real_type(precision) : complex_type(precision);
 }
 
 /* Describes a request over distinct axes, all but its strides. The dimensions are in the order of
@@ -59,6 +60,7 @@ static void describe(const fftmod_request *request, PyArrayObject *in, fftmod_pr
     memset(problem, 0, offsetof(fftmod_problem, dims));
     problem->kind = request->kind;
     problem->backward = request->backward;
+    problem->trig = request->trig;
     problem->scaling = request->scaling;
     problem->precision = precision_for(in_type);
     problem->in_type = in_type;
@@ -275,7 +277,7 @@ static fftmod_request distinct_run(const fftmod_request *request, Py_ssize_t fir
     fftmod_request run = *request;
     run.steps += first;
     run.count = 0;
-    run.kind = KIND_COMPLEX;
+    run.kind = request->kind == KIND_REAL_TO_REAL ? KIND_REAL_TO_REAL : KIND_COMPLEX;
     uint64_t seen = 0;
     for (Py_ssize_t i = first; i < request->count; i++) {
         uint64_t bit = UINT64_C(1) << request->steps[i].axis;
@@ -315,6 +317,12 @@ static int check_input_type(const fftmod_request *request, PyArrayObject *in)
                      "cannot transform an array of dtype %S; it must be boolean, integer, "
                      "floating-point or complex",
                      PyArray_DESCR(in));
+        return -1;
+    }
+    if (request->kind == KIND_REAL_TO_REAL && type_is_complex(type) &&
+        PyArray_NDIM(in) == PROBLEM_MAX_RANK) { /* the parts take one more */
+        PyErr_Format(PyExc_ValueError, "complex input to this transform has at most %d dimensions",
+                     PROBLEM_MAX_RANK - 1);
         return -1;
     }
     if (request->kind == KIND_REAL_TO_HALF && type_is_complex(type)) {

@@ -1,6 +1,8 @@
 /* From the arguments of a transform to a request: axes in range, lengths resolved, norm decoded. */
 #include "_core.h"
 
+#include "_trig.h"
+
 enum { ARG_KIND, ARG_BACKWARD, ARG_INPUT, ARG_LENGTHS, ARG_AXES, ARG_NORM, ARG_OUT, ARG_COUNT };
 
 static bool is_text(PyObject *object, const char *text)
@@ -31,7 +33,10 @@ static int begin_request(core_state *state, PyObject *const *args, Py_ssize_t co
                          fftmod_request *request, fftmod_operands *operands)
 {
     long kind = count == ARG_COUNT ? PyLong_AsLong(args[ARG_KIND]) : -1;
-    if (kind < KIND_COMPLEX || kind > KIND_HALF_TO_REAL) {
+    unsigned trig = (unsigned long)kind >> 8 & 0xff;
+    unsigned type = trig & TRIG_TYPE;
+    kind &= 0xff;
+    if (kind > KIND_REAL_TO_REAL || type > 4 || (kind == KIND_REAL_TO_REAL) != (type != 0)) {
         PyErr_SetString(PyExc_TypeError, "expected a kind of transform and six more arguments");
         return -1;
     }
@@ -40,6 +45,10 @@ static int begin_request(core_state *state, PyObject *const *args, Py_ssize_t co
     request->operands = operands;
     if (read_norm(args[ARG_NORM], request) < 0) {
         return -1;
+    }
+    if (kind == KIND_REAL_TO_REAL) { /* types 2 and 3 undo each other, and 1 and 4 themselves */
+        request->trig = request->backward && (type == 2 || type == 3) ? trig ^ 1 : trig;
+        request->backward = false;
     }
     PyObject *out = args[ARG_OUT];
     if (is_blank_plan(state, out)) {
@@ -89,9 +98,9 @@ static npy_intp default_length(const fftmod_request *request, Py_ssize_t index, 
     return available > NPY_MAX_INTP / 2 ? NPY_MAX_INTP : 2 * (available - 1);
 }
 
-static int set_length(request_step *step, npy_intp length)
+static int set_length(const fftmod_request *request, request_step *step, npy_intp length)
 {
-    if (length < 1) {
+    if (length < 1 || (length == 1 && trig_logical_length(request->trig, 1) == 0)) {
         PyErr_Format(PyExc_ValueError, "Invalid number of FFT data points (%zd) along axis %d.",
                      (Py_ssize_t)length, step->axis);
         return -1;
@@ -110,7 +119,7 @@ static int read_only_step(core_state *state, PyObject *const *args, PyArrayObjec
     if (args[ARG_LENGTHS] != Py_None && read_integer(args[ARG_LENGTHS], &length) < 0) {
         return -1;
     }
-    return set_length(step, length);
+    return set_length(request, step, length);
 }
 
 PyObject *core_transform_axis(PyObject *module, PyObject *const *args, Py_ssize_t count)
@@ -158,7 +167,7 @@ static int read_steps(core_state *state, PyObject *lengths, PyObject *axes, PyAr
         } else if (length == -1) {
             length = original;
         }
-        if (set_length(step, length) < 0) {
+        if (set_length(request, step, length) < 0) {
             return -1;
         }
         shape_so_far[step->axis] = step_out_length(request, i);
@@ -176,7 +185,8 @@ static PyObject *transform_listed(core_state *state, fftmod_request *request, Py
         PyErr_SetString(PyExc_ValueError, "s and axes have different lengths");
         return NULL;
     }
-    if (request->count == 0 && request->kind != KIND_COMPLEX) {
+    if (request->count == 0 && request->kind != KIND_COMPLEX &&
+        request->kind != KIND_REAL_TO_REAL) {
         PyErr_SetString(PyExc_IndexError, "a real transform needs at least one axis");
         return NULL;
     }

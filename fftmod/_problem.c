@@ -41,7 +41,9 @@ void problem_simplify(fftmod_problem *problem)
     bool any_transformed = false;
     for (uint32_t i = 0; i < problem->rank; i++) {
         fftmod_dimension dim = dims[i];
-        if (dim.length == 1 && dim.role != ROLE_HALVED) {
+        bool changes_values = dim.role == ROLE_HALVED ||
+                              (dim.role == ROLE_TRANSFORMED && problem->kind == KIND_REAL_TO_REAL);
+        if (dim.length == 1 && !changes_values) {
             continue;
         }
         any_transformed |= dim.role != ROLE_BATCH;
@@ -73,21 +75,35 @@ void problem_simplify(fftmod_problem *problem)
             .role = ROLE_TRANSFORMED,
         };
     }
+    if (problem->kind == KIND_REAL_TO_REAL && type_is_complex(problem->in_type)) {
+        problem->in_type = part_type(problem->in_type);
+        problem->out_type = part_type(problem->out_type);
+        dims[rank++] = (fftmod_dimension){2,
+                                          2,
+                                          2,
+                                          (ptrdiff_t)type_size(problem->in_type),
+                                          (ptrdiff_t)type_size(problem->out_type),
+                                          ROLE_BATCH,
+                                          0};
+    }
     problem->rank = rank;
+}
+
+long double scale_for(fftmod_scaling scaling, long double length)
+{
+    return scaling == SCALE_NONE ? 1 : 1 / (scaling == SCALE_BY_ROOT ? sqrtl(length) : length);
 }
 
 long double problem_scale(const fftmod_problem *problem)
 {
-    if (problem->scaling == SCALE_NONE) {
-        return 1;
-    }
+
     long double product = 1;
     for (uint32_t i = 0; i < problem->rank; i++) {
         if (problem->dims[i].role != ROLE_BATCH) {
             product *= (long double)problem->dims[i].length;
         }
     }
-    return 1 / (problem->scaling == SCALE_BY_ROOT ? sqrtl(product) : product);
+    return scale_for(problem->scaling, product);
 }
 
 double problem_points(const fftmod_problem *problem)

@@ -37,7 +37,11 @@ typedef enum {
     KIND_COMPLEX,      /* complex result; the input may be of any type */
     KIND_REAL_TO_HALF, /* real input; the ROLE_HALVED dimension keeps bins 0 to length/2 */
     KIND_HALF_TO_REAL, /* the reverse: ROLE_HALVED is transformed last, to a real result */
+    KIND_REAL_TO_REAL, /* a cosine or sine transform along each ROLE_TRANSFORMED dimension */
 } fftmod_kind;
+
+/* Which cosine or sine transform: a type from 1 to 4, and flags. The definitions are SciPy's. */
+enum { TRIG_TYPE = 7, TRIG_SINE = 8, TRIG_ORTHOGONAL = 16 };
 
 typedef enum { SCALE_NONE, SCALE_BY_ROOT, SCALE_BY_LENGTH } fftmod_scaling;
 
@@ -70,11 +74,12 @@ typedef struct {
 
     /* Whether both arrays are in the memory of `device`. Then no stride or address need be aligned,
      * long double is refused, and `out_type` is any floating type from TYPE_HALF up, of either
-     * precision, and complex unless the kind is KIND_HALF_TO_REAL. */
+     * precision, and complex unless the kind has a real result. */
     uint8_t on_device;
     /* On a device: whether problem_aligns() holds for the address in each call. */
     uint8_t in_aligned, out_aligned;
-    uint8_t unused[5];
+    uint8_t trig; /* for KIND_REAL_TO_REAL, which is never `backward`; otherwise 0 */
+    uint8_t unused[4];
 
     fftmod_dimension dims[PROBLEM_MAX_RANK];
 } fftmod_problem;
@@ -104,6 +109,17 @@ static inline fftmod_type complex_type(fftmod_precision precision)
     return (fftmod_type)(TYPE_COMPLEX_FLOAT + precision);
 }
 
+/* Of one part, real or imaginary. */
+static inline fftmod_type part_type(fftmod_type type)
+{
+    return type_is_complex(type) ? real_type((fftmod_precision)(type - TYPE_COMPLEX_FLOAT)) : type;
+}
+
+static inline bool kind_has_real_result(fftmod_kind kind)
+{
+    return kind == KIND_HALF_TO_REAL || kind == KIND_REAL_TO_REAL;
+}
+
 static inline size_t stride_magnitude(ptrdiff_t stride)
 {
     return stride < 0 ? -(size_t)stride : (size_t)stride;
@@ -118,11 +134,15 @@ static inline bool problem_aligns(const fftmod_problem *problem, uintptr_t addre
 }
 
 /* Brings a problem to the form that back ends receive. Dimensions of length 1 are dropped, except
- * that ROLE_HALVED stays and that one transformed dimension always remains. The rest are sorted by
- * falling |out_stride|, and neighbouring batch dimensions that step as one are merged. */
+ * that those of ROLE_HALVED and of cosine or sine transforms stay, and that one transformed
+ * dimension always remains. The parts of complex input to a cosine or sine transform become a
+ * batch. The rest are sorted by falling |out_stride|, and neighbouring batch dimensions that step
+ * as one are merged. */
 void problem_simplify(fftmod_problem *problem);
 
-/* The factor that multiplies every result. */
+long double scale_for(fftmod_scaling scaling, long double length);
+
+/* The factor that multiplies every result of a Fourier transform. */
 long double problem_scale(const fftmod_problem *problem);
 
 /* The product of all `length`s, batch included, for estimates of cost. */
