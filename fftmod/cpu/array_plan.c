@@ -1,7 +1,7 @@
 /* The order of the axes, and the slabs in which the inner ones are finished while in cache.
  *
- * Towards a complex result the inner axes go first: the first reads the input, and the others work
- * in place in the output. Towards a real result the outer axes go first, in a temporary. Until its
+ * The inner axes go first: the first reads the input, and the others work
+ * in place in the output. From a half spectrum the outer axes go first, in a temporary. Until its
  * turn comes, a padded axis is only as long as its input. Each axis applies its own share of the
  * scale, so that sums overflow no sooner than they must. */
 #include "array_plan.h"
@@ -28,6 +28,7 @@ typedef struct {
     bool backward;
     bool in_place;
     bool input_is_ours; /* it is a temporary, with room for every axis at its full length */
+    unsigned trig;
     fftmod_scaling scaling;
     fftmod_type in_type;
     int rank;
@@ -42,6 +43,12 @@ static array_task copy_task(planner *self, const array_task *task)
     array_task copy = *task;
     copy.dims = planner_copy(self, task->dims, (size_t)task->rank * sizeof *task->dims);
     return copy;
+}
+
+static fftmod_type result_type(const cpu_kernel *kernel, const array_task *task)
+{
+    return kind_has_real_result(task->kind) ? real_type(kernel->precision)
+                                            : complex_type(kernel->precision);
 }
 
 static void make_batch(fftmod_dimension *dim, size_t count)
@@ -79,20 +86,17 @@ static const step *plan_axis(planner *self, const array_task *task, int axis)
         return NULL;
     }
     const fftmod_dimension *dim = &task->dims[axis];
-    fftmod_precision precision = self->kernel->precision;
-    long double length = (long double)dim->length;
+
     line_task line = {
         .kind = task->kind,
         .backward = task->backward,
         .in_place = task->in_place,
-        .scale = task->scaling == SCALE_NONE
-                     ? 1
-                     : 1 / (task->scaling == SCALE_BY_ROOT ? sqrtl(length) : length),
+        .scale = scale_for(task->scaling, (long double)dim->length),
+        .trig = task->trig,
+        .scaling = task->scaling,
         .length = dim->length,
         .in = layout_of(task->in_type, dim->in_stride, dim->in_length),
-        .out = layout_of(task->kind == KIND_HALF_TO_REAL ? real_type(precision)
-                                                         : complex_type(precision),
-                         dim->out_stride, dim->out_length),
+        .out = layout_of(result_type(self->kernel, task), dim->out_stride, dim->out_length),
     };
     int left = collect_batch(task, &line.batch);
     const step *steps = plan_line_task(self, &line);
@@ -104,12 +108,12 @@ static const step *plan_axis(planner *self, const array_task *task, int axis)
     return steps;
 }
 
-/* The complex transform of one axis, with every other one taken as it stands in the input, or as it
- * will stand in the output. */
+/* The transform of one axis that is not halved, with every other one taken as it stands in the
+ * input, or as it will stand in the output. */
 static array_task single_axis(planner *self, const array_task *task, int axis, bool in_output)
 {
     array_task part = copy_task(self, task);
-    part.kind = KIND_COMPLEX;
+    part.kind = task->kind == KIND_REAL_TO_REAL ? KIND_REAL_TO_REAL : KIND_COMPLEX;
     for (int i = 0; part.dims != NULL && i < part.rank; i++) {
         if (i != axis) {
             make_batch(&part.dims[i], in_output ? part.dims[i].out_length : part.dims[i].in_length);
@@ -122,13 +126,13 @@ static array_task single_axis(planner *self, const array_task *task, int axis, b
 static void read_from_output(const planner *self, array_task *task)
 {
     task->in_place = true;
-    task->in_type = complex_type(self->kernel->precision);
+    task->in_type = result_type(self->kernel, task);
     for (int i = 0; i < task->rank; i++) {
         task->dims[i].in_stride = task->dims[i].out_stride;
     }
 }
 
-/* Towards a complex result. */
+/* For a result that has room for every stage. */
 static const step *plan_in_output(planner *self, const array_task *task, int axis)
 {
     const fftmod_dimension *dim = &task->dims[axis];
@@ -148,7 +152,7 @@ static const step *plan_in_output(planner *self, const array_task *task, int axi
     return plan_sequence(self, 0, 2, stages);
 }
 
-/* Towards a real result. */
+/* From a half spectrum. */
 static const step *plan_in_temporary(planner *self, const array_task *task, int axis)
 {
     array_task outer = single_axis(self, task, axis, false);
@@ -230,7 +234,7 @@ static const step *plan_slab(planner *self, const array_task *task, int axis, si
 /* How many turns of an outer batch dimension make a slab. */
 static size_t slab_size(const cpu_kernel *kernel, const array_task *task, int axis)
 {
-    size_t bytes = task->kind == KIND_HALF_TO_REAL ? real_bytes(kernel) : complex_bytes(kernel);
+    size_t bytes = type_size(result_type(kernel, task));
     for (int i = axis + 1; i < task->rank; i++) {
         bytes *= task->dims[i].out_length;
     }
@@ -310,6 +314,7 @@ const step *plan_problem(planner *self, const fftmod_problem *problem)
         .kind = problem->kind,
         .backward = problem->backward,
         .in_place = problem->in_place,
+        .trig = problem->trig,
         .scaling = problem->scaling,
         .in_type = in_type < TYPE_FLOAT ? real_type(problem->precision) : in_type,
         .rank = (int)problem->rank,

@@ -7,7 +7,7 @@
 #ifndef FFTMOD_CPU_KERNEL_H
 #define FFTMOD_CPU_KERNEL_H
 
-#include "_problem.h"
+#include "_trig.h"
 #include "nest.h"
 #include "prefetch.h"
 
@@ -110,6 +110,12 @@ typedef enum {
 
 } sweep_body;
 
+/* Each run's weights are a scalar table, of one entry unless it has two terms. */
+typedef struct {
+    trig_mixing shape;
+    const void *weights[TRIG_MAX_RUNS];
+} mixing;
+
 /* One trip through memory: load a panel of tiles, transform each, store them, and so on. */
 typedef struct {
     loop_nest panels;     /* the innermost loop goes along the lanes */
@@ -126,13 +132,17 @@ typedef struct {
     const uint32_t *in_slots; /* the point that each input row goes to */
     const void *body_table;   /* even bodies: a scalar table; BODY_CONVOLVE: a point table */
     long double scale;        /* applied by an even body, or else in storing */
-    prefetch_range next[2];   /* of a panel, if this sweep prefetches */
+    /* For a cosine or sine transform. The body then works beyond the `in.rows` points of a line. */
+    const mixing *before, *after;
+    const uint32_t *mixed_slots; /* the body's own `in_slots` */
+    prefetch_range next[2];      /* of a panel, if this sweep prefetches */
 } sweep;
 
 typedef enum {
     LINE_COPY,
     LINE_CONJUGATE,
     LINE_CLEAR_IMAGINARY, /* of the output */
+    LINE_MIX,             /* of reals; turn i of the run is turn i of all the mixing's runs */
     LINE_UNTANGLE,        /* a transform of n/2 pairs becomes the half spectrum of n reals */
     LINE_TANGLE,          /* the reverse */
 } line_operation;
@@ -144,6 +154,7 @@ typedef struct {
     nest_loop run; /* for the tangles: bins 1 to n/4 */
     size_t piece_length;
     value_format in, out;
+    const mixing *mix;
     size_t half; /* tangles: n/2 */
     factor_tables
         factors;       /* tangles: a row for each vector of the run, and for its last LANES bins */

@@ -9,6 +9,7 @@
 #include "real.h"
 #include "split.h"
 #include "sweep_plan.h"
+#include "trig_plan.h"
 
 /* A block of short lines stays in L1. The excess is for the last bin of each half spectrum. */
 #define BLOCK_BYTES (L1_BYTES / 2 + L1_BYTES / 32)
@@ -34,6 +35,10 @@ static recipe sweep_recipe(const cpu_kernel *kernel, const line_task *task)
 recipe choose_recipe(const cpu_kernel *kernel, const line_task *task)
 {
     recipe best = sweep_recipe(kernel, task);
+    if (task->kind == KIND_REAL_TO_REAL) {
+        keep_cheaper(&best, trig_line_recipe(kernel, task));
+        return best;
+    }
     if (task->kind != KIND_COMPLEX && task->length % 2 == 0) {
         keep_cheaper(&best, even_real_recipe(kernel, task));
     } else {

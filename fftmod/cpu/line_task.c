@@ -7,12 +7,9 @@
 
 line_layout layout_of(fftmod_type type, ptrdiff_t stride, size_t count)
 {
-    value_format format = {.type = type, .limit = count};
-    if (type_is_complex(type)) {
-        format.type = real_type((fftmod_precision)(type - TYPE_COMPLEX_FLOAT));
-        format.has_imaginary = true;
-        format.imaginary = (ptrdiff_t)type_size(format.type);
-    }
+    value_format format = {
+        .type = part_type(type), .has_imaginary = type_is_complex(type), .limit = count};
+    format.imaginary = format.has_imaginary ? (ptrdiff_t)type_size(format.type) : 0;
     return (line_layout){format, stride, 1};
 }
 

@@ -19,6 +19,8 @@ typedef struct {
     bool backward;
     bool in_place;
     long double scale;
+    unsigned trig;          /* as in a problem */
+    fftmod_scaling scaling; /* which a cosine or sine transform has in place of `scale` */
     size_t length;
     line_layout in, out;
     loop_nest batch;

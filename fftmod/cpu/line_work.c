@@ -89,6 +89,24 @@ const step *plan_copy_along(planner *self, const value_format *from, const value
     return plan_pieces(self, &work, *batch);
 }
 
+const step *plan_mix(planner *self, const line_task *task, const mixing *mix)
+{
+    if (mix == NULL) {
+        return NULL;
+    }
+    line_work work = {
+        .operation = LINE_MIX,
+        .run = {0, {task->in.stride, task->out.stride}},
+        .in = task->in.format,
+        .out = task->out.format,
+        .mix = mix,
+    };
+    for (int i = 0; i < mix->shape.count; i++) {
+        work.run.count = larger(work.run.count, mix->shape.runs[i].count);
+    }
+    return plan_pieces(self, &work, task->batch);
+}
+
 const step *plan_real_origin(planner *self, const line_layout *line, const loop_nest *batch)
 {
     loop_nest origins = batch_between(batch, TRACK_OUT, batch, TRACK_OUT);

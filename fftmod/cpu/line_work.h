@@ -23,6 +23,9 @@ const step *plan_real_origin(planner *self, const line_layout *line, const loop_
  * of the task's layouts are complex here. */
 const step *plan_tangle(planner *self, const line_task *task);
 
+/* From one real layout of a task to the other. `mix` is NULL if memory ran out. */
+const step *plan_mix(planner *self, const line_task *task, const mixing *mix);
+
 /* Of any of these over the task's half spectra. */
 double line_work_cost(const cpu_kernel *kernel, const line_task *task, ptrdiff_t stride);
 

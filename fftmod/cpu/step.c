@@ -98,6 +98,7 @@ static void describe_sweep(const step *leaf, FILE *text)
             work->lane_count * (leaf->items / work->panels.loops[0].count), bodies[work->body],
             work->plan->length);
     describe_tile(work->plan, text);
+    fputs(work->before != NULL ? ", mixed to cosines or sines" : "", text);
     fprintf(text, ", %zu at a time, from ", smaller(work->panel_lanes, work->lane_count));
     describe_side(&work->in, text);
     fputs(" to ", text);
@@ -111,6 +112,7 @@ void describe_step(const step *root, int depth, FILE *text)
         "copy",
         "copy conjugates",
         "make bin 0 real",
+        "mix cosines or sines",
         "untangle pairs into a half spectrum",
         "tangle a half spectrum into pairs",
     };

@@ -5,6 +5,7 @@
 
 #include "factoring.h"
 #include "tile_plan.h"
+#include "trig_plan.h"
 
 /* Cycles per point. */
 #define FUSED_COST 1.0
@@ -14,6 +15,7 @@
 #define SCATTER_COST 12.0
 #define FACTOR_COST 2.5
 #define TANGLE_COST 4.0
+#define MIXING_COST 10.0
 #define BEYOND_L1_COST 5.0
 #define BEYOND_L2_COST 40.0
 /* Cycles per byte where rows are far apart: for each doubling of a tile beyond L1, and for a panel
@@ -35,6 +37,7 @@ typedef struct {
     loop_nest outer;
     nest_loop lanes;
     size_t bytes; /* of the task */
+    bool mixes;
     size_t tile_length;
     tile_estimate tile;
     double cost;
@@ -172,10 +175,10 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
 {
     sweep *work = &draft->work;
     bool complex_body = work->body == BODY_COMPLEX || work->body == BODY_CONVOLVE;
-    bool fuse_in = (complex_body || work->body == BODY_EVEN_TO_HALF) &&
+    bool fuse_in = !draft->mixes && (complex_body || work->body == BODY_EVEN_TO_HALF) &&
                    (extras & SWEEP_FACTORS_IN) == 0 && draft->tile.pass_count > 0 &&
                    draft->tile.first_radix <= MAX_INLINE_RADIX;
-    bool fuse_out = (complex_body || work->body == BODY_HALF_TO_EVEN) &&
+    bool fuse_out = !draft->mixes && (complex_body || work->body == BODY_HALF_TO_EVEN) &&
                     (extras & SWEEP_FACTORS_OUT) == 0 && draft->tile.pass_count > 0 &&
                     draft->tile.last_radix <= MAX_INLINE_RADIX;
     work->lane_count = draft->lanes.count;
@@ -194,6 +197,7 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
 
     double per_point = choose_panel(kernel, work, draft->bytes);
     per_point += (extras & (SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT)) != 0 ? FACTOR_COST : 0;
+    per_point += draft->mixes ? MIXING_COST : 0;
     size_t tile_bytes = (work->tile_pitch + draft->tile.spare_points) * point_bytes(kernel);
     if (tile_bytes > L1_BYTES + 4 * point_bytes(kernel)) {
         per_point += BEYOND_L1_COST * (1 + (work->in.access != ACCESS_FUSED) / 2.0 +
@@ -213,25 +217,31 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
 
 static sweep_draft draft_sweep(const cpu_kernel *kernel, const line_task *task, int extras)
 {
-    sweep_draft common = {
-        .work.body = body_of(task, extras), .work.tile_lanes = kernel->lanes, .outer = task->batch};
-    common.tile_length = is_even_body(common.work.body) ? task->length / 2 : task->length;
+    bool mixes = task->kind == KIND_REAL_TO_REAL;
+    line_task fourier = fourier_part(task);
+    sweep_draft common = {.mixes = mixes,
+                          .work.body = body_of(&fourier, extras),
+                          .work.tile_lanes = kernel->lanes,
+                          .outer = task->batch};
+    common.tile_length = is_even_body(common.work.body) ? fourier.length / 2 : fourier.length;
     if (common.tile_length > MAX_TILE_LENGTH) {
         return (sweep_draft){.cost = INFINITY};
     }
     common.bytes = task_bytes(kernel, task);
     common.tile = estimate_tile(kernel, common.tile_length);
     /* Room for bin n/2; and an odd pitch keeps the tiles of a panel in different cache sets. */
-    common.work.tile_pitch =
-        (common.tile_length * (common.work.body == BODY_CONVOLVE ? 2 : 1) + 1) | 1;
+    size_t beside = mixes                               ? divide_up(task->length, 2)
+                    : common.work.body == BODY_CONVOLVE ? common.tile_length
+                                                        : 0;
+    common.work.tile_pitch = (beside + common.tile_length + 1) | 1;
 
     size_t bins = task->length / 2 + 1;
     bool real_in = task->kind == KIND_REAL_TO_HALF;
     bool real_out = task->kind == KIND_HALF_TO_REAL;
     sweep_side *in = &common.work.in;
     sweep_side *out = &common.work.out;
-    *in = draft_side(task->in, real_out ? bins : task->length, real_in, &task->batch);
-    *out = draft_side(task->out, real_in ? bins : task->length, real_out, &task->batch);
+    *in = draft_side(task->in, real_out ? bins : task->length, real_in || mixes, &task->batch);
+    *out = draft_side(task->out, real_in ? bins : task->length, real_out || mixes, &task->batch);
     if (out->format.limit != NO_LIMIT) {
         out->rows = smaller(out->rows, divide_up(out->format.limit, out->row_position));
     } else if (in->format.limit == NO_LIMIT) {
@@ -312,20 +322,21 @@ step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *
     }
     *shape = arrange_panels(kernel, &draft);
     sweep *work = &draft.work;
-    work->scale = work->body == BODY_EVEN_TO_HALF ? task->scale / 2 : task->scale;
+    line_task fourier = fourier_part(task);
+    work->scale = work->body == BODY_EVEN_TO_HALF ? fourier.scale / 2 : fourier.scale;
     long double store_scale = work->scale;
     if (is_even_body(work->body)) {
         store_scale = 1;
-        work->body_table = tangle_twiddles(self, task, work->scale);
+        work->body_table = tangle_twiddles(self, &fourier, work->scale);
         if (work->body_table == NULL) {
             return NULL;
         }
     }
     work->out.factors.kind = store_scale == 1 ? FACTORS_NONE : FACTORS_SCALE;
-    work->plan = plan_tile(self, draft.tile_length, task->backward,
+    work->plan = plan_tile(self, draft.tile_length, fourier.backward,
                            work->out.access == ACCESS_FUSED ? store_scale : 1, work->job_tiles);
     work->in_slots = work->plan == NULL ? NULL : input_slots(self, work);
-    if (work->in_slots == NULL) {
+    if (work->in_slots == NULL || (draft.mixes && !add_tile_mixing(self, work, task))) {
         return NULL;
     }
     return leaf_for_sweep(self, work, draft.cost,

@@ -125,6 +125,16 @@ OUTLINE vec load_converted(fftmod_type type, const char *address, ptrdiff_t stri
     }
 }
 
+INLINE real real_part(const value_format *format, const char *address)
+{
+    real parts[LANES];
+    if (format->type == NATIVE_TYPE) {
+        return *(const real *)address;
+    }
+    store((char *)parts, load_converted(format->type, address, 0, 1));
+    return parts[0];
+}
+
 /* One part, real or imaginary, of `count` values. */
 INLINE vec load_part(fftmod_type type, const char *address, ptrdiff_t stride, size_t count)
 {

@@ -2,6 +2,7 @@
 #ifndef FFTMOD_CPU_KERNEL_LINES_H
 #define FFTMOD_CPU_KERNEL_LINES_H
 
+#include "mixing.h"
 #include "panel.h"
 #include "tile_real.h"
 
@@ -83,16 +84,6 @@ OUTLINE cvec load_padded_falling(const value_format *format, const char *line, p
     store_columns((char *)(rising + LANES),
                   load_lanes(format, line + (ptrdiff_t)lowest * stride, stride, present), LANES);
     return reverse_lanes(load_columns((const char *)(rising + count), LANES));
-}
-
-INLINE real real_part(const value_format *format, const char *address)
-{
-    real parts[LANES];
-    if (format->type == NATIVE_TYPE) {
-        return *(const real *)address;
-    }
-    store((char *)parts, load_converted(format->type, address, 0, 1));
-    return parts[0];
 }
 
 /* Bins 0 and n/2 are real, and share the first pair. */
@@ -200,6 +191,8 @@ static void run_lines(const line_work *work, const char *in, char *out, size_t f
             clear_imaginary(work, &piece);
         } else if (work->operation == LINE_COPY || work->operation == LINE_CONJUGATE) {
             copy_piece(work, &piece);
+        } else if (work->operation == LINE_MIX) {
+            mix_line(work, piece.in, piece.out, piece.start, piece.end);
         } else {
             tangle_piece(work, &piece);
         }

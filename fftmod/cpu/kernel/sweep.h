@@ -2,6 +2,7 @@
 #ifndef FFTMOD_CPU_KERNEL_SWEEP_H
 #define FFTMOD_CPU_KERNEL_SWEEP_H
 
+#include "mixing.h"
 #include "split_sweep.h"
 #include "tile_io.h"
 
@@ -47,6 +48,19 @@ INLINE void run_body(const sweep *work, const tile_job *job, const panel *at)
     }
 }
 
+OUTLINE void run_mixed_body(const sweep *work, const tile_job *job, const panel *at)
+{
+    tile_job inner = *job;
+    inner.tile += work->in.rows;
+    for (size_t i = 0; i < job->tiles * job->pitch; i += job->pitch) {
+        mix_tile(work->before, job->tile + i, inner.tile + i, work->mixed_slots);
+    }
+    run_body(work, &inner, at);
+    for (size_t i = 0; i < job->tiles * job->pitch; i += job->pitch) {
+        mix_tile(work->after, inner.tile + i, job->tile + i, NULL);
+    }
+}
+
 /* Whether a side moves the whole panel at once rather than the tiles of each job in their turn. */
 INLINE bool moves_panels(const sweep_side *side)
 {
@@ -82,7 +96,7 @@ INLINE void run_job(const sweep *work, const panel *in, const panel *out, cvec *
         target = rows_of(&work->out, out);
         job.target = &target;
     }
-    run_body(work, &job, in);
+    work->before == NULL ? run_body(work, &job, in) : run_mixed_body(work, &job, in);
     if (job.target == NULL && !moves_panels(&work->out)) {
         store_panel(work, out);
     }
