@@ -16,6 +16,7 @@ except ModuleNotFoundError as error:
 from fftmod import _exchange, config  # noqa: F401 (_exchange gives _core its way to device arrays)
 from fftmod._device_array import DeviceArray, to_device
 from fftmod._helpers import fftfreq, fftshift, ifftshift, rfftfreq
+from fftmod._lengths import next_fast_len
 from fftmod._plan import Plan, plan
 from fftmod._transforms import (
     fft,
@@ -55,6 +56,7 @@ __all__ = [
     "irfft",
     "irfft2",
     "irfftn",
+    "next_fast_len",
     "plan",
     "rfft",
     "rfft2",

@@ -234,6 +234,7 @@ static int core_exec(PyObject *module)
         publish(module, "Function", PyType_FromSpec(&function_spec), NULL) < 0 ||
         publish(module, "ISA_NAMES", isa_names(), NULL) < 0 ||
         PyModule_AddIntConstant(module, "MAX_THREADS", POOL_MAX_THREADS) < 0 ||
+        PyModule_AddIntConstant(module, "SCIPY_RESULT", SCIPY_RESULT) < 0 ||
         PyModule_AddIntConstant(module, "COMPLEX", KIND_COMPLEX) < 0 ||
         PyModule_AddIntConstant(module, "REAL_TO_REAL", KIND_REAL_TO_REAL) < 0 ||
         PyModule_AddIntConstant(module, "TRIG_TYPE_UNIT", 1 << 8) < 0 ||

@@ -36,13 +36,15 @@ typedef struct {
 } core_state;
 
 enum { ON_HOST = -1 };
+enum { SCIPY_RESULT = 1 << 16 }; /* added to a kind of transform, it sets `scipy_result` */
 
 /* The arrays of a call, from operands_open to operands_close. Where they are on a GPU, `in` and
  * `out` are headers: ndarrays for their shape, strides and dtype, whose data only the GPU reads. */
 typedef struct {
     PyArrayObject *in;
-    PyObject *out; /* NULL if there is none; on the host, not yet known to be an array */
-    int gpu;       /* an ordinal, or ON_HOST, and then the rest is zero */
+    PyObject *out;     /* NULL if there is none; on the host, not yet known to be an array */
+    bool scipy_result; /* in C order and never in half precision, where NumPy's follows `in` */
+    int gpu;           /* an ordinal, or ON_HOST, and then the rest is zero */
     void *stream;
     int capturing;                   /* whether the stream is being captured into a graph */
     int out_conjugated, out_negated; /* what to do to the result before `out` stores it */

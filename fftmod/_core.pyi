@@ -14,6 +14,7 @@ REAL_TO_REAL: int
 TRIG_TYPE_UNIT: int
 TRIG_SINE: int
 TRIG_ORTHOGONAL: int
+SCIPY_RESULT: int
 MAX_THREADS: int
 ISA_NAMES: tuple[str, ...]
 local_options: ContextVar[_Settings]

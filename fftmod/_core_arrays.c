@@ -427,7 +427,8 @@ PyObject *transform_arrays(core_state *state, const fftmod_request *request)
     }
     PyArrayObject *result = transform_chain(state, request, in, NULL);
     if (result != NULL && request->kind == KIND_HALF_TO_REAL && request->count == 1 &&
-        PyArray_TYPE(in) == NPY_HALF) { /* NumPy's one result in half precision */
+        PyArray_TYPE(in) == NPY_HALF && !request->operands->scipy_result) {
+        /* NumPy's one result in half precision */
         PyArray_Descr *half = PyArray_DescrFromType(NPY_HALF);
         result = copy_as(state, request, result, half);
         Py_DECREF(half);

@@ -217,8 +217,9 @@ static PyArrayObject *allocate(core_state *state, const fftmod_operands *operand
     int ndim = PyArray_NDIM(like);
     bool on_host = operands->gpu == ON_HOST;
     npy_intp strides[NPY_MAXDIMS];
-    bool permuted =
-        ndim > 1 && !PyArray_IS_C_CONTIGUOUS(like) && !(on_host && PyArray_IS_F_CONTIGUOUS(like));
+    bool c_order = ndim <= 1 || operands->scipy_result || PyArray_IS_C_CONTIGUOUS(like);
+    bool fortran = !c_order && on_host && PyArray_IS_F_CONTIGUOUS(like);
+    bool permuted = !c_order && !fortran;
     if (permuted) {
         npy_stride_sort_item order[NPY_MAXDIMS];
         PyArray_CreateSortedStridePerm(ndim, PyArray_STRIDES(like), order);
@@ -231,8 +232,7 @@ static PyArrayObject *allocate(core_state *state, const fftmod_operands *operand
     if (!on_host) {
         return allocate_on_device(state, operands, ndim, shape, permuted ? strides : NULL, dtype);
     }
-    return new_host_result(state, ndim, shape, permuted ? strides : NULL, PyArray_ISFORTRAN(like),
-                           dtype);
+    return new_host_result(state, ndim, shape, permuted ? strides : NULL, fortran, dtype);
 }
 
 /* As route_run does, gives up the memory that is kept between calls before giving up the call. */

@@ -35,6 +35,7 @@ static int begin_request(core_state *state, PyObject *const *args, Py_ssize_t co
     long kind = count == ARG_COUNT ? PyLong_AsLong(args[ARG_KIND]) : -1;
     unsigned trig = (unsigned long)kind >> 8 & 0xff;
     unsigned type = trig & TRIG_TYPE;
+    bool scipy_result = kind & SCIPY_RESULT;
     kind &= 0xff;
     if (kind > KIND_REAL_TO_REAL || type > 4 || (kind == KIND_REAL_TO_REAL) != (type != 0)) {
         PyErr_SetString(PyExc_TypeError, "expected a kind of transform and six more arguments");
@@ -55,7 +56,9 @@ static int begin_request(core_state *state, PyObject *const *args, Py_ssize_t co
         request->blank_plan = out;
         out = Py_None;
     }
-    return operands_open(state, args[ARG_INPUT], out, operands);
+    int opened = operands_open(state, args[ARG_INPUT], out, operands);
+    operands->scipy_result = scipy_result;
+    return opened;
 }
 
 static PyObject *finish_request(core_state *state, const fftmod_request *request)

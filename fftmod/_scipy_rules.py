@@ -1,0 +1,199 @@
+"""Where SciPy's arguments mean something other than NumPy's: dtypes, `s`, `axes` and `workers`.
+
+An error's wording is SciPy's wherever SciPy's own tests, and so its users, match on it.
+"""
+
+from __future__ import annotations
+
+import inspect
+import operator
+import os
+import threading
+from numbers import Number
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fftmod import _core
+from fftmod._core import (
+    COMPLEX,
+    HALF_TO_REAL,
+    REAL_TO_HALF,
+    SCIPY_RESULT,
+    local_options,
+    transform_axes,
+    transform_axis,
+)
+from fftmod._libraries import is_on_device, library_of
+
+try:
+    import scipy.fft
+except ModuleNotFoundError as error:
+    if error.name not in ("scipy", "scipy.fft"):
+        raise
+    message = 'fftmod.scipy_fft needs SciPy: pip install "fftmod[scipy]"'
+    raise ModuleNotFoundError(message, name="scipy") from error
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from fftmod._transforms import Array, Norm
+
+_NORMS = frozenset((None, "backward", "ortho", "forward"))
+_CPU_COUNT = os.cpu_count() or 1
+
+
+class _DefaultWorkers(int):
+    """SciPy's default of one worker, as opposed to a 1 that somebody asked for."""
+
+
+class _WorkerSetting(threading.local):
+    default_workers: int = _DefaultWorkers(1)
+
+
+def _mark_default_workers() -> int:
+    """Return the object that `scipy.fft.get_workers` gives outside any `set_workers` block.
+
+    SciPy has no public way to tell `set_workers(1)` from no setting, so its private thread-local
+    is exchanged for one whose default is recognisable, and still equal to 1. With a SciPy that
+    keeps the setting elsewhere, 1 counts as no setting.
+    """
+    namespace = inspect.unwrap(scipy.fft.get_workers).__globals__
+    if not isinstance(namespace.get("_config"), threading.local):
+        return 1
+    setting = _WorkerSetting()
+    if scipy.fft.get_workers() != 1:
+        setting.default_workers = scipy.fft.get_workers()
+    namespace["_config"] = setting
+    return _WorkerSetting.default_workers
+
+
+_NO_WORKERS_SET = _mark_default_workers()
+_get_workers = scipy.fft.get_workers
+
+
+def _thread_count(workers: Any) -> int:
+    count = operator.index(workers)
+    if count == 0:
+        raise ValueError("workers must not be zero")
+    if count < -_CPU_COUNT:
+        raise ValueError(f"workers value out of range: {count} counts back from {_CPU_COUNT} CPUs")
+    return min(count if count > 0 else _CPU_COUNT + 1 + count, _core.MAX_THREADS)
+
+
+def _as_operand(x: Any, kind: int, plan: object) -> Any:
+    """A device array as it is, and anything else as a NumPy array of numbers."""
+    if plan is not None:
+        raise NotImplementedError("SciPy's interface takes no precomputed plan: see fftmod.plan")
+    if type(x) is not np.ndarray:
+        if is_on_device(x):
+            return x
+        x = np.asarray(x)
+    category = x.dtype.kind
+    if category == "c" and kind == REAL_TO_HALF:
+        raise TypeError(f"x must be a real sequence, not of dtype {x.dtype}")
+    return x if category in "fciub" else x.astype(np.float64)
+
+
+def _can_hold_its_transform(x: Any) -> bool:
+    return type(x) is np.ndarray and x.dtype.kind == "c" and x.flags.behaved and x.flags.forc
+
+
+def _run(
+    transform: Callable[..., Array],
+    kind: int,
+    backward: bool,
+    x: Any,
+    lengths: Any,
+    axes: Any,
+    norm: Norm,
+    overwrite: bool,
+    workers: Any,
+) -> Array:
+    if norm not in _NORMS:
+        raise ValueError(f'Invalid norm value {norm!r}, should be "backward", "ortho" or "forward"')
+    out = x if overwrite and kind == COMPLEX and _can_hold_its_transform(x) else None
+    if workers is None and (workers := _get_workers()) is _NO_WORKERS_SET:
+        return transform(kind | SCIPY_RESULT, backward, x, lengths, axes, norm, out)
+    backend, _, devices = local_options.get((None, None, None))
+    token = local_options.set((backend, _thread_count(workers), devices))
+    try:
+        return transform(kind | SCIPY_RESULT, backward, x, lengths, axes, norm, out)
+    finally:
+        local_options.reset(token)
+
+
+def along_axis(
+    kind: int,
+    backward: bool,
+    x: Any,
+    n: Any,
+    axis: Any,
+    norm: Norm,
+    overwrite: bool,
+    workers: Any,
+    plan: object = None,
+) -> Array:
+    x = _as_operand(x, kind, plan)
+    return _run(transform_axis, kind, backward, x, n, axis, norm, overwrite and n is None, workers)
+
+
+def _integers(name: str, values: Any) -> list[int]:
+    if type(values) is not tuple and isinstance(values, Number):
+        values = (values,)
+    try:
+        return list(map(operator.index, values))
+    except TypeError as error:
+        raise ValueError(f"{name} must be a scalar or iterable of integers") from error
+
+
+def _distinct_axes(axes: Any, ndim: int) -> list[int]:
+    listed = _integers("axes", axes)
+    for i, axis in enumerate(listed):
+        if not -ndim <= axis < ndim:
+            raise ValueError(f"axes exceeds dimensionality of input: {axis} of {ndim} dimensions")
+        listed[i] = axis % ndim
+    if len(set(listed)) < len(listed):
+        raise ValueError(f"all axes must be unique, but they are {listed}")
+    return listed
+
+
+def _lengths_and_axes(shape: tuple[int, ...], s: Any, axes: Any) -> tuple[list[int], list[int]]:
+    ndim = len(shape)
+    listed = list(range(ndim)) if axes is None else _distinct_axes(axes, ndim)
+    if s is None:
+        return [shape[axis] for axis in listed], listed
+    given = _integers("shape", s)
+    if axes is None:
+        if len(given) > ndim:
+            raise ValueError(f"shape requires more axes than are present: {len(given)} of {ndim}")
+        listed = listed[ndim - len(given) :]
+    elif listed and len(given) != len(listed):
+        raise ValueError("when given, axes and shape arguments have to be of the same length")
+    return [shape[axis] if n == -1 else n for n, axis in zip(given, listed, strict=False)], listed
+
+
+def along_axes(
+    kind: int,
+    backward: bool,
+    x: Any,
+    s: Any,
+    axes: Any,
+    norm: Norm,
+    overwrite: bool,
+    workers: Any,
+    plan: object = None,
+) -> Array:
+    x = _as_operand(x, kind, plan)
+    shape = x.shape if hasattr(x, "shape") else library_of(x).view(x, reading=True).layout[1]
+    lengths, axes = _lengths_and_axes(shape, s, axes)
+    if not axes:
+        if kind in (REAL_TO_HALF, HALF_TO_REAL):
+            raise ValueError("at least 1 axis must be transformed")
+        return x
+    if min(lengths) < 1:
+        raise ValueError(f"invalid number of data points ({lengths}) specified")
+    if kind == HALF_TO_REAL and s is None:
+        lengths[-1] = 2 * (lengths[-1] - 1) or 1
+    overwrite = overwrite and s is None
+    return _run(transform_axes, kind, backward, x, tuple(lengths), axes, norm, overwrite, workers)
