@@ -16,7 +16,7 @@ demo: $(VENV)/fftmod.stamp
 	$(BIN)/python -m fftmod bench
 
 test: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
-	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadfile
+	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist worksteal
 
 test-huge: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
 	HUGE_TESTS=1 $(BIN)/python -m pytest -s tests/test_size.py -k two_to_the_31
@@ -42,6 +42,7 @@ bench: $(VENV)/bench-extra.stamp
 	FFTMOD_ISA=avx2 $(RACE) --random 50
 	$(BIN)/python benchmarks/overheads.py
 	$(BIN)/python benchmarks/programs.py
+	$(BIN)/python benchmarks/cosines.py
 	$(BIN)/python benchmarks/plot.py build/speed.png
 
 # The kernel is one source for many builds; the linter reads it as one of them.

@@ -1,4 +1,4 @@
-"""Rounding error, against a transform in long double and against SciPy's error."""
+"""Rounding error, against a transform in higher precision and against SciPy's error."""
 
 import functools
 import statistics
@@ -26,12 +26,14 @@ MIXED = (2 * 1009, 17 * 241, 3 * 65537, 61 * 67, 359 * 719)
 
 @pytest.fixture(scope="module")
 def reference():
-    """Gives a random input and its transform in long double, which is slow enough to remember."""
+    """Gives a random input, its transform in the next precision up, and SciPy's error on it."""
 
     @functools.cache
     def compute(name, precision, n, lines):
         a = input_for(name, (lines, n // 2 + 1 if name == "irfft" else n), precision)
-        return a, getattr(np.fft, name)(a.astype(np.promote_types(a.dtype, np.longdouble)), n)
+        wider = np.promote_types(a.dtype, np.longdouble if precision == "d" else np.float64)
+        exact = getattr(np.fft, name)(a.astype(wider), n)
+        return a, exact, error_in_eps(getattr(scipy_fft, name)(a, n), exact)
 
     return compute
 
@@ -50,9 +52,8 @@ def error_in_eps(result, exact):
 def test_error_is_under_5_eps_and_near_scipys(isa, reference, name, precision, lengths, lines):
     ratios = []
     for n in lengths:
-        a, exact = reference(name, precision, n, lines)
+        a, exact, theirs = reference(name, precision, n, lines)
         ours = error_in_eps(getattr(fftmod, name)(a, n), exact)
-        theirs = error_in_eps(getattr(scipy_fft, name)(a, n), exact)
         assert ours < 5, n
         if ours > 0 and theirs > 0:
             ratios.append(ours / theirs)
