@@ -13,10 +13,12 @@ except ModuleNotFoundError as error:
         )
     raise
 
-from fftmod import _exchange, config  # noqa: F401 (_exchange gives _core its way to device arrays)
+# _exchange gives _core its way to device arrays, and _threadpoolctl registers the pool.
+from fftmod import _exchange, _threadpoolctl, config  # noqa: F401
 from fftmod._device_array import DeviceArray, to_device
 from fftmod._helpers import fftfreq, fftshift, ifftshift, rfftfreq
 from fftmod._lengths import next_fast_len
+from fftmod._patch import patch_numpy
 from fftmod._plan import Plan, plan
 from fftmod._transforms import (
     fft,
@@ -57,6 +59,7 @@ __all__ = [
     "irfft2",
     "irfftn",
     "next_fast_len",
+    "patch_numpy",
     "plan",
     "rfft",
     "rfft2",

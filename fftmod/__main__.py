@@ -1,11 +1,9 @@
-"""Show what fftmod finds on this machine, race it against numpy.fft, or test the GPU."""
+"""Show what fftmod finds on this machine, race numpy.fft, test the GPU, or run a program."""
 
 import argparse
 import platform
-import statistics
 import sys
 import textwrap
-import timeit
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -15,7 +13,9 @@ from numpy.typing import NDArray
 
 import fftmod
 from fftmod import _core
-from fftmod._check import check
+from fftmod._run import run
+
+# What only one command needs is imported there: under `run` it could hide a module of the user's.
 
 # (function, shape, dtype): small, awkward, long, batched and multi-dimensional calls.
 _CASES: Sequence[tuple[str, tuple[int, ...], str]] = (
@@ -54,6 +54,8 @@ def _info() -> int:
 
 
 def _check() -> int:
+    from fftmod._check import check
+
     _info()
     return check()
 
@@ -65,6 +67,9 @@ def _random_array(shape: tuple[int, ...], dtype: str) -> NDArray[Any]:
 
 def _median_seconds(*contestants: Callable[[], object]) -> list[float]:
     """Time the contestants in turn, round after round, so that drift affects all alike."""
+    import statistics
+    import timeit
+
     timers = [timeit.Timer(contestant) for contestant in contestants]
     calls = [max(1, int(_ROUND_SECONDS / max(timer.timeit(1), 1e-6))) for timer in timers]
     rounds = [
@@ -85,6 +90,8 @@ def _agrees(result: NDArray[Any], expected: NDArray[Any]) -> bool:
 
 
 def _bench() -> int:
+    import statistics
+
     _print_settings()
     row = "{:<36}{:<10}{:>12}{:>12}{:>10}  {}".format
     print("\n" + row("call", "back end", "numpy, us", "fftmod, us", "speed-up", "answer"))
@@ -106,7 +113,19 @@ def _bench() -> int:
     return 1 if wrong else 0
 
 
-def _main(arguments: Sequence[str] | None = None) -> int:
+def _split_at_program(arguments: Sequence[str]) -> tuple[Sequence[str], list[str]]:
+    """Part our arguments from those of the program to run, which argparse must never see."""
+    if arguments and arguments[0] == "run":
+        for i, word in enumerate(arguments[1:], 1):
+            if word.startswith("-m"):
+                module = [word[2:]] if word[2:] else []
+                return [*arguments[:i], "-m"], [*module, *arguments[i + 1 :]]
+            if word == "--" or not word.startswith("-"):
+                return arguments[:i], list(arguments[i + (word == "--") :])
+    return arguments, []
+
+
+def _main(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="python -m fftmod", description=__doc__)
     parser.set_defaults(command=_info)
     commands = parser.add_subparsers(title="commands")
@@ -116,12 +135,26 @@ def _main(arguments: Sequence[str] | None = None) -> int:
         ("check", _check, "test the GPU against the CPU engine, and print a report"),
     ):
         commands.add_parser(name, help=summary, description=summary).set_defaults(command=command)
+    summary = "run a Python program with fftmod behind numpy.fft and scipy.fft"
+    usage = "python -m fftmod run [--report] (script | -m module) [argument ...]"
+    runner = commands.add_parser("run", help=summary, description=summary, usage=usage)
+    runner.add_argument("--report", action="store_true", help="at exit, list what took the time")
+    runner.add_argument("-m", action="store_true", help="run a module, as python -m does")
+    runner.set_defaults(command=run)
+
+    ours, program = _split_at_program(arguments)
+    options = parser.parse_args(ours)
+    if options.command is run:
+        if not program:
+            runner.error("name a script, or a module after -m")
+        run(program[0], program[1:], is_module=options.m, report=options.report)
+        return 0
     try:
-        return parser.parse_args(arguments).command()
+        return options.command()
     except fftmod.CudaError as error:
         print(f"fftmod: {error}", file=sys.stderr)
         return 1
 
 
 if __name__ == "__main__":
-    sys.exit(_main())
+    sys.exit(_main(sys.argv[1:]))

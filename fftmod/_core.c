@@ -313,6 +313,9 @@ static PyModuleDef core_module = {
     .m_free = core_free,
 };
 
+/* threadpoolctl tells this library from others named _core by this symbol. */
+Py_EXPORTED_SYMBOL const char fftmod_marker = 0;
+
 PyMODINIT_FUNC PyInit__core(void)
 {
     return PyModuleDef_Init(&core_module);

@@ -13,6 +13,9 @@ from fftmod._libraries import EXEMPT_TYPES, is_on_device
 _F = TypeVar("_F", bound=Callable[..., Any])
 _NOT_OVERRIDDEN = numpy.ndarray.__array_function__
 
+ORIGINALS = {name: getattr(numpy.fft, name) for name in numpy.fft.__all__}
+in_numpy: dict[str, Any] = {}  # what `patch_numpy` has put in their place, while it lasts
+
 
 def _participants(arrays: list[Any]) -> list[Any]:
     """One argument for each type that has the protocol, a subclass ahead of its base."""
@@ -28,8 +31,9 @@ def overridable(implementation: _F) -> _F:
     A device array never does, or CuPy's would go back to cupy.fft.
     """
     name = implementation.__name__
-    original = getattr(numpy.fft, name)
-    parameters = implementation.__code__.co_varnames[: implementation.__code__.co_argcount]
+    original = ORIGINALS[name]
+    code = inspect.unwrap(implementation).__code__
+    parameters = code.co_varnames[: code.co_argcount]
     watched = [(i, word) for i, word in enumerate(parameters) if i == 0 or word == "out"]
 
     def dispatch(*args: Any, **kwargs: Any) -> Any:
@@ -43,7 +47,11 @@ def overridable(implementation: _F) -> _F:
         inspect.signature(implementation).bind(*args, **kwargs)
         for array, kind in zip(arrays, types, strict=True):
             if kind.__array_function__ is not _NOT_OVERRIDDEN:
-                result = kind.__array_function__(array, original, types, args, kwargs)
+                current = in_numpy.get(name, original)
+                result = kind.__array_function__(array, current, types, args, kwargs)
+                if result is NotImplemented and current is not original:
+                    # It may compare by identity with a function that it took before the patch.
+                    result = kind.__array_function__(array, original, types, args, kwargs)
                 if result is not NotImplemented:
                     return result
             elif all(issubclass(other, numpy.ndarray) for other in types):

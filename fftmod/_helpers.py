@@ -12,11 +12,17 @@ from fftmod._libraries import is_on_device
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any, Literal, TypeAlias
+    from typing import Any, Literal
 
     from numpy.typing import ArrayLike, NDArray
 
-    Integer: TypeAlias = int | np.integer[Any]
+    from fftmod._hints import Integer, frequencies, shift
+else:  # to a type checker, these two also declare the result's dtype
+    shift = overridable
+
+    def frequencies(function):
+        function.__module__ = "fftmod"
+        return function
 
 
 def _bin_count(n: Integer) -> int:
@@ -27,6 +33,7 @@ def _bin_count(n: Integer) -> int:
     return int(n)
 
 
+@frequencies
 def fftfreq(n: Integer, d: Any = 1.0, device: Literal["cpu"] | None = None) -> NDArray[Any]:
     """The frequency of each bin of an `fft` of `n` samples that lie `d` apart.
 
@@ -39,6 +46,7 @@ def fftfreq(n: Integer, d: Any = 1.0, device: Literal["cpu"] | None = None) -> N
     return bins * spacing
 
 
+@frequencies
 def rfftfreq(n: Integer, d: Any = 1.0, device: Literal["cpu"] | None = None) -> NDArray[Any]:
     """The frequency of each of the ``n//2 + 1`` bins of an `rfft` of samples that lie `d` apart."""
     return np.arange(_bin_count(n) // 2 + 1, device=device) * (1.0 / (n * d))
@@ -59,16 +67,13 @@ def _roll_by_half(
     return np.roll(array, shifts, [int(axis) for axis in listed])
 
 
-@overridable
+@shift
 def fftshift(x: ArrayLike, axes: Integer | Iterable[Integer] | None = None) -> NDArray[Any]:
     """A copy of a spectrum with the zero frequency moved to the middle of `axes` (default all)."""
     return _roll_by_half(x, axes, +1)
 
 
-@overridable
+@shift
 def ifftshift(x: ArrayLike, axes: Integer | Iterable[Integer] | None = None) -> NDArray[Any]:
     """Inverse of `fftshift`, from which it differs on axes of odd length."""
     return _roll_by_half(x, axes, -1)
-
-
-fftfreq.__module__ = rfftfreq.__module__ = "fftmod"

@@ -10,15 +10,22 @@ from fftmod._core import COMPLEX, HALF_TO_REAL, REAL_TO_HALF, transform_axes, tr
 from fftmod._dispatch import overridable
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any, Literal, SupportsIndex, TypeAlias
+    from typing import Any, SupportsIndex
 
-    from numpy.typing import ArrayLike, NDArray
+    from numpy.typing import ArrayLike
 
-    Array: TypeAlias = NDArray[Any]
-    Axes: TypeAlias = Sequence[SupportsIndex] | Array | None
-    Lengths: TypeAlias = Sequence[SupportsIndex | None] | Array
-    Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
+    from fftmod._hints import (
+        Array,
+        Axes,
+        Lengths,
+        Norm,
+        complex_over_axes,
+        complex_over_axis,
+        real_over_axes,
+        real_over_axis,
+    )
+else:  # they differ only in the result types that they declare
+    complex_over_axis = complex_over_axes = real_over_axis = real_over_axes = overridable
 
 # The sign of the exponent: exp(-2 pi i jk/n) and exp(+2 pi i jk/n).
 FORWARD, BACKWARD = False, True
@@ -51,7 +58,7 @@ def _transform_resized(
     return transform_axes(kind, backward, a, lengths, axes, norm, out)
 
 
-@overridable
+@complex_over_axis
 def fft(
     a: ArrayLike,
     n: SupportsIndex | None = None,
@@ -79,7 +86,7 @@ def fft(
     return transform_axis(COMPLEX, FORWARD, a, n, axis, norm, out)
 
 
-@overridable
+@complex_over_axis
 def ifft(
     a: ArrayLike,
     n: SupportsIndex | None = None,
@@ -91,7 +98,7 @@ def ifft(
     return transform_axis(COMPLEX, BACKWARD, a, n, axis, norm, out)
 
 
-@overridable
+@complex_over_axis
 def rfft(
     a: ArrayLike,
     n: SupportsIndex | None = None,
@@ -103,7 +110,7 @@ def rfft(
     return transform_axis(REAL_TO_HALF, FORWARD, a, n, axis, norm, out)
 
 
-@overridable
+@real_over_axis
 def irfft(
     a: ArrayLike,
     n: SupportsIndex | None = None,
@@ -119,7 +126,7 @@ def irfft(
     return transform_axis(HALF_TO_REAL, BACKWARD, a, n, axis, norm, out)
 
 
-@overridable
+@real_over_axis
 def hfft(
     a: ArrayLike,
     n: SupportsIndex | None = None,
@@ -134,7 +141,7 @@ def hfft(
     return transform_axis(HALF_TO_REAL, FORWARD, a, n, axis, norm, out)
 
 
-@overridable
+@complex_over_axis
 def ihfft(
     a: ArrayLike,
     n: SupportsIndex | None = None,
@@ -146,7 +153,7 @@ def ihfft(
     return transform_axis(REAL_TO_HALF, BACKWARD, a, n, axis, norm, out)
 
 
-@overridable
+@complex_over_axes
 def fftn(
     a: ArrayLike,
     s: Lengths | None = None,
@@ -173,7 +180,7 @@ def fftn(
     return _transform_resized(COMPLEX, FORWARD, a, s, axes, norm, out)
 
 
-@overridable
+@complex_over_axes
 def ifftn(
     a: ArrayLike,
     s: Lengths | None = None,
@@ -187,7 +194,7 @@ def ifftn(
     return _transform_resized(COMPLEX, BACKWARD, a, s, axes, norm, out)
 
 
-@overridable
+@complex_over_axes
 def rfftn(
     a: ArrayLike,
     s: Lengths | None = None,
@@ -201,7 +208,7 @@ def rfftn(
     return _transform_resized(REAL_TO_HALF, FORWARD, a, s, axes, norm, out)
 
 
-@overridable
+@real_over_axes
 def irfftn(
     a: ArrayLike,
     s: Lengths | None = None,
@@ -218,7 +225,7 @@ def irfftn(
     return _transform_resized(HALF_TO_REAL, BACKWARD, a, s, axes, norm, out)
 
 
-@overridable
+@complex_over_axes
 def fft2(
     a: ArrayLike,
     s: Lengths | None = None,
@@ -232,7 +239,7 @@ def fft2(
     return _transform_resized(COMPLEX, FORWARD, a, s, axes, norm, out)
 
 
-@overridable
+@complex_over_axes
 def ifft2(
     a: ArrayLike,
     s: Lengths | None = None,
@@ -246,7 +253,7 @@ def ifft2(
     return _transform_resized(COMPLEX, BACKWARD, a, s, axes, norm, out)
 
 
-@overridable
+@complex_over_axes
 def rfft2(
     a: ArrayLike,
     s: Lengths | None = None,
@@ -260,7 +267,7 @@ def rfft2(
     return _transform_resized(REAL_TO_HALF, FORWARD, a, s, axes, norm, out)
 
 
-@overridable
+@real_over_axes
 def irfft2(
     a: ArrayLike,
     s: Lengths | None = None,

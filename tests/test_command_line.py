@@ -28,7 +28,7 @@ def test_info_names_the_settings_and_the_gpu(arguments):
 def test_an_unknown_command_lists_the_known_ones():
     process = run_python("-m", "fftmod", "race", check=False)
     assert process.returncode == 2
-    assert "{info,bench,check}" in process.stderr
+    assert "{info,bench,check,run}" in process.stderr
 
 
 @pytest.mark.usefixtures("short_race")

@@ -1,0 +1,55 @@
+"""Adapt to an optional package at the moment that the user imports it, and never import it."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+
+
+class _Loader:
+    """Stands in for a module's loader until the module runs, and then calls `action` on it."""
+
+    def __init__(self, loader: Any, action: Callable[[Any], object]) -> None:
+        self._loader, self._action = loader, action
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loader, name)
+
+    def exec_module(self, module: Any) -> None:
+        module.__loader__ = module.__spec__.loader = self._loader
+        self._loader.exec_module(module)
+        self._action(module)
+
+
+class _Finder:
+    """Finds nothing itself: it wraps the loader that the finders after it offer for one module."""
+
+    def __init__(self, name: str, action: Callable[[Any], object]) -> None:
+        self._name, self._action = name, action
+
+    def find_spec(
+        self, name: str, path: Any = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name != self._name:
+            return None
+        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            spec: Any = finder.find_spec(name, path, target)
+            if spec is not None:
+                if spec.loader is not None:
+                    spec.loader = _Loader(spec.loader, self._action)
+                return spec
+        return None
+
+
+def when_imported(name: str, action: Callable[[Any], object]) -> None:
+    """Call `action` on the module: now if it is loaded, and otherwise as soon as it is."""
+    if sys.modules.get(name) is None:
+        sys.meta_path.insert(0, _Finder(name, action))
+    else:
+        action(importlib.import_module(name))  # which waits if another thread is still at it
