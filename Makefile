@@ -43,6 +43,7 @@ bench: $(VENV)/bench-extra.stamp
 	$(BIN)/python benchmarks/overheads.py
 	$(BIN)/python benchmarks/programs.py
 	$(BIN)/python benchmarks/cosines.py
+	$(BIN)/python benchmarks/unmodified.py
 	$(BIN)/python benchmarks/plot.py build/speed.png
 
 # The kernel is one source for many builds; the linter reads it as one of them.

@@ -51,7 +51,7 @@ if TYPE_CHECKING:
 
     from numpy.typing import ArrayLike
 
-    from fftmod._transforms import Array, Norm
+    from fftmod._hints import Array, Norm
 
     Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
 

@@ -5,15 +5,24 @@ from pathlib import Path
 
 import pytest
 from support import run_python
+from test_cuda import python_on_double
 
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/configuration.md"])
-def test_the_examples_run(page):
+def examples_in(page):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     assert examples
-    run_python("-W", "error", "-c", "\n".join(examples))
+    return "\n".join(examples)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/configuration.md"])
+def test_the_examples_run(page):
+    run_python("-W", "error", "-c", examples_in(page))
+
+
+def test_the_examples_for_migrating_run():
+    python_on_double("-W", "error", "-c", examples_in("docs/migrating.md"))
 
 
 @pytest.mark.parametrize("program", sorted(ROOT.glob("docs/examples/*.py")), ids=lambda p: p.stem)

@@ -42,7 +42,7 @@ def test_each_transform_runs_on_fftmod_under_numpys_name(name):
     assert list(inspect.signature(function).parameters)[-2:] == ["norm", "out"]
 
 
-@pytest.mark.parametrize("order", itertools.permutations(range(3)))
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
 def test_the_last_patch_to_end_restores_numpy(order):
     patches = [fftmod.patch_numpy() for _ in order]
     for i in order:
