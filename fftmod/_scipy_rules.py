@@ -37,7 +37,7 @@ except ModuleNotFoundError as error:
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from fftmod._transforms import Array, Norm
+    from fftmod._hints import Array, Norm
 
 _NORMS = frozenset((None, "backward", "ortho", "forward"))
 _CPU_COUNT = os.cpu_count() or 1
