@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+#include "_trig.h"
+
 #define CPU_OPERATIONS_PER_SECOND 25e9   /* per thread, in single precision; half in double */
 #define HOST_BYTES_PER_SECOND 8e9        /* that one thread reads or writes ... */
 #define HOST_BYTES_PER_SECOND_LIMIT 60e9 /* ... and all of them together */
@@ -29,6 +31,16 @@ static bool is_smooth(size_t length)
     return length == 1;
 }
 
+/* Levels of butterflies per point. Some cosine and sine transforms take a longer FFT. */
+static double levels_along(const fftmod_problem *problem, size_t n)
+{
+    size_t length = problem->kind == KIND_REAL_TO_REAL
+                        ? trig_recipe_for(problem->trig, n, SCALE_NONE).length
+                        : n;
+    return (double)length / (double)n * log2((double)length) *
+           (is_smooth(length) ? 1 : CONVOLUTION_PENALTY);
+}
+
 time_estimate estimate_times(const fftmod_problem *problem, int threads, int gpus)
 {
     double in_bytes = (double)type_size(problem->in_type);
@@ -39,8 +51,7 @@ time_estimate estimate_times(const fftmod_problem *problem, int threads, int gpu
         in_bytes *= (double)dim->in_length;
         out_bytes *= (double)dim->out_length;
         if (dim->role != ROLE_BATCH) {
-            levels +=
-                log2((double)dim->length) * (is_smooth(dim->length) ? 1 : CONVOLUTION_PENALTY);
+            levels += levels_along(problem, dim->length);
         }
     }
     bool real = problem->kind != KIND_COMPLEX || !type_is_complex(problem->in_type);

@@ -87,11 +87,12 @@ static void synthesise(trig_recipe *recipe, trig_line line)
 {
     ptrdiff_t n = line.n;
     add_copy(&recipe->before, 1, at(0, 0), frequencies(line, 0, 0), line.edge);
-    add_zeros(&recipe->before, 1, at(1, 0));
+    add_zeros(&recipe->before, 2 - n % 2, at(1, n)); /* bins 0 and n/2 are real */
     trig_run run = {
         (size_t)n / 2, 2, at(2, 2), {frequencies(line, 1, 1), frequencies(line, n - 1, -1)}, 1,
         at(1, 1)};
     add(&recipe->before, run);
+    run.count = (size_t)(n - 1) / 2;
     run.to.first++;
     run.phase.first += 3 * n;
     add(&recipe->before, run);

@@ -1,4 +1,4 @@
-/* Compiles copy_kernel.cu with NVRTC on first use, and launches it. */
+/* Compiles the kernels with NVRTC on first use, and launches the one that copies. */
 #include "cuda/copy.h"
 
 #include <stdio.h>
@@ -19,6 +19,8 @@ _Static_assert((int)ELEMENT_DOUBLE == (int)TYPE_DOUBLE, "the real types are numb
 static const char source[] =
 #include "cuda/copy_job.h"
 #include "cuda/copy_kernel.cu"
+#include "cuda/mix_job.h"
+#include "cuda/mix_kernel.cu"
     ;
 
 /* The newest architecture that NVRTC knows and the device can run. */
@@ -100,9 +102,17 @@ fftmod_status copy_load_kernels(cuda_device *device)
         cuda.nvrtcDestroyProgram(&program); /* fails only for a null program */
         TRY(status);
     }
+    TRY(DRIVER(cuModuleGetFunction, &device->mix_kernel, device->module, "mix_lines"));
     cuda_function *kernels = device->copy_kernels;
     TRY(DRIVER(cuModuleGetFunction, &kernels[PRECISION_FLOAT], device->module, "copy_float"));
     return DRIVER(cuModuleGetFunction, &kernels[PRECISION_DOUBLE], device->module, "copy_double");
+}
+
+fftmod_status kernel_launch(cuda_function kernel, void *job, size_t count, cuda_stream stream)
+{
+    size_t blocks = (count + THREADS_PER_BLOCK - 1) / THREADS_PER_BLOCK;
+    return DRIVER(cuLaunchKernel, kernel, blocks < MAX_BLOCKS ? (unsigned)blocks : MAX_BLOCKS, 1, 1,
+                  THREADS_PER_BLOCK, 1, 1, 0, stream, &job, NULL);
 }
 
 size_t copy_count(const copy_step *step)
@@ -146,9 +156,5 @@ fftmod_status copy_launch(const cuda_device *device, fftmod_precision precision,
         .rank = step->rank,
     };
     memcpy(job.dims, step->dims, (size_t)step->rank * sizeof job.dims[0]);
-    size_t blocks = (job.count + THREADS_PER_BLOCK - 1) / THREADS_PER_BLOCK;
-    void *parameters[] = {&job};
-    return DRIVER(cuLaunchKernel, device->copy_kernels[precision],
-                  blocks < MAX_BLOCKS ? (unsigned)blocks : MAX_BLOCKS, 1, 1, THREADS_PER_BLOCK, 1,
-                  1, 0, stream, parameters, NULL);
+    return kernel_launch(device->copy_kernels[precision], &job, job.count, stream);
 }

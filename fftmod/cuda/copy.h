@@ -29,8 +29,11 @@ bool copy_append(copy_step *step, copy_dimension outer);
 fftmod_status copy_step_for(const gpu_copy_request *request, copy_step *step,
                             fftmod_precision *precision);
 
-/* Compiles the kernel for the device, unless that is done, and finds its entry points. */
+/* Compiles both kernels for the device, unless that is done, and finds their entry points. */
 fftmod_status copy_load_kernels(cuda_device *device);
+
+/* Queues a kernel that takes `job` as its parameter and visits `count` indices. */
+fftmod_status kernel_launch(cuda_function kernel, void *job, size_t count, cuda_stream stream);
 
 /* How many indices the launch visits. */
 size_t copy_count(const copy_step *step);

@@ -1,4 +1,4 @@
-/* The one kernel: a strided copy that can also cast, crop, pad, roll, conjugate, scale, and
+/* The copy kernel: a strided copy that can also cast, crop, pad, roll, conjugate, scale, and
  * repair or fill in Hermitian symmetry. copy.c embeds this text for NVRTC, which has no headers.
  *
  * A thread reads element k and writes element k, so a copy may be in place. The exceptions are a
@@ -116,15 +116,32 @@ __device__ inline void store(int element, address to, bool aligned, Real re, Rea
     }
 }
 
+/* Splits the index in the fastest remaining dimension off a flat one. */
+template <typename Index> __device__ inline address take_index(Index &rest, address length, bool last)
+{
+    Index outer = last ? 0 : rest / (Index)length;
+    address k = rest - outer * (Index)length;
+    rest = outer;
+    return k;
+}
+
+__device__ inline address first_of_thread()
+{
+    return (address)blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+__device__ inline address threads_in_grid()
+{
+    return (address)gridDim.x * blockDim.x;
+}
+
 /* Negative strides work because addresses wrap. */
 template <typename Index> __device__ inline position locate(const copy_job &job, Index rest)
 {
     position at = {job.in, job.out, job.in, job.out, true, true, false, true};
     for (int d = 0; d < job.rank; d++) {
         const copy_dimension &dim = job.dims[d];
-        Index outer = d + 1 < job.rank ? rest / (Index)dim.length : 0;
-        address k = rest - outer * (Index)dim.length;
-        rest = outer;
+        address k = take_index(rest, dim.length, d + 1 == job.rank);
         at.in += k * dim.in_stride;
         address rolled = k + dim.roll;
         at.out += (rolled < dim.length ? rolled : rolled - dim.length) * dim.out_stride;
@@ -190,8 +207,7 @@ template <typename Real> __device__ inline void copy_all(const copy_job &job)
 {
     /* A GPU divides 32-bit integers with far fewer instructions than 64-bit ones. */
     bool narrow = job.count >> 32 == 0;
-    address step = (address)gridDim.x * blockDim.x;
-    for (address i = (address)blockIdx.x * blockDim.x + threadIdx.x; i < job.count; i += step) {
+    for (address i = first_of_thread(); i < job.count; i += threads_in_grid()) {
         visit<Real>(job, narrow ? locate(job, (unsigned)i) : locate(job, i));
     }
 }

@@ -104,10 +104,16 @@ static int group_dimensions(const fftmod_problem *problem, double limit, axis_se
     return count;
 }
 
-/* Gives the strides of the complex array that holds the data between passes, and its size. */
+static fftmod_type type_between_passes(const fftmod_problem *problem)
+{
+    return problem->kind == KIND_REAL_TO_REAL ? real_type(problem->precision)
+                                              : complex_type(problem->precision);
+}
+
+/* Gives the strides of the array that holds the data between passes, and its size. */
 static size_t lay_out_spare(const fftmod_problem *problem, ptrdiff_t *strides)
 {
-    size_t bytes = type_size(complex_type(problem->precision));
+    size_t bytes = type_size(type_between_passes(problem));
     for (int d = (int)problem->rank - 1; d >= 0; d--) {
         const fftmod_dimension *dim = &problem->dims[d];
         bool still_input = dim->role == ROLE_HALVED && problem->kind == KIND_HALF_TO_REAL;
@@ -124,7 +130,7 @@ static void pose_pass(const fftmod_problem *whole, axis_set done, axis_set group
 {
     fftmod_problem *problem = &pass->problem;
     memcpy(problem, whole, problem_size(whole));
-    problem->kind = KIND_COMPLEX;
+    problem->kind = whole->kind == KIND_REAL_TO_REAL ? KIND_REAL_TO_REAL : KIND_COMPLEX;
     problem->in_place = false;
     for (int d = 0; d < (int)whole->rank; d++) {
         fftmod_dimension *dim = &problem->dims[d];
@@ -137,9 +143,9 @@ static void pose_pass(const fftmod_problem *whole, axis_set done, axis_set group
             problem->kind = whole->kind;
         }
     }
-    fftmod_type spectrum = complex_type(whole->precision);
-    problem->in_type = pass->from == HOST_IN ? whole->in_type : spectrum;
-    problem->out_type = pass->to == HOST_OUT ? whole->out_type : spectrum;
+    fftmod_type between = type_between_passes(whole);
+    problem->in_type = pass->from == HOST_IN ? whole->in_type : between;
+    problem->out_type = pass->to == HOST_OUT ? whole->out_type : between;
     problem_simplify(problem);
 }
 

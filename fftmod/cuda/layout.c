@@ -178,7 +178,7 @@ static axis_set fit_group(const fftmod_problem *problem, grouping *g, fft_step *
         axes |= axis_bit(g->group[i]);
         step->lengths[g->rank - 1 - i] = (long long)problem->dims[g->group[i]].length;
     }
-    gather_runs(g, (axis_bit((int)problem->rank) - 1) & ~axes);
+    gather_runs(g, first_axes((int)problem->rank) & ~axes);
     size_t points = signal_points(step);
     bool fits = (g->rank == 1 || points < CUFFT_HUGE) && fit_side(g, g->from, &step->in) &&
                 fit_side(g, g->to, &step->out) && fit_batch(g, step) && can_split_batch(step);

@@ -16,7 +16,23 @@ static inline axis_set axis_bit(int dimension)
     return dimension < 0 ? 0 : (axis_set)1 << dimension;
 }
 
+static inline axis_set first_axes(int count)
+{
+    return count == PROBLEM_MAX_RANK ? ~(axis_set)0 : axis_bit(count) - 1;
+}
+
+/* Real lines so long that each needs its own execution must each be aligned. */
+static inline size_t real_line_room(size_t length)
+{
+    return 2 * length >= CUFFT_HUGE ? length + length % 2 : length;
+}
+
 typedef enum { BUFFER_IN, BUFFER_OUT, BUFFER_SCRATCH_A, BUFFER_SCRATCH_B, BUFFER_COUNT } buffer_id;
+
+static inline buffer_id other_scratch(buffer_id in_use)
+{
+    return in_use == BUFFER_SCRATCH_A ? BUFFER_SCRATCH_B : BUFFER_SCRATCH_A;
+}
 
 /* An array in device memory, with the dimensions of a problem. */
 typedef struct {

@@ -178,6 +178,10 @@ static fftmod_status queue_steps(const device_program *program, const cuda_addre
             TRY(copy_launch(program->device, schedule->precision, &step->copy, from, to, stream));
             continue;
         }
+        if (step->kind == STEP_MIX) {
+            TRY(mix_launch(program->device, step->mix, from, to, stream));
+            continue;
+        }
         cufft_handle plan = program->plans[i].handle;
         TRY(CUFFT(cufftSetStream, plan, stream));
         if (program->work_bytes > 0) {

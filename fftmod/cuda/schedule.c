@@ -47,9 +47,8 @@ typedef struct {
     device_schedule schedule;
 } draft;
 
-static fftmod_status append(draft *d, const schedule_step *step)
+fftmod_status schedule_append(device_schedule *schedule, const schedule_step *step)
 {
-    device_schedule *schedule = &d->schedule;
     schedule_step *steps = realloc(schedule->steps, (schedule->step_count + 1U) * sizeof *steps);
     if (steps == NULL) {
         return FFTMOD_NO_MEMORY;
@@ -57,6 +56,21 @@ static fftmod_status append(draft *d, const schedule_step *step)
     schedule->steps = steps;
     steps[schedule->step_count++] = *step;
     return FFTMOD_OK;
+}
+
+fftmod_status schedule_append_fft(device_schedule *schedule, schedule_step step)
+{
+    schedule_step rest = step;
+    bool has_rest = layout_split_batch(&step.fft, &rest.fft);
+    TRY(schedule_append(schedule, &step));
+    return has_rest ? schedule_append(schedule, &rest) : FFTMOD_OK;
+}
+
+void schedule_reserve(device_schedule *schedule, buffer_id buffer, size_t bytes)
+{
+    if (bytes > schedule->buffer_bytes[buffer]) {
+        schedule->buffer_bytes[buffer] = bytes;
+    }
 }
 
 static copy_step *last_copy(draft *d)
@@ -85,10 +99,7 @@ static bool suits_cufft(const outline *task, const device_view *view, fftmod_typ
 static device_view scratch_view(draft *d, fftmod_type type, axis_set innermost)
 {
     const outline *task = d->task;
-    device_view view = {
-        .buffer = d->current.buffer == BUFFER_SCRATCH_A ? BUFFER_SCRATCH_B : BUFFER_SCRATCH_A,
-        .type = type,
-    };
+    device_view view = {.buffer = other_scratch(d->current.buffer), .type = type};
     axis_set real_axis = innermost & axis_bit(task->halved);
     int order[PROBLEM_MAX_RANK];
     int count = layout_order(task->out.stride, real_axis, order);
@@ -97,16 +108,13 @@ static device_view scratch_view(draft *d, fftmod_type type, axis_set innermost)
     size_t bytes = type_size(type);
     for (int i = 0; i < count; i++) {
         size_t extent = extent_for(task, order[i], type);
-        /* Real lines so long that each needs its own execution must each be aligned. */
-        bool apart = order[i] == task->halved && !type_is_complex(type) && 2 * extent >= CUFFT_HUGE;
+        bool real_line = order[i] == task->halved && !type_is_complex(type);
         view.extent[order[i]] = extent;
-        view.room[order[i]] = apart ? extent + extent % 2 : extent;
+        view.room[order[i]] = real_line ? real_line_room(extent) : extent;
         view.stride[order[i]] = (ptrdiff_t)bytes;
         bytes *= view.room[order[i]];
     }
-    if (bytes > d->schedule.buffer_bytes[view.buffer]) {
-        d->schedule.buffer_bytes[view.buffer] = bytes;
-    }
+    schedule_reserve(&d->schedule, view.buffer, bytes);
     return view;
 }
 
@@ -137,7 +145,7 @@ static fftmod_status append_copy(draft *d, const device_view *from, const device
     if (copy->rank == 0) {
         copy->dims[copy->rank++] = (copy_dimension){.length = 1, .in_length = 1};
     }
-    return append(d, &step);
+    return schedule_append(&d->schedule, &step);
 }
 
 /* Moves all the data to another view. */
@@ -182,10 +190,7 @@ static fftmod_status add_fft(draft *d, const device_view *to, axis_set *pending)
     d->cost += COST_OF_FFT;
     d->current = *to;
     step.fft.direction = task->direction;
-    schedule_step rest = step;
-    bool has_rest = layout_split_batch(&step.fft, &rest.fft);
-    TRY(append(d, &step));
-    return has_rest ? append(d, &rest) : FFTMOD_OK;
+    return schedule_append_fft(&d->schedule, step);
 }
 
 static fftmod_status add_transpose(draft *d, axis_set innermost)
@@ -357,35 +362,27 @@ static bool huge_length_is_allowed(size_t length, bool real)
     return length == 1;
 }
 
-static fftmod_status check_limits(const outline *task)
+fftmod_status schedule_check_length(size_t length, bool real)
 {
-    const fftmod_problem *problem = &task->problem;
-    if (problem->precision == PRECISION_LONG_DOUBLE || type_is_long_double(problem->in_type) ||
-        type_is_long_double(problem->out_type) || problem->out_type < TYPE_HALF) {
-        return status_fail(FFTMOD_INVALID, "the GPU computes in single or double precision only");
-    }
-    for (int i = 0; i < (int)problem->rank; i++) {
-        size_t length = problem->dims[i].length;
-        if ((task->transformed & axis_bit(i)) && length >= CUFFT_HUGE &&
-            !huge_length_is_allowed(length, i == task->halved)) {
-            return status_fail(FFTMOD_INVALID,
-                               "cuFFT cannot transform length %zu: from 2**31 on, a length must "
-                               "have no prime factor above 17, and be even for real data",
-                               length);
-        }
+    if (length >= CUFFT_HUGE && !huge_length_is_allowed(length, real)) {
+        return status_fail(FFTMOD_INVALID,
+                           "cuFFT cannot transform length %zu: from 2**31 on, a length must "
+                           "have no prime factor above 17, and be even for real data",
+                           length);
     }
     return FFTMOD_OK;
 }
 
-fftmod_status schedule_create(const fftmod_problem *problem, array_alignment aligned,
-                              device_schedule *schedule)
+static fftmod_status choose_route(const fftmod_problem *problem, array_alignment aligned,
+                                  device_schedule *schedule)
 {
-    if (problem_points(problem) > MAX_POINTS) {
-        return status_fail(FFTMOD_NO_MEMORY, "no GPU holds %g points", problem_points(problem));
-    }
     outline task;
     make_outline(problem, aligned, &task);
-    TRY(check_limits(&task));
+    for (int i = 0; i < (int)task.problem.rank; i++) {
+        if (task.transformed & axis_bit(i)) {
+            TRY(schedule_check_length(task.problem.dims[i].length, i == task.halved));
+        }
+    }
 
     draft drafts[ROUTE_COUNT];
     draft *best = NULL;
@@ -418,6 +415,27 @@ fftmod_status schedule_create(const fftmod_problem *problem, array_alignment ali
     }
     return best != NULL ? FFTMOD_OK
                         : status_fail(FFTMOD_INVALID, "no cuFFT layout fits this array");
+}
+
+fftmod_status schedule_create(const fftmod_problem *problem, array_alignment aligned,
+                              device_schedule *schedule)
+{
+    if (problem_points(problem) > MAX_POINTS) {
+        return status_fail(FFTMOD_NO_MEMORY, "no GPU holds %g points", problem_points(problem));
+    }
+    if (problem->precision == PRECISION_LONG_DOUBLE || type_is_long_double(problem->in_type) ||
+        type_is_long_double(problem->out_type) || problem->out_type < TYPE_HALF) {
+        return status_fail(FFTMOD_INVALID, "the GPU computes in single or double precision only");
+    }
+    if (problem->kind != KIND_REAL_TO_REAL) {
+        return choose_route(problem, aligned, schedule);
+    }
+    *schedule = (device_schedule){.precision = problem->precision};
+    fftmod_status status = schedule_add_trig(schedule, problem);
+    if (status != FFTMOD_OK) {
+        schedule_destroy(schedule);
+    }
+    return status;
 }
 
 void schedule_destroy(device_schedule *schedule)

@@ -1,5 +1,5 @@
-/* A transform of device arrays as a list of cuFFT executions and copies. A schedule is plain data:
- * making and printing one needs no GPU. program.h runs it. */
+/* A transform of device arrays as a list of cuFFT executions and launches. A schedule is plain
+ * data: making and printing one needs no GPU. program.h runs it. */
 #ifndef FFTMOD_CUDA_SCHEDULE_H
 #define FFTMOD_CUDA_SCHEDULE_H
 
@@ -7,14 +7,16 @@
 
 #include "cuda/copy.h"
 #include "cuda/layout.h"
+#include "cuda/mix.h"
 
-typedef enum { STEP_COPY, STEP_FFT } step_kind;
+typedef enum { STEP_COPY, STEP_MIX, STEP_FFT } step_kind;
 
 typedef struct {
     step_kind kind;
     buffer_id from, to;
     union {
         copy_step copy;
+        mix_job mix;
         fft_step fft;
     };
 } schedule_step;
@@ -42,5 +44,21 @@ void schedule_destroy(device_schedule *schedule);
 
 /* Prints the steps, one per line. */
 void schedule_describe(const device_schedule *schedule, FILE *text);
+
+/* The rest is for the files that choose steps. */
+
+fftmod_status schedule_append(device_schedule *schedule, const schedule_step *step);
+
+/* Appends two steps if the batch must be split and leaves a remainder. */
+fftmod_status schedule_append_fft(device_schedule *schedule, schedule_step step);
+
+/* Makes a scratch buffer at least this large. */
+void schedule_reserve(device_schedule *schedule, buffer_id buffer, size_t bytes);
+
+/* Refuses a length that cuFFT cannot transform. */
+fftmod_status schedule_check_length(size_t length, bool real);
+
+/* Appends all the steps of a problem of KIND_REAL_TO_REAL. */
+fftmod_status schedule_add_trig(device_schedule *schedule, const fftmod_problem *problem);
 
 #endif

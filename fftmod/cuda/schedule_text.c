@@ -44,6 +44,8 @@ void schedule_describe(const device_schedule *schedule, FILE *text)
         fprintf(text, "%s -> %s: ", names[step->from], names[step->to]);
         if (step->kind == STEP_COPY) {
             describe_copy(&step->copy, text);
+        } else if (step->kind == STEP_MIX) {
+            fprintf(text, "mixing into %llu values", step->mix.count);
         } else {
             describe_fft(&step->fft, text);
         }

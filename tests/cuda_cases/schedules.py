@@ -51,7 +51,7 @@ class Buffer(ctypes.Structure):
 @pytest.fixture(scope="module")
 def probe(tmp_path_factory):
     path = tmp_path_factory.mktemp("probe") / "probe.so"
-    shared = [SOURCES / name for name in ("_problem.c", "_status.c", "_pool.c")]
+    shared = [SOURCES / name for name in ("_problem.c", "_trig.c", "_status.c", "_pool.c")]
     compiler = shlex.split(os.environ.get("CC", "cc"))
     flags = ["-std=c11", "-D_GNU_SOURCE", "-shared", "-fPIC", "-pthread", f"-I{SOURCES}"]
     sources = [HERE / "probe.c", *shared, *SOURCES.glob("cuda/*.c")]

@@ -43,6 +43,12 @@ extern "C" {
 double sqrt(double), fabs(double), sin(double), cos(double), exp(double), fma(double, double, double);
 float sqrtf(float), fabsf(float), sinf(float), cosf(float), expf(float), fmaf(float, float, float);
 }
+inline void sincospi(double x, double *sine, double *cosine)
+{
+    long double angle = x * 3.141592653589793238462643383279502884L;
+    *sine = __builtin_sinl(angle);
+    *cosine = __builtin_cosl(angle);
+}
 template <typename T> T min(T a, T b) { return b < a ? b : a; }
 template <typename T> T max(T a, T b) { return a < b ? b : a; }
 template <typename T> T __ldg(const T *from) { return *from; }
