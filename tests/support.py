@@ -13,6 +13,9 @@ import fftmod
 ONE_AXIS = ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft")
 MANY_AXES = ("fft2", "ifft2", "rfft2", "irfft2", "fftn", "ifftn", "rfftn", "irfftn")
 TRANSFORMS = ONE_AXIS + MANY_AXES
+SCIPY_FOURIER = (*TRANSFORMS, "hfft2", "ihfft2", "hfftn", "ihfftn")
+SCIPY_TRIG = ("dct", "idct", "dst", "idst", "dctn", "idctn", "dstn", "idstn")
+SCIPY_TRANSFORMS = SCIPY_FOURIER + SCIPY_TRIG
 REAL_INPUT = ("rfft", "ihfft", "rfft2", "rfftn")
 REAL_RESULT = ("irfft", "hfft", "irfft2", "irfftn")
 NORMS = (None, "backward", "ortho", "forward")

@@ -16,7 +16,9 @@ def examples_in(page):
     return "\n".join(examples)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/configuration.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/usage.md", "docs/configuration.md", "docs/scipy.md"]
+)
 def test_the_examples_run(page):
     run_python("-W", "error", "-c", examples_in(page))
 
