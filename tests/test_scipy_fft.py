@@ -249,6 +249,25 @@ def test_device_arrays_stay_on_the_device(name):
         assert_close(result.get(), expected)
 
 
+@on_gpu
+def test_a_device_array_needs_no_attribute_but_its_interface():
+    x = random_array((5, 6))
+    owner = fftmod.to_device(x)
+    bare = type("Bare", (), {"__cuda_array_interface__": owner.__cuda_array_interface__})()
+    assert_close(scipy_fft.dstn(bare, s=(-1, 9)).get(), scipy.fft.dstn(x, s=(-1, 9)))
+
+
+def test_in_array_api_mode_other_libraries_keep_their_arrays():
+    script = """
+        import dask.array, scipy.fft, fftmod.scipy_fft
+        scipy.fft.set_global_backend(fftmod.scipy_fft, only=True)
+        assert isinstance(scipy.fft.fft(dask.array.ones(8, dtype=complex)), dask.array.Array)
+        assert scipy.fft.fft(x=np.ones(8))[0] == 8
+        assert fftmod.config.get_plan_cache().misses == 1
+    """
+    run_script(script, SCIPY_ARRAY_API="1")
+
+
 def test_without_scipy_the_message_names_the_extra():
     script = "import sys; sys.modules['scipy'] = None; import fftmod.scipy_fft"
     assert "fftmod[scipy]" in run_script(script, check=False).stderr.splitlines()[-1]
