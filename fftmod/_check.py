@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import fftmod
+from fftmod import _core
 
 _ALLOWED_EPS = 16
 _FAILURES_SHOWN = 5  # for each group
@@ -24,6 +25,15 @@ _REAL_INPUT = ("rfft", "ihfft", "rfft2", "rfftn")
 _ONE_AXIS = ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft")
 _MANY_AXES = ("fft2", "ifft2", "rfft2", "irfft2", "fftn", "ifftn", "rfftn", "irfftn")
 _LAYOUTS = ("fortran", "reversed", "gapped", "offset", "record")
+
+
+def _dctn(
+    a: Any, type: int, sine: bool, s: tuple[int, ...], axes: tuple[int, ...], norm: str
+) -> NDArray[Any]:
+    """The cosine and sine transforms of fftmod.scipy_fft, without importing SciPy."""
+    flags = _core.TRIG_SINE * sine | _core.TRIG_ORTHOGONAL * (norm == "ortho")
+    kind = _core.REAL_TO_REAL | type * _core.TRIG_TYPE_UNIT | flags
+    return _core.transform_axes(kind, False, a, s, axes, norm, None)
 
 
 @dataclass(frozen=True)
@@ -42,6 +52,10 @@ class _Case:
         words += [f"out: {self.out}"] if self.out else []
         words += ["a[{}] = {}".format(*self.planted)] if self.planted else []
         return ", ".join(words)
+
+    def run(self, a: Any, **keywords: Any) -> Any:
+        function = _dctn if self.function == "dctn" else getattr(fftmod, self.function)
+        return function(a, **self.arguments, **keywords)
 
     def values(self) -> NDArray[Any]:
         real, imaginary = 20 * np.random.default_rng(0).standard_normal((2, *self.shape))
@@ -114,12 +128,25 @@ def _nan_in_one_row() -> Iterator[_Case]:
         yield _Case(function, (6, n), _dtypes(function)[0], {"n": n}, planted=((3, 2), math.nan))
 
 
+def _cosines_and_sines() -> Iterator[_Case]:
+    uses = (
+        ("float32", "c", (6, 9, 16), (0, 1, 2), "ortho"),
+        ("float64", "reversed", (9, 16), (2, 1), "backward"),
+        ("complex64", "record", (16,), (2,), "forward"),
+        ("int16", "fortran", (9,), (2,), "ortho"),
+    )
+    for type, sine, (dtype, layout, s, axes, norm) in product((1, 2, 3, 4), (False, True), uses):
+        arguments = {"type": type, "sine": sine, "s": s, "axes": axes, "norm": norm}
+        yield _Case("dctn", _SHAPE, dtype, arguments, layout)
+
+
 _GROUPS: dict[str, Callable[[], Iterator[_Case]]] = {
     "transforms and norms": _transforms,
     "axes, padding, cropping": _axes_and_lengths,
     "layouts and out=": _layouts,
     "input types": _conversions,
     "shifts": _shifts,
+    "cosines and sines": _cosines_and_sines,
     "long and prime lengths": _long_and_prime_lengths,
     "non-Hermitian spectra": _spectra_that_are_not_hermitian,
     "NaN in one row": _nan_in_one_row,
@@ -173,10 +200,9 @@ class _Operand:
 
 def _on_cpu(case: _Case, values: NDArray[Any]) -> tuple[NDArray[Any], np.dtype[Any]]:
     """The answer in double precision, and the dtype that the result should have."""
-    function = getattr(fftmod, case.function)
     wide = values.astype(np.promote_types(values.dtype, np.float64))
     with fftmod.config.options(backend="cpu"):
-        return function(wide, **case.arguments), function(values, **case.arguments).dtype
+        return case.run(wide), case.run(values).dtype
 
 
 def _on_gpu(
@@ -186,7 +212,7 @@ def _on_gpu(
     out = a if case.out == "input" else _Operand(blank, case.out, device) if case.out else None
     keywords = {} if out is None else {"out": out.argument()}
     with fftmod.config.options(backend="cuda"):
-        result = getattr(fftmod, case.function)(a.argument(), **case.arguments, **keywords)
+        result = case.run(a.argument(), **keywords)
     if out is not a:
         a.read(written=False)
     if out is not None:

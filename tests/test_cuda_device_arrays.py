@@ -9,8 +9,8 @@ import fftmod
 
 
 def test_cases_pass_on_the_double():
-    path = str(TESTS / "cuda_cases" / "exchange.py")
-    python_on_double("-m", "pytest", "-q", "-x", path, FAKE_CUDA_DEVICES="2")
+    paths = [str(TESTS / "cuda_cases" / name) for name in ("exchange.py", "cosine_exchange.py")]
+    python_on_double("-m", "pytest", "-q", "-x", *paths, FAKE_CUDA_DEVICES="2")
 
 
 def test_random_interfaces_and_capsules_are_read_or_refused():

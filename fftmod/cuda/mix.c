@@ -23,7 +23,8 @@ static mix_side side_for(const device_view *view, int rank, int axis)
     }
     bool pairs = type_is_complex(view->type);
     side.stride = pairs ? (ptrdiff_t)type_size(part) : view->stride[axis];
-    side.pair_stride = (long long)((size_t)view->stride[axis] * (pairs ? 1 : 2));
+    size_t twice = 2 * (size_t)side.stride; /* unsigned, since a view's stride may wrap */
+    side.pair_stride = pairs ? view->stride[axis] : (ptrdiff_t)twice;
     return side;
 }
 

@@ -16,7 +16,7 @@ SOURCES = HERE.parents[1] / "fftmod"
 
 # In the order of the enums in _problem.h.
 TYPES = [np.dtype(code) for code in "?bBhHiIqQefdgFDG"]
-COMPLEX, REAL_TO_HALF, HALF_TO_REAL = range(3)
+COMPLEX, REAL_TO_HALF, HALF_TO_REAL, REAL_TO_REAL = range(4)
 BATCH, TRANSFORMED, HALVED = range(3)
 UNSCALED, BY_ROOT, BY_LENGTH = range(3)
 
@@ -35,7 +35,7 @@ class Problem(ctypes.Structure):
         ("device", ctypes.c_int32),
         ("rank", ctypes.c_uint32),
         ("devices", ctypes.c_uint64),
-        *[(name, ctypes.c_uint8) for name in ("on_device", "in_aligned", "out_aligned")],
+        *[(name, ctypes.c_uint8) for name in ("on_device", "in_aligned", "out_aligned", "trig")],
         ("dims", Dimension * 64),
     )
 
@@ -62,14 +62,14 @@ def probe(tmp_path_factory):
     return library
 
 
-def pose(kind, a, out, lengths, backward=False, scaling=UNSCALED, single=True):
+def pose(kind, a, out, lengths, backward=False, scaling=UNSCALED, single=True, trig=0):
     """`lengths` maps each transformed axis to its length; the last is the real one."""
-    problem = Problem(kind, backward, scaling, not single)
+    problem = Problem(kind, backward, scaling, not single, trig=trig)
     problem.in_type, problem.out_type = TYPES.index(a.dtype), TYPES.index(out.dtype)
     problem.in_place, problem.rank = a is out, a.ndim
     for axis in range(a.ndim):
         role = TRANSFORMED if axis in lengths else BATCH
-        if kind != COMPLEX and axis == list(lengths)[-1]:
+        if kind in (REAL_TO_HALF, HALF_TO_REAL) and axis == list(lengths)[-1]:
             role = HALVED
         length = lengths.get(axis, a.shape[axis])
         read = length // 2 + 1 if role == HALVED and kind == HALF_TO_REAL else length
@@ -264,3 +264,23 @@ def test_any_device_layout_gives_numpys_answer_and_writes_only_the_result(probe,
     rng = np.random.default_rng(seed)
     for _ in range(100):
         check_random_problem(probe, rng)
+
+
+def cosine_steps(probe, shape, axis, type):
+    a = phantom(shape, "f")
+    return steps(probe, REAL_TO_REAL, a, a[:], {axis: shape[axis]}, trig=type)
+
+
+def test_lines_of_a_cosine_transform_stay_interleaved_if_they_are_many(probe):
+    assert cosine_steps(probe, (4, 6, 16), 1, type=3) == [
+        "input -> scratch A: mixing into 512 values",
+        "scratch A -> scratch B: cuFFT C2R of 6, batch 64, strides 64 and 64",
+        "scratch B -> output: mixing into 384 values",
+    ]
+    assert cosine_steps(probe, (4, 6, 2), 1, type=4)[1].endswith("R2C of 12, batch 8")
+
+
+def test_huge_cosine_transform_is_split_or_refused_by_the_length_of_its_fft(probe):
+    assert cosine_steps(probe, (2**30 + 1, 16), 0, type=2)[1].endswith("batch 1, 16 times")
+    with pytest.raises(ValueError, match=f"cannot transform length {2**31 + 2}"):
+        cosine_steps(probe, (2**30 + 1,), 0, type=4)
