@@ -10,7 +10,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 EXTENSION_SOURCES := $(shell find fftmod -name '*.[ch]' -o -name '*.cu')
 C_FILES := $(EXTENSION_SOURCES) $(shell find tests -name '*.[ch]' -o -name '*.cu')
 
-.PHONY: demo test test-huge sanitize fuzz fuzz-interfaces bench lint gpu-check clean
+.PHONY: demo test test-huge test-cluster sanitize fuzz fuzz-interfaces bench lint gpu-check clean
 
 demo: $(VENV)/fftmod.stamp
 	$(BIN)/python -m fftmod bench
@@ -20,6 +20,9 @@ test: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
 
 test-huge: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
 	HUGE_TESTS=1 $(BIN)/python -m pytest -s tests/test_size.py -k two_to_the_31
+
+test-cluster: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
+	HUGE_TESTS=1 $(BIN)/python -m pytest tests/test_dask.py -k larger_than_its_memory
 
 sanitize: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
 	$(MAKE) -f tests/engine/sanitizers.mk PYTHON=$(BIN)/python sanitize

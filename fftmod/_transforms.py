@@ -39,10 +39,8 @@ def _warn_deprecated(message: str) -> None:
     warnings.warn(message, DeprecationWarning, stacklevel=level)
 
 
-def _transform_resized(
-    kind: int, backward: bool, a: ArrayLike, s: Lengths, axes: Axes, norm: Norm, out: Array | None
-) -> Array:
-    """A transform over several axes with `s` given, in any of the forms that NumPy takes."""
+def _lengths_and_axes(s: Lengths, axes: Axes) -> tuple[tuple[SupportsIndex | None, ...], Axes]:
+    """Read `s` in any of the forms that NumPy takes."""
     lengths = tuple(s)
     if axes is None:
         _warn_deprecated(
@@ -55,6 +53,14 @@ def _transform_resized(
             "Passing an array containing `None` values to `s` was deprecated in NumPy 2.0. "
             "Give each length, or omit `s`."
         )
+    return lengths, axes
+
+
+def _transform_resized(
+    kind: int, backward: bool, a: ArrayLike, s: Lengths, axes: Axes, norm: Norm, out: Array | None
+) -> Array:
+    """A transform over several axes with `s` given."""
+    lengths, axes = _lengths_and_axes(s, axes)
     return transform_axes(kind, backward, a, lengths, axes, norm, out)
 
 

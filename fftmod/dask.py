@@ -1,0 +1,326 @@
+"""The 14 transforms on Dask arrays, which may be chunked along the transformed axes.
+
+The arguments, dtypes and errors are those of fftmod's functions, except that `out` is refused. The
+result is a Dask array, and nothing is computed until it is asked for.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+import operator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from fftmod import _stages, config
+from fftmod._core import COMPLEX, HALF_TO_REAL, REAL_TO_HALF
+from fftmod._stages import Step
+from fftmod._transforms import TRANSFORMS, _lengths_and_axes
+
+try:
+    import dask.array as da
+    from dask import config as dask_config
+    from dask.utils import format_bytes, parse_bytes
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        'fftmod.dask needs Dask, which the extra "dask" installs: pip install "fftmod[dask]"',
+        name=error.name,
+    ) from error
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import SupportsIndex
+
+    from fftmod._hints import Axes, Lengths, Norm
+
+__all__ = [
+    "fft",
+    "fft2",
+    "fftn",
+    "hfft",
+    "ifft",
+    "ifft2",
+    "ifftn",
+    "ihfft",
+    "irfft",
+    "irfft2",
+    "irfftn",
+    "rfft",
+    "rfft2",
+    "rfftn",
+]
+
+_KINDS = {
+    "fft": COMPLEX,
+    "ifft": COMPLEX,
+    "rfft": REAL_TO_HALF,
+    "ihfft": REAL_TO_HALF,
+    "irfft": HALF_TO_REAL,
+    "hfft": HALF_TO_REAL,
+}
+
+
+def _transform_block(block: Any, name: str, steps: Sequence[Step], norm: Norm) -> Any:
+    """Do some of the steps of the transform whose form for one axis is `name`, in one call."""
+    if all(step.kind == COMPLEX for step in steps):
+        name = name.replace("rfft", "fft")
+    if len(steps) == 1:
+        return TRANSFORMS[name](block, steps[0].length, steps[0].axis, norm)
+    listed = steps if name == "irfft" else steps[::-1]
+    lengths, axes = [step.length for step in listed], [step.axis for step in listed]
+    return TRANSFORMS[name + "n"](block, lengths, axes, norm)
+
+
+def _result_dtype(a: da.Array, name: str, steps: Sequence[Step], norm: Norm) -> np.dtype[Any]:
+    """Found by transforming one zero, which also raises the errors for a bad dtype or norm."""
+    shortened = [step._replace(length=1) for step in steps]
+    with config.options(backend="cpu"):  # only the workers need have a GPU
+        return _transform_block(np.zeros((1,) * a.ndim, a.dtype), name, shortened, norm).dtype
+
+
+def _read_steps(
+    a: da.Array, name: str, s: Lengths | None, axes: Axes, precision: int
+) -> list[Step]:
+    """The steps in NumPy's order, which shows when an axis is repeated."""
+    kind = _KINDS[name]
+    listed = range(a.ndim) if axes is None else axes
+    indices = [normalize_axis_index(operator.index(axis), a.ndim) for axis in listed]
+    if s is not None and len(s) != len(indices):
+        raise ValueError("s and axes have different lengths")
+    if not indices and kind != COMPLEX:
+        raise IndexError("a real transform needs at least one axis")
+
+    steps = []
+    shape_so_far = list(a.shape)
+    order = range(len(indices))
+    for i in order if kind == HALF_TO_REAL else reversed(order):
+        axis, step_kind = indices[i], kind if i == order[-1] else COMPLEX
+        if s is None or (given := s[i]) is None:
+            available = (a.shape if s is None else shape_so_far)[axis]
+            length = 2 * (available - 1) if step_kind == HALF_TO_REAL else available
+        else:
+            length = a.shape[axis] if operator.index(given) == -1 else operator.index(given)
+        _check_length(length, axis)
+        steps.append(Step(step_kind, axis, int(length), precision))
+        shape_so_far[axis] = steps[-1].values_written
+    return steps
+
+
+def _check_length(length: int, axis: SupportsIndex) -> None:
+    if length < 1:
+        raise ValueError(f"Invalid number of FFT data points ({length}) along axis {axis}.")
+
+
+def _crop(a: da.Array, steps: Sequence[Step]) -> da.Array:
+    """Drop what will not be read from the chunked axes, before it is computed or moved."""
+    kept = [slice(None)] * a.ndim
+    for step in reversed(steps):  # an axis's first step decides
+        if a.numblocks[step.axis] > 1:
+            kept[step.axis] = slice(step.values_read)
+    return a[tuple(kept)]
+
+
+def _check_lines_fit(a: da.Array, steps: Sequence[Step], limit: int) -> None:
+    for axis in sorted({step.axis for step in steps if a.numblocks[step.axis] > 1}):
+        along = [step for step in steps if step.axis == axis]
+        size = _stages.least_bytes(a.shape, a.itemsize, along)
+        if size > limit:
+            raise ValueError(
+                f"a single line along axis {axis} takes {format_bytes(size)}, which is too large "
+                f"for a chunk (at most {format_bytes(limit)}), and a line is transformed in one "
+                'piece. If a worker has the memory, raise Dask\'s setting "array.chunk-size" or '
+                f"pass a.rechunk({{{axis}: -1}}); otherwise transform shorter segments."
+            )
+
+
+def _whole_axes(a: da.Array) -> set[int]:
+    return {axis for axis, count in enumerate(a.numblocks) if count == 1}
+
+
+def _add_stage(a: da.Array, name: str, steps: Sequence[Step], norm: Norm) -> da.Array:
+    chunks = list(a.chunks)
+    for step in steps:
+        chunks[step.axis] = (step.values_written,)
+    like = np.asarray(a._meta) if isinstance(a._meta, np.ndarray) else a._meta  # no subclasses
+    meta = np.empty_like(like, dtype=_result_dtype(a, name, steps, norm))
+    return a.map_blocks(
+        functools.partial(_transform_block, name=name, steps=steps, norm=norm),
+        token=f"fftmod-{name}",
+        chunks=tuple(chunks),
+        dtype=meta.dtype,
+        meta=meta,
+    )
+
+
+def _transform(
+    name: str, array: Any, s: Lengths | None, axes: Axes, norm: Norm, out: None
+) -> da.Array:
+    if out is not None:
+        raise TypeError(
+            "a Dask transform is lazy and cannot fill `out`: use the result, or result.store(out)"
+        )
+    a = da.asarray(array)
+    if math.isnan(a.size):
+        raise ValueError(
+            f"the chunk sizes of this array of shape {a.shape} are unknown: "
+            "call its compute_chunk_sizes() first"
+        )
+    if s is not None:
+        s, axes = _lengths_and_axes(s, axes)
+    precision = np.finfo(a.dtype if a.dtype.kind in "fc" else float).dtype.itemsize
+    steps = _read_steps(a, name, s, axes, max(precision, 4))
+    _result_dtype(a, name, steps, norm)
+    if not steps:
+        return a
+    if a.size == 0:  # Dask does not rechunk every empty array
+        a = da.zeros_like(a, chunks=tuple((n,) for n in a.shape))
+
+    # Integers count as the floating-point numbers that they become.
+    target = max(math.prod(a.chunksize), 1) * max(a.itemsize, steps[0].precision)
+    limit = max(parse_bytes(dask_config.get("array.chunk-size")), _stages.SLACK * target)
+    if a.size == 0:
+        target = limit
+    a = _crop(a, steps)
+    _check_lines_fit(a, steps, limit)
+
+    while steps:
+        now, later = _stages.divide(steps, _whole_axes(a))
+        if not now or _stages.peak_bytes(a.chunksize, a.itemsize, now) > limit:
+            chunks = _stages.next_chunks(a.chunks, a.itemsize, steps, target)
+            # Left to itself, Dask merges chunks up to "array.chunk-size" on the way.
+            a = a.rechunk(chunks, block_size_limit=_stages.SLACK * target)
+            now, later = _stages.divide(steps, _whole_axes(a))
+        a, steps = _add_stage(a, name, now, norm), later
+    return a
+
+
+def _transform_axis(
+    name: str, a: Any, n: SupportsIndex | None, axis: SupportsIndex, norm: Norm, out: None
+) -> da.Array:
+    if n is not None:
+        _check_length(operator.index(n), axis)  # -1 has a meaning only in `s`
+    return _transform(name, a, None if n is None else (n,), (axis,), norm, out)
+
+
+def fft(
+    a: Any,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    out: None = None,
+) -> da.Array:
+    """`fftmod.fft` of a Dask array with any chunks."""
+    return _transform_axis("fft", a, n, axis, norm, out)
+
+
+def ifft(
+    a: Any,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    out: None = None,
+) -> da.Array:
+    """`fftmod.ifft` of a Dask array with any chunks."""
+    return _transform_axis("ifft", a, n, axis, norm, out)
+
+
+def rfft(
+    a: Any,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    out: None = None,
+) -> da.Array:
+    """`fftmod.rfft` of a Dask array with any chunks."""
+    return _transform_axis("rfft", a, n, axis, norm, out)
+
+
+def irfft(
+    a: Any,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    out: None = None,
+) -> da.Array:
+    """`fftmod.irfft` of a Dask array with any chunks."""
+    return _transform_axis("irfft", a, n, axis, norm, out)
+
+
+def hfft(
+    a: Any,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    out: None = None,
+) -> da.Array:
+    """`fftmod.hfft` of a Dask array with any chunks."""
+    return _transform_axis("hfft", a, n, axis, norm, out)
+
+
+def ihfft(
+    a: Any,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    out: None = None,
+) -> da.Array:
+    """`fftmod.ihfft` of a Dask array with any chunks."""
+    return _transform_axis("ihfft", a, n, axis, norm, out)
+
+
+def fftn(
+    a: Any, s: Lengths | None = None, axes: Axes = None, norm: Norm = None, out: None = None
+) -> da.Array:
+    """`fftmod.fftn` of a Dask array with any chunks."""
+    return _transform("fft", a, s, axes, norm, out)
+
+
+def ifftn(
+    a: Any, s: Lengths | None = None, axes: Axes = None, norm: Norm = None, out: None = None
+) -> da.Array:
+    """`fftmod.ifftn` of a Dask array with any chunks."""
+    return _transform("ifft", a, s, axes, norm, out)
+
+
+def rfftn(
+    a: Any, s: Lengths | None = None, axes: Axes = None, norm: Norm = None, out: None = None
+) -> da.Array:
+    """`fftmod.rfftn` of a Dask array with any chunks."""
+    return _transform("rfft", a, s, axes, norm, out)
+
+
+def irfftn(
+    a: Any, s: Lengths | None = None, axes: Axes = None, norm: Norm = None, out: None = None
+) -> da.Array:
+    """`fftmod.irfftn` of a Dask array with any chunks."""
+    return _transform("irfft", a, s, axes, norm, out)
+
+
+def fft2(
+    a: Any, s: Lengths | None = None, axes: Axes = (-2, -1), norm: Norm = None, out: None = None
+) -> da.Array:
+    """`fftmod.fft2` of a Dask array with any chunks."""
+    return _transform("fft", a, s, axes, norm, out)
+
+
+def ifft2(
+    a: Any, s: Lengths | None = None, axes: Axes = (-2, -1), norm: Norm = None, out: None = None
+) -> da.Array:
+    """`fftmod.ifft2` of a Dask array with any chunks."""
+    return _transform("ifft", a, s, axes, norm, out)
+
+
+def rfft2(
+    a: Any, s: Lengths | None = None, axes: Axes = (-2, -1), norm: Norm = None, out: None = None
+) -> da.Array:
+    """`fftmod.rfft2` of a Dask array with any chunks."""
+    return _transform("rfft", a, s, axes, norm, out)
+
+
+def irfft2(
+    a: Any, s: Lengths | None = None, axes: Axes = (-2, -1), norm: Norm = None, out: None = None
+) -> da.Array:
+    """`fftmod.irfft2` of a Dask array with any chunks."""
+    return _transform("irfft", a, s, axes, norm, out)
