@@ -18,7 +18,8 @@ typedef enum { BACKEND_CPU, BACKEND_CUDA, BACKEND_COUNT } fftmod_backend_id;
 typedef struct {
     const void *in; /* the element at index 0 of every dimension */
     void *out;
-    int threads; /* at least 1 */
+    const void *response; /* of a filter, where `in` is; it does not overlap `out` */
+    int threads;          /* at least 1 */
 
     /* May be NULL. Long work calls it now and then, on the calling thread only, and gives up with
      * FFTMOD_INTERRUPTED once it returns true, as it then always does. */

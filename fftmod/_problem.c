@@ -31,7 +31,8 @@ static bool steps_as_one(const fftmod_dimension *outer, const fftmod_dimension *
     /* Unsigned products, because a view's strides may be large enough to wrap. */
     return outer->role == ROLE_BATCH && inner->role == ROLE_BATCH &&
            (size_t)outer->in_stride == (size_t)inner->in_stride * inner->length &&
-           (size_t)outer->out_stride == (size_t)inner->out_stride * inner->length;
+           (size_t)outer->out_stride == (size_t)inner->out_stride * inner->length &&
+           (size_t)outer->response_stride == (size_t)inner->response_stride * inner->length;
 }
 
 void problem_simplify(fftmod_problem *problem)
@@ -83,8 +84,7 @@ void problem_simplify(fftmod_problem *problem)
                                           2,
                                           (ptrdiff_t)type_size(problem->in_type),
                                           (ptrdiff_t)type_size(problem->out_type),
-                                          ROLE_BATCH,
-                                          0};
+                                          .role = ROLE_BATCH};
     }
     problem->rank = rank;
 }

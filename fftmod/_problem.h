@@ -38,6 +38,10 @@ typedef enum {
     KIND_REAL_TO_HALF, /* real input; the ROLE_HALVED dimension keeps bins 0 to length/2 */
     KIND_HALF_TO_REAL, /* the reverse: ROLE_HALVED is transformed last, to a real result */
     KIND_REAL_TO_REAL, /* a cosine or sine transform along each ROLE_TRANSFORMED dimension */
+    /* Forward, times a response, and backward, with SCALE_BY_LENGTH. The result may be cropped. */
+    KIND_FILTER_COMPLEX, /* the input may be of any type */
+    KIND_FILTER_REAL,    /* real input and result; along ROLE_HALVED the response has bins 0 to
+                            length/2 */
 } fftmod_kind;
 
 /* Which cosine or sine transform: a type from 1 to 4, and flags. The definitions are SciPy's. */
@@ -49,13 +53,15 @@ typedef enum { ROLE_BATCH, ROLE_TRANSFORMED, ROLE_HALVED } fftmod_role;
 
 /* One dimension of both arrays. For ROLE_BATCH the three lengths are equal. */
 typedef struct {
-    size_t length;        /* of the transform; the real length for ROLE_HALVED */
-    size_t in_length;     /* values read, after cropping; at least 1. The rest count as zero. */
-    size_t out_length;    /* values written: `length`, or length/2 + 1 for a half spectrum */
+    size_t length;     /* of the transform; the real length for ROLE_HALVED */
+    size_t in_length;  /* values read, after cropping; at least 1. The rest count as zero. */
+    size_t out_length; /* values written: `length`, length/2 + 1 for a half spectrum, or a filter's
+                          first few */
     ptrdiff_t in_stride;  /* bytes; may be negative or zero */
     ptrdiff_t out_stride; /* bytes; may be negative. No two results share an address. */
     uint32_t role;        /* fftmod_role */
     uint32_t turn; /* when NumPy would transform this axis, from 0. Only rounding can tell. */
+    ptrdiff_t response_stride; /* bytes, or 0 if it broadcasts or there is none; may be negative */
 } fftmod_dimension;
 
 /* The first problem_size() bytes are hashed and compared, so zero the fields before `dims`. */
@@ -78,8 +84,9 @@ typedef struct {
     uint8_t on_device;
     /* On a device: whether problem_aligns() holds for the address in each call. */
     uint8_t in_aligned, out_aligned;
-    uint8_t trig; /* for KIND_REAL_TO_REAL, which is never `backward`; otherwise 0 */
-    uint8_t unused[4];
+    uint8_t trig;          /* for KIND_REAL_TO_REAL, which is never `backward`; otherwise 0 */
+    uint8_t response_type; /* for a filter: the real or complex type of `precision`, aligned */
+    uint8_t unused[3];
 
     fftmod_dimension dims[PROBLEM_MAX_RANK];
 } fftmod_problem;
@@ -117,7 +124,12 @@ static inline fftmod_type part_type(fftmod_type type)
 
 static inline bool kind_has_real_result(fftmod_kind kind)
 {
-    return kind == KIND_HALF_TO_REAL || kind == KIND_REAL_TO_REAL;
+    return kind == KIND_HALF_TO_REAL || kind == KIND_REAL_TO_REAL || kind == KIND_FILTER_REAL;
+}
+
+static inline bool kind_is_filter(fftmod_kind kind)
+{
+    return kind == KIND_FILTER_COMPLEX || kind == KIND_FILTER_REAL;
 }
 
 static inline size_t stride_magnitude(ptrdiff_t stride)
