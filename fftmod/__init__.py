@@ -16,6 +16,7 @@ except ModuleNotFoundError as error:
 # _exchange gives _core its way to device arrays, and _threadpoolctl registers the pool.
 from fftmod import _exchange, _threadpoolctl, config  # noqa: F401
 from fftmod._device_array import DeviceArray, to_device
+from fftmod._filter import spectral_filter
 from fftmod._helpers import fftfreq, fftshift, ifftshift, rfftfreq
 from fftmod._lengths import next_fast_len
 from fftmod._patch import patch_numpy
@@ -65,5 +66,6 @@ __all__ = [
     "rfft2",
     "rfftfreq",
     "rfftn",
+    "spectral_filter",
     "to_device",
 ]

@@ -36,6 +36,21 @@ static PyObject *core_process_options(PyObject *module, PyObject *Py_UNUSED(igno
                          values[OPTION_DEVICES]);
 }
 
+static PyObject *core_empty(PyObject *module, PyObject *args)
+{
+    PyObject *lengths = NULL;
+    PyArray_Descr *dtype = NULL;
+    PyArray_Dims shape = {0};
+    if (!PyArg_ParseTuple(args, "OO!", &lengths, &PyArrayDescr_Type, &dtype) ||
+        !PyArray_IntpConverter(lengths, &shape)) {
+        return NULL;
+    }
+    PyArrayObject *array =
+        new_host_result(PyModule_GetState(module), shape.len, shape.ptr, NULL, false, dtype);
+    PyDimMem_FREE(shape.ptr);
+    return (PyObject *)array;
+}
+
 static PyObject *core_last_backend(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
 {
     return Py_BuildValue("z", route_last_backend());
@@ -277,6 +292,9 @@ static void core_free(void *module)
 static PyMethodDef core_methods[] = {
     {"transform_axis", (PyCFunction)(void (*)(void))core_transform_axis, METH_FASTCALL, NULL},
     {"transform_axes", (PyCFunction)(void (*)(void))core_transform_axes, METH_FASTCALL, NULL},
+    {"filter", core_filter, METH_VARARGS, NULL},
+    {"filter_cropped", core_filter_cropped, METH_VARARGS, NULL},
+    {"empty", core_empty, METH_VARARGS, NULL},
     {"shift_on_device", core_shift_on_device, METH_VARARGS, NULL},
     {"set_process_options", core_set_process_options, METH_O, NULL},
     {"process_options", core_process_options, METH_NOARGS, NULL},

@@ -42,7 +42,9 @@ enum { SCIPY_RESULT = 1 << 16 }; /* added to a kind of transform, it sets `scipy
  * `out` are headers: ndarrays for their shape, strides and dtype, whose data only the GPU reads. */
 typedef struct {
     PyArrayObject *in;
-    PyObject *out;     /* NULL if there is none; on the host, not yet known to be an array */
+    PyArrayObject *response;  /* a filter's, where `in` is; otherwise NULL */
+    PyObject *given_response; /* borrowed: the argument that it was made from */
+    PyObject *out;            /* NULL if there is none; on the host, not yet known to be an array */
     bool scipy_result; /* in C order and never in half precision, where NumPy's follows `in` */
     int gpu;           /* an ordinal, or ON_HOST, and then the rest is zero */
     void *stream;
@@ -55,13 +57,15 @@ typedef struct {
 typedef struct {
     int axis;
     npy_intp length; /* of the transform; the real length on a halved axis */
+    npy_intp kept;   /* how many of a filter's first results are stored */
 } request_step;
 
 /* A call, its arguments checked against the input's shape. */
 typedef struct {
-    fftmod_kind kind; /* the halved axis is the first step if real to half, else the last */
+    fftmod_kind kind; /* the halved axis is the last step if half to real, else the first */
     bool backward;
-    unsigned trig; /* as in a problem */
+    bool crops_to_out; /* whether a filter keeps only as much of each axis as `out` holds */
+    unsigned trig;     /* as in a problem */
     fftmod_scaling scaling;
     Py_ssize_t count;
     const request_step *steps; /* in the order in which they apply */
@@ -73,7 +77,7 @@ typedef struct {
 /* Whether step `index` is on the axis that holds a half spectrum. */
 static inline bool step_is_halved(const fftmod_request *request, Py_ssize_t index)
 {
-    return request->kind == KIND_REAL_TO_HALF
+    return request->kind == KIND_REAL_TO_HALF || request->kind == KIND_FILTER_REAL
                ? index == 0
                : request->kind == KIND_HALF_TO_REAL && index == request->count - 1;
 }
@@ -81,6 +85,9 @@ static inline bool step_is_halved(const fftmod_request *request, Py_ssize_t inde
 /* The length of its axis after step `index`. */
 static inline npy_intp step_out_length(const fftmod_request *request, Py_ssize_t index)
 {
+    if (kind_is_filter(request->kind)) {
+        return request->steps[index].kept;
+    }
     npy_intp length = request->steps[index].length;
     return request->kind == KIND_REAL_TO_HALF && index == 0 ? length / 2 + 1 : length;
 }
@@ -100,11 +107,17 @@ extern PyType_Spec function_spec;
  * norm, out). Above its lowest byte, `kind` says which cosine or sine transform. */
 PyObject *core_transform_axis(PyObject *module, PyObject *const *args, Py_ssize_t count);
 PyObject *core_transform_axes(PyObject *module, PyObject *const *args, Py_ssize_t count);
+/* Both take (a, response, s, axes, out). */
+PyObject *core_filter_cropped(PyObject *module, PyObject *args);
+PyObject *core_filter(PyObject *module, PyObject *args);
 /* (x, axes or None, sign) for a device array. */
 PyObject *core_shift_on_device(PyObject *module, PyObject *args);
 
 /* _core_operands.c. Takes any `a` and `out` (which may be None) that a transform accepts. */
 int operands_open(core_state *state, PyObject *a, PyObject *out, fftmod_operands *operands);
+/* The same with a filter's response, which may be NULL. */
+int operands_open_with(core_state *state, PyObject *a, PyObject *response, PyObject *out,
+                       fftmod_operands *operands);
 /* Takes over `result`, which is NULL if the call failed, and gives what Python is to receive: for
  * a header its real array, and anything but an ndarray as it is. */
 PyObject *operands_close(core_state *state, fftmod_operands *operands, PyObject *result);
@@ -134,6 +147,16 @@ PyObject *transform_arrays(core_state *state, const fftmod_request *request);
 enum { NOT_NUMERIC = -1 };
 /* An fftmod_type, or NOT_NUMERIC. */
 int element_type(PyArrayObject *array);
+fftmod_precision precision_for(fftmod_type type);
+/* A new reference, for a type from TYPE_FLOAT up. */
+PyArray_Descr *dtype_of(fftmod_type type);
+/* Takes over `array`, and gives a copy of it with that dtype. */
+PyArrayObject *copy_as(core_state *state, const fftmod_request *request, PyArrayObject *array,
+                       PyArray_Descr *dtype);
+
+/* _core_filter.c: the request's operands as a back end needs them, the response in the spectrum's
+ * full shape. On success the caller owns the new `in` and `response`. */
+int filter_prepare(core_state *state, const fftmod_request *request, fftmod_operands *prepared);
 
 /* _core_run.c: options, the GIL, signals, starting CUDA, and statuses to exceptions. */
 int run_prepare(void);

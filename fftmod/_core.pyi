@@ -2,6 +2,7 @@ from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from typing import Any, SupportsIndex, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 # (index of the back end's name, threads, a bit per device); None leaves an option unset.
@@ -63,10 +64,33 @@ def transform_axes(
 ) -> NDArray[Any]:
     """Any of the transforms over several axes; `axes=None` is all of them."""
 
+def filter(
+    a: ArrayLike,
+    response: ArrayLike,
+    s: tuple[SupportsIndex | None, ...] | None,
+    axes: Iterable[SupportsIndex] | None,
+    out: NDArray[Any] | None,
+    /,
+) -> NDArray[Any]:
+    """`spectral_filter`, with as many axes as lengths."""
+
+def filter_cropped(
+    a: NDArray[Any],
+    response: NDArray[Any],
+    s: tuple[int, ...],
+    axes: tuple[int, ...],
+    out: NDArray[Any],
+    /,
+) -> NDArray[Any]:
+    """As much of the start of `filter`'s result as `out` holds. It is complex if `out` is."""
+
+def empty(shape: Iterable[int], dtype: np.dtype[Any], /) -> NDArray[Any]:
+    """As `numpy.empty`, in the memory that is kept between calls."""
+
 def shift_on_device(x: Any, axes: tuple[Any, ...] | None, sign: int, /) -> NDArray[Any]:
     """`fftshift` of a device array, or `ifftshift` for a negative sign."""
 
-def set_borrower(borrow: Callable[[Any, Any, bool], tuple[Any, ...] | None], /) -> None:
+def set_borrower(borrow: Callable[..., tuple[Any, ...] | None], /) -> None:
     """Name the function that is asked about each array that may be on a device."""
 
 def gpu_of_address(address: int, /) -> int:

@@ -34,7 +34,12 @@ int element_type(PyArrayObject *array)
     return type == NPY_BOOL ? TYPE_BOOL : type == NPY_HALF ? TYPE_HALF : NOT_NUMERIC;
 }
 
-static fftmod_precision precision_for(fftmod_type type)
+PyArray_Descr *dtype_of(fftmod_type type)
+{
+    return PyArray_DescrFromType(numpy_types[type]);
+}
+
+fftmod_precision precision_for(fftmod_type type)
 {
     if (type < TYPE_HALF) {
         return PRECISION_DOUBLE;
@@ -48,7 +53,7 @@ static fftmod_precision precision_for(fftmod_type type)
 static fftmod_type result_type(fftmod_kind kind, fftmod_type in_type)
 {
     fftmod_precision precision = precision_for(in_type);
-    bool real = kind == KIND_REAL_TO_REAL ? !type_is_complex(in_type) : kind == KIND_HALF_TO_REAL;
+    bool real = kind == KIND_REAL_TO_REAL ? !type_is_complex(in_type) : kind_has_real_result(kind);
     return real ? real_type(precision) : complex_type(precision);
 }
 
@@ -125,7 +130,7 @@ static PyArrayObject *new_result(core_state *state, const fftmod_request *reques
     for (int axis = 0; axis < PyArray_NDIM(in); axis++) {
         shape[axis] = (npy_intp)problem->dims[axis].out_length;
     }
-    PyArray_Descr *dtype = PyArray_DescrFromType(numpy_types[problem->out_type]);
+    PyArray_Descr *dtype = dtype_of(problem->out_type);
     PyArrayObject *result = operands_allocate(state, request->operands, in, shape, dtype);
     Py_DECREF(dtype);
     return result;
@@ -174,13 +179,14 @@ static bool may_overlap(PyArrayObject *in, PyArrayObject *out)
 
 static bool is_in_place(const fftmod_problem *problem, PyArrayObject *in, PyArrayObject *out)
 {
-    if (PyArray_DATA(in) != PyArray_DATA(out) || problem->kind != KIND_COMPLEX ||
+    bool keeps_layout = problem->kind == KIND_COMPLEX || kind_is_filter(problem->kind);
+    if (PyArray_DATA(in) != PyArray_DATA(out) || !keeps_layout ||
         problem->in_type != problem->out_type || PyArray_ITEMSIZE(in) != PyArray_ITEMSIZE(out)) {
         return false;
     }
     for (int axis = 0; axis < PyArray_NDIM(in); axis++) {
         size_t length = problem->dims[axis].length;
-        if (problem->dims[axis].in_length != length ||
+        if (problem->dims[axis].in_length != length || problem->dims[axis].out_length != length ||
             stride_of(in, axis, length) != stride_of(out, axis, length)) {
             return false;
         }
@@ -211,6 +217,9 @@ static bool can_write_to(const fftmod_request *request, const fftmod_problem *pr
             return false;
         }
     }
+    if (kind_is_filter(problem->kind) && may_overlap(request->operands->response, out)) {
+        return false;
+    }
     return elements_are_distinct(out) && (is_in_place(problem, in, out) || !may_overlap(in, out));
 }
 
@@ -227,6 +236,13 @@ static int solve(core_state *state, fftmod_problem *problem, PyArrayObject *in, 
         fftmod_dimension *dim = &problem->dims[axis];
         dim->in_stride = stride_of(in, axis, dim->in_length);
         dim->out_stride = stride_of(out, axis, dim->out_length);
+    }
+    if (kind_is_filter(problem->kind)) {
+        PyArrayObject *response = request->operands->response;
+        problem->response_type = element_type(response);
+        for (int axis = 0; axis < PyArray_NDIM(in); axis++) {
+            problem->dims[axis].response_stride = PyArray_STRIDE(response, axis);
+        }
     }
     problem_simplify(problem);
     return run_problem(state, problem, PyArray_DATA(in), PyArray_DATA(out), request);
@@ -297,6 +313,9 @@ static fftmod_request distinct_run(const fftmod_request *request, Py_ssize_t fir
 static PyArrayObject *transform_chain(core_state *state, const fftmod_request *request,
                                       PyArrayObject *in, PyArrayObject *out)
 {
+    if (kind_is_filter(request->kind)) {
+        return transform_distinct(state, request, in, out);
+    }
     PyArrayObject *current = (PyArrayObject *)Py_NewRef(in);
     for (Py_ssize_t done = 0; current != NULL && done < request->count;) {
         fftmod_request run = distinct_run(request, done);
@@ -307,6 +326,11 @@ static PyArrayObject *transform_chain(core_state *state, const fftmod_request *r
         current = next;
     }
     return current;
+}
+
+static bool leaves_input_as_is(const fftmod_request *request)
+{
+    return request->count == 0 && !kind_is_filter(request->kind);
 }
 
 static int check_input_type(const fftmod_request *request, PyArrayObject *in)
@@ -335,10 +359,9 @@ static int check_input_type(const fftmod_request *request, PyArrayObject *in)
 
 static int check_out_type(const fftmod_request *request, PyArrayObject *in, PyArrayObject *out)
 {
-    PyArray_Descr *type =
-        request->count == 0
-            ? (PyArray_Descr *)Py_NewRef(PyArray_DESCR(in))
-            : PyArray_DescrFromType(numpy_types[result_type(request->kind, element_type(in))]);
+    PyArray_Descr *type = leaves_input_as_is(request)
+                              ? (PyArray_Descr *)Py_NewRef(PyArray_DESCR(in))
+                              : dtype_of(result_type(request->kind, element_type(in)));
     bool castable = PyArray_CanCastTypeTo(type, PyArray_DESCR(out), NPY_SAME_KIND_CASTING);
     if (!castable) {
         PyErr_Format(PyExc_TypeError,
@@ -376,9 +399,8 @@ static int check_out_shape(const fftmod_request *request, PyArrayObject *in, PyA
     return -1;
 }
 
-/* Takes over `array`, and gives a copy of it with that dtype. */
-static PyArrayObject *copy_as(core_state *state, const fftmod_request *request,
-                              PyArrayObject *array, PyArray_Descr *dtype)
+PyArrayObject *copy_as(core_state *state, const fftmod_request *request, PyArrayObject *array,
+                       PyArray_Descr *dtype)
 {
     PyArrayObject *copy =
         operands_allocate(state, request->operands, array, PyArray_DIMS(array), dtype);
@@ -415,12 +437,30 @@ static PyObject *transform_into(core_state *state, const fftmod_request *request
     return failed ? NULL : Py_NewRef(object);
 }
 
+static PyObject *filter_arrays(core_state *state, fftmod_request request)
+{
+    fftmod_operands prepared;
+    if (filter_prepare(state, &request, &prepared) < 0) {
+        return NULL;
+    }
+    request.operands = &prepared;
+    PyObject *result = prepared.out != NULL
+                           ? transform_into(state, &request, prepared.in, prepared.out)
+                           : (PyObject *)transform_distinct(state, &request, prepared.in, NULL);
+    Py_DECREF(prepared.in);
+    Py_DECREF(prepared.response);
+    return result;
+}
+
 PyObject *transform_arrays(core_state *state, const fftmod_request *request)
 {
     PyArrayObject *in = request->operands->in;
     PyObject *out = request->operands->out;
-    if (request->count > 0 && check_input_type(request, in) < 0) {
+    if (!leaves_input_as_is(request) && check_input_type(request, in) < 0) {
         return NULL;
+    }
+    if (kind_is_filter(request->kind)) {
+        return filter_arrays(state, *request);
     }
     if (out != NULL) {
         return transform_into(state, request, in, out);

@@ -94,19 +94,21 @@ static PyArrayObject *header_of(PyObject *array, PyObject *layout)
 
 static bool is_plainly_on_host(PyObject *object)
 {
-    return object == Py_None || PyArray_Check(object) || PyList_CheckExact(object) ||
-           PyTuple_CheckExact(object);
+    return object == NULL || object == Py_None || PyArray_Check(object) ||
+           PyList_CheckExact(object) || PyTuple_CheckExact(object);
 }
 
-/* Leaves operands->exchange NULL if both arrays turn out to be on the host. */
+/* Leaves operands->exchange NULL if the arrays turn out to be on the host. */
 static int borrow(core_state *state, PyObject *a, PyObject *out, fftmod_operands *operands)
 {
     fftmod_options options;
     if (read_options(state, &options) < 0) {
         return -1;
     }
-    PyObject *arguments[] = {a, out, options.backend == CHOICE_CPU ? Py_True : Py_False};
-    PyObject *loan = PyObject_Vectorcall(state->borrow, arguments, 3, NULL);
+    PyObject *arguments[] = {a, out, options.backend == CHOICE_CPU ? Py_True : Py_False,
+                             operands->given_response};
+    size_t count = operands->given_response != NULL ? 4 : 3;
+    PyObject *loan = PyObject_Vectorcall(state->borrow, arguments, count, NULL);
     if (loan == NULL || loan == Py_None) {
         Py_XDECREF(loan);
         return loan == NULL ? -1 : 0;
@@ -114,9 +116,11 @@ static int borrow(core_state *state, PyObject *a, PyObject *out, fftmod_operands
     PyObject *exchange = NULL;
     PyObject *in_layout = NULL;
     PyObject *out_layout = NULL;
-    bool taken = PyArg_ParseTuple(loan, "OiO&pOO(pp)", &exchange, &operands->gpu, read_handle,
-                                  &operands->stream, &operands->capturing, &in_layout, &out_layout,
-                                  &operands->out_conjugated, &operands->out_negated);
+    PyObject *response_layout = NULL;
+    bool taken =
+        PyArg_ParseTuple(loan, "OiO&pOO(pp)|O", &exchange, &operands->gpu, read_handle,
+                         &operands->stream, &operands->capturing, &in_layout, &out_layout,
+                         &operands->out_conjugated, &operands->out_negated, &response_layout);
     if (taken) {
         operands->exchange = Py_NewRef(exchange);
         operands->in = header_of(a, in_layout);
@@ -126,14 +130,32 @@ static int borrow(core_state *state, PyObject *a, PyObject *out, fftmod_operands
         operands->out = (PyObject *)header_of(out, out_layout);
         taken = operands->out != NULL;
     }
+    if (taken && response_layout != NULL) {
+        operands->response = header_of(operands->given_response, response_layout);
+        taken = operands->response != NULL;
+    }
     Py_DECREF(loan);
     return taken ? 0 : -1;
 }
 
+static PyArrayObject *host_array(PyObject *object)
+{
+    return (
+        PyArrayObject *)(PyArray_CheckExact(object)
+                             ? Py_NewRef(object)
+                             : PyArray_FromAny(object, NULL, 0, 0, NPY_ARRAY_ENSUREARRAY, NULL));
+}
+
 int operands_open(core_state *state, PyObject *a, PyObject *out, fftmod_operands *operands)
 {
-    *operands = (fftmod_operands){.gpu = ON_HOST};
-    if ((!is_plainly_on_host(a) || !is_plainly_on_host(out)) &&
+    return operands_open_with(state, a, NULL, out, operands);
+}
+
+int operands_open_with(core_state *state, PyObject *a, PyObject *response, PyObject *out,
+                       fftmod_operands *operands)
+{
+    *operands = (fftmod_operands){.gpu = ON_HOST, .given_response = response};
+    if ((!is_plainly_on_host(a) || !is_plainly_on_host(out) || !is_plainly_on_host(response)) &&
         borrow(state, a, out, operands) < 0) {
         operands_close(state, operands, NULL);
         return -1;
@@ -141,12 +163,16 @@ int operands_open(core_state *state, PyObject *a, PyObject *out, fftmod_operands
     if (operands->gpu != ON_HOST) {
         return 0;
     }
-    operands->in =
-        (PyArrayObject *)(PyArray_CheckExact(a)
-                              ? Py_NewRef(a)
-                              : PyArray_FromAny(a, NULL, 0, 0, NPY_ARRAY_ENSUREARRAY, NULL));
+    operands->in = host_array(a);
     if (operands->in == NULL) {
         return -1;
+    }
+    if (response != NULL) {
+        operands->response = host_array(response);
+        if (operands->response == NULL) {
+            Py_CLEAR(operands->in);
+            return -1;
+        }
     }
     operands->out = out == Py_None ? NULL : Py_NewRef(out);
     return 0;
@@ -177,6 +203,7 @@ PyObject *operands_close(core_state *state, fftmod_operands *operands, PyObject 
     }
     Py_CLEAR(operands->exchange);
     Py_CLEAR(operands->in);
+    Py_CLEAR(operands->response);
     Py_CLEAR(operands->out);
     return result;
 }

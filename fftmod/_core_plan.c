@@ -6,7 +6,8 @@ typedef struct {
     PyObject_HEAD PyObject *module; /* NULL while blank */
     fftmod_request request;
     plan_keeper keeper;
-    int rehearsed; /* how many of the keeper's plans are those of the example */
+    int rehearsed;      /* how many of the keeper's plans are those of the example */
+    PyObject *response; /* a filter's, as it was given; otherwise NULL */
     PyArray_Descr *dtype;
     int gpu;
     int ndim;
@@ -24,6 +25,7 @@ PyObject *plan_record(core_state *state, const fftmod_request *request)
     plan_object *plan = (plan_object *)request->blank_plan;
     PyArrayObject *in = request->operands->in;
     plan->dtype = (PyArray_Descr *)Py_NewRef(PyArray_DESCR(in));
+    plan->response = Py_XNewRef(request->operands->given_response);
     plan->gpu = request->operands->gpu;
     plan->ndim = PyArray_NDIM(in);
     for (int axis = 0; axis < plan->ndim; axis++) {
@@ -116,7 +118,7 @@ static PyObject *plan_call(PyObject *self, PyObject *args, PyObject *keywords)
     fftmod_operands operands;
     if (state == NULL ||
         !PyArg_ParseTupleAndKeywords(args, keywords, "O|O:Plan", names, &a, &out) ||
-        operands_open(state, a, out, &operands) < 0) {
+        operands_open_with(state, a, plan->response, out, &operands) < 0) {
         return NULL;
     }
     fftmod_request request = plan->request;
@@ -165,6 +167,7 @@ static void plan_dealloc(PyObject *self)
     keeper_release(&plan->keeper);
     PyEval_RestoreThread(thread);
     PyMem_Free((void *)plan->request.steps);
+    Py_XDECREF(plan->response);
     Py_XDECREF(plan->dtype);
     Py_XDECREF(plan->module);
     type->tp_free(self);

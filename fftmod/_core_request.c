@@ -173,6 +173,11 @@ static int read_steps(core_state *state, PyObject *lengths, PyObject *axes, PyAr
         if (set_length(request, step, length) < 0) {
             return -1;
         }
+        step->kept = length;
+        if (request->crops_to_out) {
+            npy_intp room = PyArray_DIM((PyArrayObject *)request->operands->out, step->axis);
+            step->kept = Py_MIN(length, Py_MAX(room, 1));
+        }
         shape_so_far[step->axis] = step_out_length(request, i);
     }
     return 0;
@@ -189,7 +194,7 @@ static PyObject *transform_listed(core_state *state, fftmod_request *request, Py
         return NULL;
     }
     if (request->count == 0 && request->kind != KIND_COMPLEX &&
-        request->kind != KIND_REAL_TO_REAL) {
+        request->kind != KIND_FILTER_COMPLEX && request->kind != KIND_REAL_TO_REAL) {
         PyErr_SetString(PyExc_IndexError, "a real transform needs at least one axis");
         return NULL;
     }
@@ -227,6 +232,63 @@ PyObject *core_transform_axes(PyObject *module, PyObject *const *args, Py_ssize_
         Py_DECREF(axes);
     }
     return operands_close(state, &operands, result);
+}
+
+PyObject *core_filter(PyObject *module, PyObject *args)
+{
+    core_state *state = PyModule_GetState(module);
+    PyObject *a = NULL;
+    PyObject *response = NULL;
+    PyObject *lengths = NULL;
+    PyObject *axes = NULL;
+    PyObject *out = NULL;
+    if (!PyArg_ParseTuple(args, "OOOOO", &a, &response, &lengths, &axes, &out)) {
+        return NULL;
+    }
+    fftmod_operands operands;
+    fftmod_request request = {.scaling = SCALE_BY_LENGTH, .operands = &operands};
+    if (is_blank_plan(state, out)) {
+        request.blank_plan = out;
+        out = Py_None;
+    }
+    if (operands_open_with(state, a, response, out, &operands) < 0) {
+        return NULL;
+    }
+    request.kind = PyArray_ISCOMPLEX(operands.in) ? KIND_FILTER_COMPLEX : KIND_FILTER_REAL;
+    PyObject *result = NULL;
+    PyObject *listed = axes == Py_None ? Py_NewRef(Py_None) : PySequence_Tuple(axes);
+    if (listed != NULL) {
+        result = transform_listed(state, &request, lengths, listed);
+        Py_DECREF(listed);
+    }
+    return operands_close(state, &operands, result);
+}
+
+PyObject *core_filter_cropped(PyObject *module, PyObject *args)
+{
+    core_state *state = PyModule_GetState(module);
+    PyArrayObject *a = NULL;
+    PyObject *response = NULL;
+    PyObject *lengths = NULL;
+    PyObject *axes = NULL;
+    PyArrayObject *out = NULL;
+    if (!PyArg_ParseTuple(args, "O!OOO!O!", &PyArray_Type, &a, &response, &lengths, &PyTuple_Type,
+                          &axes, &PyArray_Type, &out)) {
+        return NULL;
+    }
+    if (PyArray_NDIM(a) != PyArray_NDIM(out)) {
+        return PyErr_Format(PyExc_ValueError, "the input and out differ in rank");
+    }
+    fftmod_operands operands;
+    if (operands_open_with(state, (PyObject *)a, response, (PyObject *)out, &operands) < 0) {
+        return NULL;
+    }
+    bool real = !PyArray_ISCOMPLEX(a) && !PyArray_ISCOMPLEX(out);
+    fftmod_request request = {.kind = real ? KIND_FILTER_REAL : KIND_FILTER_COMPLEX,
+                              .scaling = SCALE_BY_LENGTH,
+                              .crops_to_out = true,
+                              .operands = &operands};
+    return operands_close(state, &operands, transform_listed(state, &request, lengths, axes));
 }
 
 /* Each listing of an axis rolls it by half its length, forward for a positive `sign`. */

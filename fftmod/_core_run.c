@@ -207,15 +207,18 @@ int run_problem(core_state *state, fftmod_problem *problem, const void *in, void
                 const fftmod_request *request)
 {
     plan_keeper *keeper = request->keeper;
+    fftmod_call call = {.in = in, .out = out, .threads = 1};
+    if (kind_is_filter(problem->kind)) {
+        call.response = PyArray_DATA(request->operands->response);
+    }
     if (problem->on_device) {
-        fftmod_call call = {.in = in, .out = out, .threads = 1};
         return raise_status(state, run_on_device(problem, call, request->operands, keeper));
     }
     fftmod_options options;
     if (read_options(state, &options) < 0) {
         return -1;
     }
-    fftmod_call call = {.in = in, .out = out, .threads = options.threads};
+    call.threads = options.threads;
     if (keeper != NULL) {
         options = keeper->options;
     }

@@ -44,15 +44,15 @@ class Marker:
 class Exchange:
     """What _core_operands.c calls back while it works on the arrays that `borrow` gave it."""
 
-    __slots__ = ("a", "gpu", "library", "out", "out_stream", "stream", "to_hold", "views")
+    __slots__ = ("a", "gpu", "library", "out", "other_streams", "stream", "to_hold", "views")
 
     a: Any
     out: Any
     library: Library
     gpu: int
     stream: int
-    out_stream: int
-    views: tuple[View, View]  # keep the memory alive during the call
+    other_streams: set[int]  # those of `out` and a response, where they differ from `stream`
+    views: list[View]  # keep the memory alive during the call
     to_hold: bool  # whether they must be kept beyond it, until the GPU is done
 
     def empty(self, shape: Sizes, strides: Sizes | None, dtype: Dtype) -> tuple[Any, int]:
@@ -63,8 +63,8 @@ class Exchange:
         is_ours = type(result) is DeviceArray and result is not self.out and result is not self.a
         to_hold = True
         try:
-            if self.out_stream != self.stream:
-                _core.gpu_stream_wait(self.gpu, self.out_stream, self.stream)
+            for other in self.other_streams:
+                _core.gpu_stream_wait(self.gpu, other, self.stream)
             if is_ours and self.stream != LEGACY_STREAM:  # the caller's stream may not last
                 _core.gpu_stream_wait(self.gpu, LEGACY_STREAM, self.stream)
                 result._stream = LEGACY_STREAM
@@ -79,18 +79,37 @@ class Exchange:
         return self.library.adopt(result, self.a) if is_ours else result
 
 
-def borrow(a: Any, out: Any, cpu_only: bool) -> tuple[Any, ...] | None:
-    """Make a call's device arrays ready for use, or give None if its arrays are on the host."""
+def _library_beside(on_device: bool, array: Any, name: str) -> Library:
+    """The library of an array that must be on the same side as the input."""
+    library = library_of(array)
+    if library.is_on_device(array) != on_device:
+        there, here = ("the input", name) if on_device else (name, "the input")
+        raise TypeError(
+            f"{there} is a device array and {here} is not: copy one to the GPU with "
+            f"fftmod.to_device, or the other {_HOW_TO_COPY}"
+        )
+    return library
+
+
+def _common_gpu(gpu: int | None, view: View, name: str) -> int | None:
+    if gpu is not None and view.gpu not in (gpu, None):
+        raise ValueError(
+            f"the input is on GPU {gpu} and {name} is on GPU {view.gpu}: "
+            "they must be on the same device"
+        )
+    return view.gpu if gpu is None else gpu
+
+
+def borrow(a: Any, out: Any, cpu_only: bool, *responses: Any) -> tuple[Any, ...] | None:
+    """Make a call's device arrays ready for use, or give None if its arrays are on the host.
+
+    A filter has one response, and a transform none.
+    """
     library = out_library = library_of(a)
     on_device = library.is_on_device(a)
     if out is not None:
-        out_library = library_of(out)
-        if out_library.is_on_device(out) != on_device:
-            there, here = ("the input", "out") if on_device else ("out", "the input")
-            raise TypeError(
-                f"{there} is a device array and {here} is not: copy one to the GPU with "
-                f"fftmod.to_device, or the other {_HOW_TO_COPY}"
-            )
+        out_library = _library_beside(on_device, out, "out")
+    response_libraries = [_library_beside(on_device, one, "the response") for one in responses]
     if not on_device:
         return None
     if cpu_only:
@@ -102,32 +121,34 @@ def borrow(a: Any, out: Any, cpu_only: bool) -> tuple[Any, ...] | None:
         target = out_library.view(out, reading=False)
         if not target.writable:
             raise ValueError("output array is read-only, or is exported only as a copy")
-        if gpu is None:
-            gpu = target.gpu
-        elif target.gpu not in (gpu, None):
-            raise ValueError(
-                f"the input is on GPU {gpu} and out is on GPU {target.gpu}: "
-                "they must be on the same device"
-            )
+        gpu = _common_gpu(gpu, target, "out")
+    views = [source, target]
+    frees_in_order = library.frees_in_order and out_library.frees_in_order
+    for response, its_library in zip(responses, response_libraries, strict=True):
+        views.append(its_library.view(response, reading=True))
+        gpu = _common_gpu(gpu, views[-1], "the response")
+        frees_in_order &= its_library.frees_in_order
     gpu = gpu or 0
 
     capturing = _core.gpu_begin(gpu, stream)
     if held and not capturing:
         release_finished()
-    if target.stream != stream:
-        if capturing:
-            raise _core.CudaError("during graph capture, the input and out must share a stream")
-        _core.gpu_stream_wait(gpu, stream, target.stream)
+    other_streams = {view.stream for view in views} - {stream}
+    if other_streams and capturing:
+        raise _core.CudaError("during graph capture, a call's arrays must share a stream")
+    for other in other_streams:
+        _core.gpu_stream_wait(gpu, stream, other)
     if out is not None:
         out_library.note_write(out)
 
     exchange = Exchange()
     exchange.a, exchange.out, exchange.library = a, out, library
-    exchange.gpu, exchange.stream, exchange.out_stream = gpu, stream, target.stream
-    exchange.views = source, target
+    exchange.gpu, exchange.stream, exchange.other_streams = gpu, stream, other_streams
+    exchange.views = views
     # A graph runs later and again, so keeping its arrays alive is up to whoever launches it.
-    exchange.to_hold = not (capturing or (library.frees_in_order and out_library.frees_in_order))
-    return exchange, gpu, stream, capturing, source.layout, target.layout, target.signs
+    exchange.to_hold = not (capturing or frees_in_order)
+    loan = exchange, gpu, stream, capturing, source.layout, target.layout, target.signs
+    return (*loan, views[2].layout) if responses else loan
 
 
 _core.set_borrower(borrow)

@@ -6,7 +6,11 @@ import textwrap
 from typing import Any
 
 from fftmod import _core
+from fftmod._filter import spectral_filter
 from fftmod._transforms import TRANSFORMS
+
+_PLANNABLE = {name: function.__wrapped__ for name, function in TRANSFORMS.items()}
+_PLANNABLE["spectral_filter"] = spectral_filter
 
 
 class Plan(_core.Plan):
@@ -34,14 +38,15 @@ def plan(name: str, a: Any, **arguments: Any) -> Plan:
     """Prepare ``fftmod.<name>(a, **arguments)`` for arrays of the shape, dtype and device of `a`.
 
     The plan is reusable, thread-safe, and safe from eviction. The values of `a` are not used.
+    A plan for "spectral_filter" refers to its `response`, and reads it anew at each call.
     """
     key = name.strip().lower() if isinstance(name, str) else name
-    if not isinstance(key, str) or key not in TRANSFORMS:
-        raise ValueError(f"cannot plan {name!r}; the transforms are {', '.join(TRANSFORMS)}")
+    if not isinstance(key, str) or key not in _PLANNABLE:
+        raise ValueError(f"cannot plan {name!r}; the transforms are {', '.join(_PLANNABLE)}")
     if "out" in arguments:
         raise TypeError("give `out` when you call the plan, not when you make it")
     made = Plan()
     made._name = key
     # Given a blank plan for `out`, the C entry fills it in and computes nothing.
-    TRANSFORMS[key].__wrapped__(a, **arguments, out=made)
+    _PLANNABLE[key](a, **arguments, out=made)
     return made
