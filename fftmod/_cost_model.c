@@ -45,19 +45,26 @@ time_estimate estimate_times(const fftmod_problem *problem, int threads, int gpu
 {
     double in_bytes = (double)type_size(problem->in_type);
     double out_bytes = (double)type_size(problem->out_type);
+    bool filters = kind_is_filter(problem->kind);
+    double response_bytes = filters ? (double)type_size(problem->response_type) : 0;
     double levels = 0;
     for (uint32_t i = 0; i < problem->rank; i++) {
         const fftmod_dimension *dim = &problem->dims[i];
         in_bytes *= (double)dim->in_length;
         out_bytes *= (double)dim->out_length;
+        if (dim->response_stride != 0) {
+            size_t bins = dim->role == ROLE_HALVED ? dim->length / 2 + 1 : dim->length;
+            response_bytes *= (double)bins;
+        }
         if (dim->role != ROLE_BATCH) {
             levels += levels_along(problem, dim->length);
         }
     }
-    bool real = problem->kind != KIND_COMPLEX || !type_is_complex(problem->in_type);
+    bool real = filters ? problem->kind == KIND_FILTER_REAL
+                        : problem->kind != KIND_COMPLEX || !type_is_complex(problem->in_type);
     bool single = problem->precision == PRECISION_FLOAT;
-    double operations = (real ? 2.5 : 5) * problem_points(problem) * levels;
-    double bytes = in_bytes + out_bytes;
+    double operations = (real ? 2.5 : 5) * problem_points(problem) * levels * (filters ? 2 : 1);
+    double bytes = in_bytes + out_bytes + response_bytes;
     double host_rate = fmin(threads * HOST_BYTES_PER_SECOND, HOST_BYTES_PER_SECOND_LIMIT);
 
     /* Staging reads and writes every byte once more on the host; it overlaps with the link. */

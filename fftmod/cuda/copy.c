@@ -131,24 +131,25 @@ static int element_of(fftmod_type type)
 }
 
 fftmod_status copy_launch(const cuda_device *device, fftmod_precision precision,
-                          const copy_step *step, cuda_address in, cuda_address out,
-                          cuda_stream stream)
+                          const copy_step *step, device_arrays arrays, cuda_stream stream)
 {
-    cuda_address in_bits = in;
-    cuda_address out_bits = out;
+    cuda_address in_bits = arrays.in;
+    cuda_address out_bits = arrays.out;
     for (int d = 0; d < step->rank; d++) {
         in_bits |= (cuda_address)step->dims[d].in_stride;
         out_bits |= (cuda_address)step->dims[d].out_stride;
     }
     copy_job job = {
-        .in = in,
-        .out = out,
+        .in = arrays.in,
+        .out = arrays.out,
+        .response = arrays.response,
         .count = copy_count(step),
         .scale = step->scale,
         .in_element = element_of(step->in_type),
         .out_element = element_of(step->out_type),
         .in_aligned = in_bits % type_size(step->in_type) == 0,
         .out_aligned = out_bits % type_size(step->out_type) == 0,
+        .response_parts = step->response_parts,
         .word_size = step->word_size,
         .conjugate = step->conjugate,
         .symmetry = (int)step->symmetry,

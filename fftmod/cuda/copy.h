@@ -10,10 +10,16 @@
 #include "cuda/copy_job.h"
 #undef DEVICE_SOURCE
 
+/* Where a launch or a program finds its arrays. Only a filter has a response. */
+typedef struct {
+    cuda_address in, out, response;
+} device_arrays;
+
 /* One launch, as plain data without addresses. */
 typedef struct {
     fftmod_type in_type, out_type; /* never long double */
     int word_size;                 /* if not 0, it stands in for the types; see copy_job */
+    int response_parts;            /* see copy_job */
     double scale;
     bool conjugate;
     copy_symmetry symmetry;
@@ -38,9 +44,8 @@ fftmod_status kernel_launch(cuda_function kernel, void *job, size_t count, cuda_
 /* How many indices the launch visits. */
 size_t copy_count(const copy_step *step);
 
-/* Queues the copy, with its arithmetic in `precision`. Neither address need be aligned. */
+/* Queues the copy, with its arithmetic in `precision`. Only the response need be aligned. */
 fftmod_status copy_launch(const cuda_device *device, fftmod_precision precision,
-                          const copy_step *step, cuda_address in, cuda_address out,
-                          cuda_stream stream);
+                          const copy_step *step, device_arrays arrays, cuda_stream stream);
 
 #endif

@@ -38,17 +38,20 @@ typedef struct {
     unsigned long long roll;      /* index k is written at (k + roll) % length */
     long long in_stride;          /* bytes */
     long long out_stride;         /* bytes */
+    long long response_stride;    /* bytes */
 } copy_dimension;
 
 typedef struct {
     unsigned long long in;
     unsigned long long out;
+    unsigned long long response; /* multiplies each value as it is read */
     unsigned long long count; /* the product of the lengths */
     double scale;
     int in_element;  /* copy_element */
     int out_element; /* ELEMENT_HALF or later; a real one takes the real part */
     int in_aligned;  /* whether every element's address is a multiple of its size */
     int out_aligned;
+    int response_parts; /* 0: none, 1: real, 2: complex; aligned, and of the kernel's precision */
     int word_size; /* if not 0, aligned words of 1 to 16 bytes are moved bit for bit */
     int conjugate;
     int symmetry; /* copy_symmetry */

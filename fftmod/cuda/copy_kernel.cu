@@ -1,5 +1,6 @@
-/* The copy kernel: a strided copy that can also cast, crop, pad, roll, conjugate, scale, and
- * repair or fill in Hermitian symmetry. copy.c embeds this text for NVRTC, which has no headers.
+/* The copy kernel: a strided copy that can also cast, crop, pad, roll, conjugate, scale, multiply
+ * by a response, and repair or fill in Hermitian symmetry. copy.c embeds this text for NVRTC, which
+ * has no headers.
  *
  * A thread reads element k and writes element k, so a copy may be in place. The exceptions are a
  * roll, and SYMMETRY_REPAIR with mirrored dimensions besides the halved one. */
@@ -17,9 +18,9 @@ template <typename Real> struct complex_of {
     Real re, im;
 };
 
-/* Where an index k, and its mirror image -k, lie in both arrays. */
+/* Where an index k, and its mirror image -k, lie in each array. */
 struct position {
-    address in, out, mirror_in, mirror_out;
+    address in, out, response, mirror_in, mirror_out, mirror_response;
     bool present, mirror_present; /* false in the padding */
     bool on_edge, is_own_mirror;
 };
@@ -138,11 +139,13 @@ __device__ inline address threads_in_grid()
 /* Negative strides work because addresses wrap. */
 template <typename Index> __device__ inline position locate(const copy_job &job, Index rest)
 {
-    position at = {job.in, job.out, job.in, job.out, true, true, false, true};
+    position at = {job.in, job.out, job.response, job.in, job.out, job.response,
+                   true, true, false, true};
     for (int d = 0; d < job.rank; d++) {
         const copy_dimension &dim = job.dims[d];
         address k = take_index(rest, dim.length, d + 1 == job.rank);
         at.in += k * dim.in_stride;
+        at.response += k * dim.response_stride;
         address rolled = k + dim.roll;
         at.out += (rolled < dim.length ? rolled : rolled - dim.length) * dim.out_stride;
         at.present &= k < dim.in_length;
@@ -150,6 +153,7 @@ template <typename Index> __device__ inline position locate(const copy_job &job,
             address mirror = dim.period != 0 && k != 0 ? dim.period - k : k;
             at.mirror_in += mirror * dim.in_stride;
             at.mirror_out += mirror * dim.out_stride;
+            at.mirror_response += mirror * dim.response_stride;
             at.mirror_present &= mirror < dim.in_length;
             at.is_own_mirror &= mirror == k;
             at.on_edge |= d == job.halved && mirror == k;
@@ -158,18 +162,30 @@ template <typename Index> __device__ inline position locate(const copy_job &job,
     return at;
 }
 
+template <typename Real>
+__device__ inline complex_of<Real> fetch(const copy_job &job, address from, address response)
+{
+    complex_of<Real> z = load<Real>(job.in_element, from, job.in_aligned);
+    if (job.response_parts == 0) {
+        return z;
+    }
+    const Real *parts = (const Real *)response;
+    Real re = parts[0], im = job.response_parts == 2 ? parts[1] : 0;
+    return {z.re * re - z.im * im, z.re * im + z.im * re};
+}
+
 template <typename Real> __device__ inline void copy_one(const copy_job &job, const position &at)
 {
     complex_of<Real> z = {0, 0};
     if (at.present) {
-        z = load<Real>(job.in_element, at.in, job.in_aligned);
+        z = fetch<Real>(job, at.in, at.response);
     }
     if (at.on_edge && at.is_own_mirror) {
         z.im = 0; /* even if it is NaN, as in NumPy */
     } else if (at.on_edge && job.symmetry == SYMMETRY_REPAIR) {
         complex_of<Real> mirror = {0, 0};
         if (at.mirror_present) {
-            mirror = load<Real>(job.in_element, at.mirror_in, job.in_aligned);
+            mirror = fetch<Real>(job, at.mirror_in, at.mirror_response);
         }
         z.re = z.re / 2 + mirror.re / 2;
         z.im = z.im / 2 - mirror.im / 2;

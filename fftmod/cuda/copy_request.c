@@ -10,7 +10,8 @@ bool copy_append(copy_step *step, copy_dimension outer)
     if (step->rank == 0 || inner->period != 0 || outer.period != 0 || inner->roll != 0 ||
         inner->in_length != inner->length ||
         (size_t)outer.in_stride != (size_t)inner->in_stride * inner->length ||
-        (size_t)outer.out_stride != (size_t)inner->out_stride * inner->length) {
+        (size_t)outer.out_stride != (size_t)inner->out_stride * inner->length ||
+        (size_t)outer.response_stride != (size_t)inner->response_stride * inner->length) {
         step->dims[step->rank++] = outer;
         return true;
     }

@@ -106,8 +106,8 @@ static int group_dimensions(const fftmod_problem *problem, double limit, axis_se
 
 static fftmod_type type_between_passes(const fftmod_problem *problem)
 {
-    return problem->kind == KIND_REAL_TO_REAL ? real_type(problem->precision)
-                                              : complex_type(problem->precision);
+    bool real = problem->kind == KIND_REAL_TO_REAL || problem->kind == KIND_FILTER_REAL;
+    return real ? real_type(problem->precision) : complex_type(problem->precision);
 }
 
 /* Gives the strides of the array that holds the data between passes, and its size. */
@@ -130,7 +130,8 @@ static void pose_pass(const fftmod_problem *whole, axis_set done, axis_set group
 {
     fftmod_problem *problem = &pass->problem;
     memcpy(problem, whole, problem_size(whole));
-    problem->kind = whole->kind == KIND_REAL_TO_REAL ? KIND_REAL_TO_REAL : KIND_COMPLEX;
+    bool halves = whole->kind == KIND_REAL_TO_HALF || whole->kind == KIND_HALF_TO_REAL;
+    problem->kind = halves ? KIND_COMPLEX : whole->kind;
     problem->in_place = false;
     for (int d = 0; d < (int)whole->rank; d++) {
         fftmod_dimension *dim = &problem->dims[d];
@@ -152,7 +153,8 @@ static void pose_pass(const fftmod_problem *whole, axis_set done, axis_set group
 fftmod_status cutting_create(const fftmod_problem *problem, cut_limits limits, cutting *result)
 {
     axis_set groups[PROBLEM_MAX_RANK];
-    int count = group_dimensions(problem, limits.signal_points, groups);
+    double limit = kind_is_filter(problem->kind) ? INFINITY : limits.signal_points;
+    int count = group_dimensions(problem, limit, groups);
     cut_pass *passes = calloc((size_t)count, sizeof *passes);
     if (passes == NULL) {
         return FFTMOD_NO_MEMORY;
@@ -215,6 +217,7 @@ piece_place pass_piece_place(const cut_pass *pass, size_t number)
         number /= steps;
         place.in_offset += (ptrdiff_t)first * dim->in_stride;
         place.out_offset += (ptrdiff_t)first * dim->out_stride;
+        place.response_offset += (ptrdiff_t)first * dim->response_stride;
         place.shape = first + width > dim->length ? PIECE_NARROW : place.shape;
     }
     return place;

@@ -2,7 +2,8 @@
  * data: it needs no GPU, and knows nothing of what is run on a piece.
  *
  * A line is the values along one transformed dimension, and a signal the values along all of them.
- * A pass transforms some of the dimensions, and a piece of it is a batch of its signals. */
+ * A pass transforms some of the dimensions, and a piece of it is a batch of its signals.
+ * A filter is always one pass. */
 #ifndef FFTMOD_CUDA_CUTTING_H
 #define FFTMOD_CUDA_CUTTING_H
 
@@ -41,7 +42,7 @@ typedef enum { PIECE_FULL, PIECE_NARROW, PIECE_SHAPE_COUNT } piece_shape;
 
 typedef struct {
     piece_shape shape;
-    ptrdiff_t in_offset, out_offset; /* bytes */
+    ptrdiff_t in_offset, out_offset, response_offset; /* bytes */
 } piece_place;
 
 fftmod_status cutting_create(const fftmod_problem *problem, cut_limits limits, cutting *result);

@@ -265,7 +265,8 @@ fftmod_status gpu_copy(int gpu, const gpu_copy_request *request, void *stream)
     visit stay;
     TRY(arrive(gpu, stream, NULL, &stay));
     fftmod_status status =
-        copy_launch(stay.device, precision, &step, request->in, request->out, stream);
+        copy_launch(stay.device, precision, &step,
+                    (device_arrays){.in = request->in, .out = request->out}, stream);
     if (!stay.capturing) {
         device_trail(stay.device, stream);
     }

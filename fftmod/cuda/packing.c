@@ -62,6 +62,26 @@ void packing_plan(const fftmod_problem *problem, packing *in, packing *out, fftm
     }
 }
 
+void packing_plan_response(fftmod_problem *packed, packing *response)
+{
+    if (!kind_is_filter(packed->kind)) {
+        *response = (packing){.rank = 1};
+        return;
+    }
+    int rank = (int)packed->rank;
+    size_t length[PROBLEM_MAX_RANK] = {0};
+    ptrdiff_t stride[PROBLEM_MAX_RANK] = {0};
+    for (int d = 0; d < rank; d++) {
+        const fftmod_dimension *dim = &packed->dims[d];
+        length[d] = dim->role == ROLE_HALVED ? dim->length / 2 + 1 : dim->length;
+        stride[d] = dim->response_stride;
+    }
+    plan_array(rank, length, stride, type_size(packed->response_type), response);
+    for (int d = 0; d < rank; d++) {
+        packed->dims[d].response_stride = stride[d];
+    }
+}
+
 /* Inlined with a constant size, each memcpy is a single move. */
 static inline void move_each(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
                              size_t count, size_t size)

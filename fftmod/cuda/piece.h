@@ -7,7 +7,7 @@
 
 /* For all pieces of one shape on one device. */
 typedef struct {
-    packing in, out;
+    packing in, out, response;
     bool in_place; /* on the device */
     device_program *program;
 } piece_plan;
@@ -17,6 +17,11 @@ typedef struct {
     const piece_plan *plan;
     cuda_address in, out; /* `out` is 0 in place */
     void *destination;
+
+    /* A filter's response stays on the device, for as long as the next piece needs the same. */
+    cuda_address response;
+    const void *response_source;
+    size_t response_count;
 } piece_flight;
 
 fftmod_status piece_plan_create(const cuda_device *device, const fftmod_problem *problem,
@@ -30,13 +35,13 @@ size_t piece_device_bytes(const piece_plan *plan);
 
 void piece_describe(const piece_plan *plan, const cuda_device *device, FILE *text);
 
-/* Reads all of call->in, and queues the transform and the start of the download. Whatever the
- * outcome, piece_free must follow. */
+/* Reads all of call->in, and queues the transform and the start of the download. `flight` is zeroed
+ * or finished. Whatever the outcome, piece_free must come last. */
 fftmod_status piece_start(const piece_plan *plan, staging_lane *lane, const fftmod_call *call,
                           piece_flight *flight);
 
 /* Returns when the result is on the host. */
-fftmod_status piece_finish(const piece_flight *flight, staging_lane *lane, const fftmod_call *call);
+fftmod_status piece_finish(piece_flight *flight, staging_lane *lane, const fftmod_call *call);
 
 /* Accepts a zeroed flight, and leaves one. */
 void piece_free(piece_flight *flight, const staging_lane *lane);

@@ -24,7 +24,6 @@ static fftmod_status exchange(station *stop, const cut_pass *pass, size_t number
         TRY(lane_acquire(stop->share->device, &stop->lane));
     } else {
         TRY(piece_finish(&stop->flight, stop->lane, call));
-        piece_free(&stop->flight, stop->lane);
     }
     if (number >= pass->piece_count) {
         close_station(stop);
@@ -34,6 +33,9 @@ static fftmod_status exchange(station *stop, const cut_pass *pass, size_t number
     fftmod_call part = *call;
     part.in = (const char *)call->in + place.in_offset;
     part.out = (char *)call->out + place.out_offset;
+    if (kind_is_filter(pass->problem.kind)) {
+        part.response = (const char *)call->response + place.response_offset;
+    }
     return piece_start(&stop->share->plans[place.shape], stop->lane, &part, &stop->flight);
 }
 

@@ -167,7 +167,7 @@ static fftmod_status queue_fft(const fft_step *fft, cufft_handle plan, cuda_addr
 }
 
 static fftmod_status queue_steps(const device_program *program, const cuda_address *buffers,
-                                 cuda_address work, cuda_stream stream)
+                                 cuda_address response, cuda_address work, cuda_stream stream)
 {
     const device_schedule *schedule = &program->schedule;
     for (int i = 0; i < schedule->step_count; i++) {
@@ -175,7 +175,8 @@ static fftmod_status queue_steps(const device_program *program, const cuda_addre
         cuda_address from = buffers[step->from];
         cuda_address to = buffers[step->to];
         if (step->kind == STEP_COPY) {
-            TRY(copy_launch(program->device, schedule->precision, &step->copy, from, to, stream));
+            device_arrays arrays = {from, to, response};
+            TRY(copy_launch(program->device, schedule->precision, &step->copy, arrays, stream));
             continue;
         }
         if (step->kind == STEP_MIX) {
@@ -197,8 +198,7 @@ static size_t padded(size_t bytes)
     return (bytes + PART_ALIGNMENT - 1) / PART_ALIGNMENT * PART_ALIGNMENT;
 }
 
-fftmod_status program_run(device_program *program, cuda_address in, cuda_address out,
-                          cuda_stream stream)
+fftmod_status program_run(device_program *program, device_arrays arrays, cuda_stream stream)
 {
     size_t a_bytes = padded(program->schedule.buffer_bytes[BUFFER_SCRATCH_A]);
     size_t b_bytes = padded(program->schedule.buffer_bytes[BUFFER_SCRATCH_B]);
@@ -209,10 +209,11 @@ fftmod_status program_run(device_program *program, cuda_address in, cuda_address
     if (bytes > 0) {
         TRY(device_allocate(program->device, bytes, stream, &scratch));
     }
-    cuda_address buffers[BUFFER_COUNT] = {in, out, scratch, scratch + a_bytes};
+    cuda_address buffers[BUFFER_COUNT] = {arrays.in, arrays.out, scratch, scratch + a_bytes};
 
     pthread_mutex_lock(&program->queueing);
-    fftmod_status status = queue_steps(program, buffers, scratch + a_bytes + b_bytes, stream);
+    fftmod_status status =
+        queue_steps(program, buffers, arrays.response, scratch + a_bytes + b_bytes, stream);
     program->in_graph |= capturing;
     pthread_mutex_unlock(&program->queueing);
 

@@ -13,8 +13,7 @@ fftmod_status program_create(const cuda_device *device, const fftmod_problem *pr
 
 /* Queues the whole transform on `stream` and does not wait. Every run has its own temporaries and
  * work area, so threads and streams may share a program. `stream` may be under capture. */
-fftmod_status program_run(device_program *program, cuda_address in, cuda_address out,
-                          cuda_stream stream);
+fftmod_status program_run(device_program *program, device_arrays arrays, cuda_stream stream);
 
 /* Waits for the runs that are still queued. It enters the device itself, and makes no CUDA call
  * after a fork or a sticky error. If it cannot wait now, the rest is postponed. */

@@ -39,8 +39,8 @@ static fftmod_status execute(const fftmod_plan *plan, const fftmod_call *call)
     const resident_plan *resident = (const resident_plan *)plan;
     bool pushed = false;
     TRY(device_enter(resident->device, &pushed));
-    fftmod_status status =
-        program_run(resident->program, (uintptr_t)call->in, (uintptr_t)call->out, call->stream);
+    device_arrays arrays = {(uintptr_t)call->in, (uintptr_t)call->out, (uintptr_t)call->response};
+    fftmod_status status = program_run(resident->program, arrays, call->stream);
     device_leave(pushed);
     return status;
 }

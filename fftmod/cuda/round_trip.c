@@ -47,13 +47,21 @@ static fftmod_status measure_room(const cuda_device *device, double wanted, doub
     return status;
 }
 
-static fftmod_status refuse_line(const cuda_device *device, size_t length, double bytes,
-                                 double room)
+/* The most points that must be on a GPU together. */
+static double indivisible_points(const fftmod_problem *problem)
+{
+    return kind_is_filter(problem->kind) ? signal_points(problem) : (double)longest_line(problem);
+}
+
+static fftmod_status refuse(const cuda_device *device, const fftmod_problem *problem, double bytes,
+                            double room)
 {
     return status_fail(FFTMOD_NO_MEMORY,
-                       "a single line of %zu points cannot be cut into pieces: it needs at least "
+                       "%s of %.0f points cannot be cut into pieces: it needs at least "
                        "%.1f MiB, and GPU %d has room for %.1f MiB",
-                       length, bytes / MEBIBYTE, device->ordinal, room / MEBIBYTE);
+                       kind_is_filter(problem->kind) ? "a filter" : "a single line",
+                       indivisible_points(problem), bytes / MEBIBYTE, device->ordinal,
+                       room / MEBIBYTE);
 }
 
 static void remove_last_gpu(round_trip *trip)
@@ -145,11 +153,11 @@ static fftmod_status tighten(const cut_pass *pass, const pass_share *share, doub
         double fitting = points * USABLE_FRACTION * room / (PIPELINE_DEPTH * bytes);
         limits->piece_points = fmin(limits->piece_points, fitting);
         *settled = false;
-    } else if (share->depth == 0 && points > (double)longest_line(&piece)) {
+    } else if (share->depth == 0 && points > indivisible_points(&piece)) {
         limits->signal_points = fmin(limits->signal_points, points - 1);
         *settled = false;
     } else if (share->depth == 0) {
-        return refuse_line(share->device, longest_line(&piece), bytes, room);
+        return refuse(share->device, &piece, bytes, room);
     }
     return FFTMOD_OK;
 }
@@ -158,9 +166,9 @@ static fftmod_status cut_to_fit(round_trip *trip, const fftmod_problem *problem,
                                 const cuda_device *device, double room)
 {
     /* Refuses before cuFFT is asked, since planning a huge line is slow and takes memory too. */
-    double line_bytes = (double)longest_line(problem) * point_bytes(problem);
-    if (line_bytes > room) {
-        return refuse_line(device, longest_line(problem), line_bytes, room);
+    double least_bytes = indivisible_points(problem) * point_bytes(problem);
+    if (least_bytes > room) {
+        return refuse(device, problem, least_bytes, room);
     }
     double points = room / point_bytes(problem);
     cut_limits limits = {points, points / (PIPELINE_DEPTH * VALUES_PER_POINT), LANE_BYTES};

@@ -58,6 +58,10 @@ void schedule_reserve(device_schedule *schedule, buffer_id buffer, size_t bytes)
 /* Refuses a length that cuFFT cannot transform. */
 fftmod_status schedule_check_length(size_t length, bool real);
 
+/* Appends all the steps of a Fourier transform or a filter. */
+fftmod_status schedule_add_fourier(device_schedule *schedule, const fftmod_problem *problem,
+                                   array_alignment aligned);
+
 /* Appends all the steps of a problem of KIND_REAL_TO_REAL. */
 fftmod_status schedule_add_trig(device_schedule *schedule, const fftmod_problem *problem);
 

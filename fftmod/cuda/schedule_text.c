@@ -4,11 +4,14 @@
 static void describe_copy(const copy_step *copy, FILE *text)
 {
     bool pads = false;
+    bool crops = false;
     for (int d = 0; d < copy->rank; d++) {
         pads |= copy->dims[d].in_length < copy->dims[d].length;
+        crops |= copy->dims[d].in_length > copy->dims[d].length;
     }
-    fprintf(text, "copy of %zu values%s%s%s%s%s", copy_count(copy),
+    fprintf(text, "copy of %zu values%s%s%s%s%s%s%s", copy_count(copy),
             copy->in_type != copy->out_type ? ", cast" : "", pads ? ", pad" : "",
+            crops ? ", crop" : "", copy->response_parts > 0 ? ", multiply by response" : "",
             copy->symmetry == SYMMETRY_REPAIR ? ", repair symmetry" : "",
             copy->symmetry == SYMMETRY_FILL ? ", fill by symmetry" : "",
             copy->conjugate ? ", conjugate" : "");

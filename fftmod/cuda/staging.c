@@ -152,8 +152,9 @@ fftmod_status lane_upload(staging_lane *lane, const packing *layout, const void 
 {
     for (size_t number = 0; number < chunk_count(layout); number++) {
         chunk part = chunk_at(layout, number);
+        part.slot = (int)(lane->chunks_sent % LANE_SLOTS);
         void *slot = lane->slots[part.slot];
-        if (number >= LANE_SLOTS) {
+        if (lane->chunks_sent++ >= LANE_SLOTS) {
             TRY(wait_for_slot(lane, part.slot, call));
         }
         packing_move(layout, PACK, (void *)array, slot, part.first, part.count, call->threads);
@@ -178,6 +179,7 @@ static fftmod_status request_chunk(staging_lane *lane, const packing *layout, cu
 
 fftmod_status lane_start_download(staging_lane *lane, const packing *layout, cuda_address from)
 {
+    lane->chunks_sent = 0;
     for (size_t number = 0; number < LANE_SLOTS; number++) {
         TRY(request_chunk(lane, layout, from, number));
     }

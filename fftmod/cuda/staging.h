@@ -16,6 +16,7 @@ typedef struct staging_lane {
     cuda_stream stream;
     void *slots[LANE_SLOTS];
     cuda_event copied[LANE_SLOTS]; /* follows the last transfer that used the slot */
+    size_t chunks_sent;            /* since the last download, which leaves every slot free */
     struct staging_lane *next;     /* among the idle ones */
 } staging_lane;
 
@@ -31,8 +32,8 @@ void lane_free_idle(void);
 /* FFTMOD_INTERRUPTED if the caller wants to stop. */
 fftmod_status staging_check_interrupt(const fftmod_call *call);
 
-/* Queues the array's packed form for `to`. On return the array is no longer needed. A lane takes
- * uploads and downloads in turn. */
+/* Queues the array's packed form for `to`. On return the array is no longer needed. No download
+ * may be under way. */
 fftmod_status lane_upload(staging_lane *lane, const packing *layout, const void *array,
                           cuda_address to, const fftmod_call *call);
 

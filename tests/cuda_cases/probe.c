@@ -42,7 +42,7 @@ static fftmod_status run(const cuda_device *device, const fftmod_problem *proble
     array_alignment aligned = {in % size == 0, out % size == 0};
     device_program *program = NULL;
     TRY(program_create(device, problem, aligned, &program));
-    fftmod_status status = program_run(program, in, out, stream);
+    fftmod_status status = program_run(program, (device_arrays){.in = in, .out = out}, stream);
     program_destroy(program);
     TRY(status);
     for (int i = 0; i <= last; i++) {

@@ -25,7 +25,7 @@ class Dimension(ctypes.Structure):
     _fields_ = [
         (name, ctypes.c_ssize_t)
         for name in ("length", "in_length", "out_length", "in_stride", "out_stride", "role")
-    ]
+    ] + [("response_stride", ctypes.c_ssize_t)]
 
 
 class Problem(ctypes.Structure):
