@@ -1,12 +1,10 @@
 /* The order of the axes, and the slabs in which the inner ones are finished while in cache.
  *
- * The inner axes go first: the first reads the input, and the others work
- * in place in the output. From a half spectrum the outer axes go first, in a temporary. Until its
- * turn comes, a padded axis is only as long as its input. Each axis applies its own share of the
- * scale, so that sums overflow no sooner than they must. */
+ * The inner axes go first: the first reads the input, and the others work in place in the output.
+ * From a half spectrum the outer axes go first, in a temporary. Until its turn comes, a padded axis
+ * is only as long as its input. Each axis applies its own share of the scale, so that sums overflow
+ * no sooner than they must. */
 #include "array_plan.h"
-
-#include <math.h>
 
 #include "line_plan.h"
 #include "line_work.h"
@@ -30,7 +28,7 @@ typedef struct {
     bool input_is_ours; /* it is a temporary, with room for every axis at its full length */
     unsigned trig;
     fftmod_scaling scaling;
-    fftmod_type in_type;
+    fftmod_type in_type, response_type;
     int rank;
     fftmod_dimension *dims;
 } array_task;
@@ -59,7 +57,8 @@ static void make_batch(fftmod_dimension *dim, size_t count)
 
 static nest_loop loop_over(const fftmod_dimension *dim)
 {
-    return (nest_loop){dim->length, {dim->in_stride, dim->out_stride}};
+    return (nest_loop){dim->length,
+                       {dim->in_stride, dim->out_stride, [TRACK_RESPONSE] = dim->response_stride}};
 }
 
 /* Collects batch dimensions, innermost first, as far as they fit; returns how many are left. */
@@ -86,7 +85,6 @@ static const step *plan_axis(planner *self, const array_task *task, int axis)
         return NULL;
     }
     const fftmod_dimension *dim = &task->dims[axis];
-
     line_task line = {
         .kind = task->kind,
         .backward = task->backward,
@@ -97,6 +95,7 @@ static const step *plan_axis(planner *self, const array_task *task, int axis)
         .length = dim->length,
         .in = layout_of(task->in_type, dim->in_stride, dim->in_length),
         .out = layout_of(result_type(self->kernel, task), dim->out_stride, dim->out_length),
+        .response = layout_of(task->response_type, dim->response_stride, NO_LIMIT),
     };
     int left = collect_batch(task, &line.batch);
     const step *steps = plan_line_task(self, &line);
@@ -152,7 +151,7 @@ static const step *plan_in_output(planner *self, const array_task *task, int axi
     return plan_sequence(self, 0, 2, stages);
 }
 
-/* From a half spectrum. */
+/* From a half spectrum, or from a filter's temporary. */
 static const step *plan_in_temporary(planner *self, const array_task *task, int axis)
 {
     array_task outer = single_axis(self, task, axis, false);
@@ -170,13 +169,63 @@ static const step *plan_in_temporary(planner *self, const array_task *task, int 
     outer.in_place = task->input_is_ours;
     inner.input_is_ours = true;
     inner.in_type = complex_type(self->kernel->precision);
-    make_batch(&inner.dims[axis], task->dims[axis].length);
+    make_batch(&inner.dims[axis], task->dims[axis].out_length);
     stage_buffer middle = task->input_is_ours ? BUFFER_IN : BUFFER_TEMP;
     stage stages[] = {
         {plan_axis(self, &outer, axis), BUFFER_IN, middle, 0, 0},
         {plan_array(self, &inner), middle, BUFFER_OUT, 0, 0},
     };
     return plan_sequence(self, task->input_is_ours ? 0 : bytes, 2, stages);
+}
+
+/* A filter's other axes go forward, then `axis` goes both ways at once, and then the others go
+ * back. The spectrum lies in the output if that has room for it. */
+static const step *plan_filter(planner *self, const array_task *task, int axis)
+{
+    array_task forward = copy_task(self, task);
+    array_task middle = copy_task(self, task);
+    array_task backward = copy_task(self, task);
+    if (forward.dims == NULL || middle.dims == NULL || backward.dims == NULL) {
+        return NULL;
+    }
+    bool real = task->kind == KIND_FILTER_REAL;
+    bool in_output = !real;
+    for (int i = 0; i < task->rank; i++) {
+        in_output &= task->dims[i].out_length == task->dims[i].length;
+    }
+    size_t bytes = complex_bytes(self->kernel);
+    for (int i = task->rank - 1; i >= 0; i--) {
+        const fftmod_dimension *dim = &task->dims[i];
+        size_t bins = dim->role == ROLE_HALVED ? dim->length / 2 + 1 : dim->length;
+        forward.dims[i].out_stride = middle.dims[i].in_stride = middle.dims[i].out_stride =
+            backward.dims[i].in_stride = in_output ? dim->out_stride : (ptrdiff_t)bytes;
+        forward.dims[i].out_length = backward.dims[i].in_length = bins;
+        forward.dims[i].response_stride = backward.dims[i].response_stride = 0;
+        if (i != axis) {
+            make_batch(&middle.dims[i], bins);
+        }
+        bytes *= i == axis ? larger(dim->in_length, dim->out_length) : bins;
+    }
+    make_batch(&forward.dims[axis], task->dims[axis].in_length);
+    forward.kind = real ? KIND_REAL_TO_HALF : KIND_COMPLEX;
+    forward.scaling = SCALE_NONE;
+    forward.in_place &= in_output;
+    middle.kind = KIND_FILTER_COMPLEX;
+    middle.in_place = true;
+    middle.in_type = backward.in_type = complex_type(self->kernel->precision);
+    make_batch(&backward.dims[axis], task->dims[axis].out_length);
+    backward.kind = real ? KIND_HALF_TO_REAL : KIND_COMPLEX;
+    backward.backward = true;
+    backward.in_place = in_output;
+    backward.input_is_ours = !in_output;
+
+    stage_buffer spectrum = in_output ? BUFFER_OUT : BUFFER_TEMP;
+    stage stages[] = {
+        {plan_array(self, &forward), BUFFER_IN, spectrum, 0, 0},
+        {plan_axis(self, &middle, axis), spectrum, spectrum, 0, 0},
+        {plan_array(self, &backward), spectrum, BUFFER_OUT, 0, 0},
+    };
+    return plan_sequence(self, in_output ? 0 : bytes, 3, stages);
 }
 
 /* Along the other axes, index 0 is its own mirror image, and the rest change places. Bit i of
@@ -303,8 +352,12 @@ static const step *plan_array(planner *self, const array_task *task)
     if (mirrored) {
         return plan_mirrored(self, task, axes.first, axes.count);
     }
-    return task->kind == KIND_HALF_TO_REAL ? plan_in_temporary(self, task, axes.outer)
-                                           : plan_in_output(self, task, axes.outer);
+    if (kind_is_filter(task->kind)) {
+        return plan_filter(self, task, axes.outer);
+    }
+    return task->kind == KIND_HALF_TO_REAL || task->input_is_ours
+               ? plan_in_temporary(self, task, axes.outer)
+               : plan_in_output(self, task, axes.outer);
 }
 
 const step *plan_problem(planner *self, const fftmod_problem *problem)
@@ -317,6 +370,7 @@ const step *plan_problem(planner *self, const fftmod_problem *problem)
         .trig = problem->trig,
         .scaling = problem->scaling,
         .in_type = in_type < TYPE_FLOAT ? real_type(problem->precision) : in_type,
+        .response_type = problem->response_type,
         .rank = (int)problem->rank,
         .dims = planner_copy(self, problem->dims, problem->rank * sizeof *problem->dims),
     };

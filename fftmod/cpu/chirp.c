@@ -63,16 +63,10 @@ static size_t outputs_of(const line_task *task)
     return task->kind == KIND_REAL_TO_HALF ? task->length / 2 + 1 : task->length;
 }
 
-/* Rows of the temporary start on cache lines, and an odd number of points apart. */
-static size_t pitch_of(const cpu_kernel *kernel, const size_t *factors)
-{
-    return (divide_up(factors[0], kernel->lanes) | 1) * kernel->lanes;
-}
-
 static line_task chirp_task(const cpu_kernel *kernel, const line_task *task, const temporary *temp,
                             const size_t *factors, int index)
 {
-    line_layout across = every_nth(temp->line, pitch_of(kernel, factors));
+    line_layout across = every_nth(temp->line, row_pitch(kernel, factors[0]));
     line_task part = {
         .kind = KIND_COMPLEX,
         .backward = index == 2,
@@ -162,7 +156,7 @@ static bool add_tables(planner *self, const line_task *task, const size_t *facto
 static temporary convolution_room(const cpu_kernel *kernel, const line_task *task,
                                   const size_t *factors)
 {
-    return temporary_for(kernel, task, pitch_of(kernel, factors) * factors[1]);
+    return temporary_for(kernel, task, row_pitch(kernel, factors[0]) * factors[1]);
 }
 
 /* At its peak planning holds the chirp, its spectrum, and a temporary or the spread copies. */

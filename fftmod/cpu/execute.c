@@ -18,12 +18,6 @@
 #define MAX_SCRATCH_PER_THREAD (4 * L2_BYTES)
 
 typedef struct {
-    const char *in;
-    char *out;
-    char *scratch;
-} operands;
-
-typedef struct {
     const cpu_kernel *kernel;
     const fftmod_call *call;
     atomic_bool stopped; /* set by the calling thread, read by all */
@@ -31,15 +25,15 @@ typedef struct {
 
 static operands stage_operands(const step *sequence, const stage *part, operands whole)
 {
-    char *buffers[] = {(char *)whole.in, whole.out, whole.scratch};
+    char *buffers[] = {(char *)whole.in, whole.out, whole.scratch, (char *)whole.response};
     return (operands){buffers[part->from] + part->from_offset, buffers[part->to] + part->to_offset,
-                      whole.scratch + sequence->sequence.temp_bytes};
+                      whole.response, whole.scratch + sequence->sequence.temp_bytes};
 }
 
 static operands block_operands(const nest_cursor *cursor, operands whole)
 {
     return (operands){whole.in + cursor->offset[TRACK_IN], whole.out + cursor->offset[TRACK_OUT],
-                      whole.scratch};
+                      whole.response + cursor->offset[TRACK_RESPONSE], whole.scratch};
 }
 
 static const step *block_body(const step *repeat, const nest_cursor *cursor)
@@ -52,7 +46,7 @@ static void run_alone(const cpu_kernel *kernel, const step *node, operands at, s
                       size_t last, prefetcher *ahead)
 {
     if (node->kind == STEP_SWEEP) {
-        kernel->run_sweep(&node->sweep, at.in, at.out, at.scratch, first, last, ahead);
+        kernel->run_sweep(&node->sweep, &at, first, last, ahead);
     } else if (node->kind == STEP_LINES) {
         kernel->run_lines(&node->lines, at.in, at.out, first, last, ahead);
     } else if (node->kind == STEP_SEQUENCE) {
@@ -167,7 +161,9 @@ fftmod_status execute_step(const cpu_kernel *kernel, const step *root, const fft
     if (scratch == NULL) {
         return FFTMOD_NO_MEMORY;
     }
-    operands at = {call->in, call->out, scratch};
+    /* Even an offset of 0 may not be added to NULL. */
+    operands at = {call->in, call->out, call->response != NULL ? call->response : call->in,
+                   scratch};
     execution run = {.kernel = kernel, .call = call};
     if (brief) {
         run_alone(kernel, root, at, 0, root->items, NULL);

@@ -107,8 +107,32 @@ typedef enum {
     BODY_ODD_TO_HALF,
     BODY_HALF_TO_ODD,
     BODY_CONVOLVE, /* forward, times `body_table`, backward */
-
+    BODY_FILTER,   /* the same with the response */
 } sweep_body;
+
+static inline bool body_convolves(sweep_body body)
+{
+    return body == BODY_CONVOLVE || body == BODY_FILTER;
+}
+
+/* A filter's response as a sweep sees it. Row k of a lane is bin TRACK_POSITION + k * row_bins. */
+typedef struct {
+    value_format format;
+    ptrdiff_t stride;      /* from bin to bin */
+    ptrdiff_t lane_stride; /* besides that of a lane's bins */
+    size_t row_bins;
+    size_t rising_rows; /* later ones are past the half spectrum of `length` reals */
+    size_t length;
+    size_t lookahead;
+} response_side;
+
+/* Where a step finds its arrays, and working room. */
+typedef struct {
+    const char *in;
+    char *out;
+    const char *response;
+    char *scratch;
+} operands;
 
 /* Each run's weights are a scalar table, of one entry unless it has two terms. */
 typedef struct {
@@ -127,6 +151,7 @@ typedef struct {
     size_t tile_table;    /* what a tile within a panel adds to TRACK_TABLE */
     size_t tile_pitch;    /* points from one tile of a panel to the next */
     sweep_side in, out;
+    response_side response;
     sweep_body body;
     const tile_plan *plan;
     const uint32_t *in_slots; /* the point that each input row goes to */
@@ -142,6 +167,7 @@ typedef enum {
     LINE_COPY,
     LINE_CONJUGATE,
     LINE_CLEAR_IMAGINARY, /* of the output */
+    LINE_MULTIPLY,        /* the output by the input, which is a response */
     LINE_MIX,             /* of reals; turn i of the run is turn i of all the mixing's runs */
     LINE_UNTANGLE,        /* a transform of n/2 pairs becomes the half spectrum of n reals */
     LINE_TANGLE,          /* the reverse */
@@ -168,8 +194,8 @@ typedef struct {
     bool cheap_masks;          /* a partly filled tile can be fused like a full one */
     uint8_t places[MAX_LANES]; /* where in a vector each lane lives */
     /* Both do items first to last - 1 of the work's nest. */
-    void (*run_sweep)(const sweep *work, const char *in, char *out, void *tiles, size_t first,
-                      size_t last, prefetcher *ahead);
+    void (*run_sweep)(const sweep *work, const operands *at, size_t first, size_t last,
+                      prefetcher *ahead);
     void (*run_lines)(const line_work *work, const char *in, char *out, size_t first, size_t last,
                       prefetcher *ahead);
 } cpu_kernel;

@@ -160,10 +160,12 @@ recipe lane_split_recipe(const cpu_kernel *kernel, const line_task *task)
 {
     recipe best = {.cost = INFINITY};
     sweep_side in = side_of(task, TRACK_IN);
-    bool whole =
-        task->kind == KIND_COMPLEX || (task->kind != KIND_REAL_TO_REAL && task->length % 2 == 0);
-    whole &= task->kind != KIND_HALF_TO_REAL || in.format.limit == NO_LIMIT;
-    if (whole && is_contiguous(kernel, in) && is_contiguous(kernel, side_of(task, TRACK_OUT))) {
+    sweep_side out = side_of(task, TRACK_OUT);
+    bool real = task->kind == KIND_REAL_TO_HALF ||
+                (task->kind == KIND_HALF_TO_REAL && in.format.limit == NO_LIMIT);
+    bool suits = task->kind == KIND_COMPLEX || (real && task->length % 2 == 0);
+    if (suits && out.format.limit == NO_LIMIT && is_contiguous(kernel, in) &&
+        is_contiguous(kernel, out)) {
         keep_cheaper(&best, recipe_with(kernel, task, 1));
         keep_cheaper(&best, recipe_with(kernel, task, 2));
     }

@@ -4,6 +4,8 @@
 #include <math.h>
 
 #include "chirp.h"
+#include "crop.h"
+#include "filter_plan.h"
 #include "gather.h"
 #include "lane_split.h"
 #include "real.h"
@@ -35,8 +37,10 @@ static recipe sweep_recipe(const cpu_kernel *kernel, const line_task *task)
 recipe choose_recipe(const cpu_kernel *kernel, const line_task *task)
 {
     recipe best = sweep_recipe(kernel, task);
-    if (task->kind == KIND_REAL_TO_REAL) {
-        keep_cheaper(&best, trig_line_recipe(kernel, task));
+    if (kind_is_filter(task->kind) || task->kind == KIND_REAL_TO_REAL || is_cropped(task)) {
+        keep_cheaper(&best, kind_is_filter(task->kind)        ? filter_recipe(kernel, task)
+                            : task->kind == KIND_REAL_TO_REAL ? trig_line_recipe(kernel, task)
+                                                              : crop_recipe(kernel, task));
         return best;
     }
     if (task->kind != KIND_COMPLEX && task->length % 2 == 0) {

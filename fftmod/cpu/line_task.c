@@ -45,9 +45,9 @@ loop_nest batch_between(const loop_nest *from, nest_track from_side, const loop_
     return batch;
 }
 
-temporary temporary_for(const cpu_kernel *kernel, const line_task *task, size_t values)
+temporary temporary_of(fftmod_type type, const line_task *task, size_t values)
 {
-    temporary temp = {.batch = task->batch, .bytes = complex_bytes(kernel)};
+    temporary temp = {.batch = task->batch, .bytes = type_size(type)};
     bool inside[NEST_MAX_DEPTH] = {0};
     for (int i = 0; i < temp.batch.depth; i++) {
         nest_loop *loop = &temp.batch.loops[i];
@@ -57,7 +57,7 @@ temporary temporary_for(const cpu_kernel *kernel, const line_task *task, size_t 
             temp.bytes *= loop->count;
         }
     }
-    temp.line = native_layout(kernel, (ptrdiff_t)temp.bytes);
+    temp.line = layout_of(type, (ptrdiff_t)temp.bytes, NO_LIMIT);
     temp.bytes = round_up(temp.bytes * values, CACHE_LINE);
     for (int i = 0; i < temp.batch.depth; i++) {
         if (!inside[i]) {
@@ -68,9 +68,16 @@ temporary temporary_for(const cpu_kernel *kernel, const line_task *task, size_t 
     return temp;
 }
 
+temporary temporary_for(const cpu_kernel *kernel, const line_task *task, size_t values)
+{
+    return temporary_of(complex_type(kernel->precision), task, values);
+}
+
 size_t task_bytes(const cpu_kernel *kernel, const line_task *task)
 {
-    size_t values = task->kind == KIND_COMPLEX ? task->length : task->length / 2 + 1;
+    size_t values = task->kind == KIND_COMPLEX || task->kind == KIND_FILTER_COMPLEX
+                        ? task->length
+                        : task->length / 2 + 1;
     return values * nest_items(&task->batch) * complex_bytes(kernel);
 }
 

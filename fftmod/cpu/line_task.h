@@ -23,6 +23,9 @@ typedef struct {
     fftmod_scaling scaling; /* which a cosine or sine transform has in place of `scale` */
     size_t length;
     line_layout in, out;
+    line_layout
+        response; /* of a filter: the stride is that of a bin, and a value is some bins on */
+    bool folded;  /* the response has only the lower half of those bins */
     loop_nest batch;
 } line_task;
 
@@ -50,7 +53,17 @@ typedef struct {
     size_t bytes;
 } temporary;
 
+temporary temporary_of(fftmod_type type, const line_task *task, size_t values);
+
+/* Of complex values. */
 temporary temporary_for(const cpu_kernel *kernel, const line_task *task, size_t values);
+
+/* For a temporary's rows of `width` values: they start on cache lines, an odd number of points
+ * apart. */
+static inline size_t row_pitch(const cpu_kernel *kernel, size_t width)
+{
+    return (divide_up(width, kernel->lanes) | 1) * kernel->lanes;
+}
 
 /* What the task's lines occupy as complex values. */
 size_t task_bytes(const cpu_kernel *kernel, const line_task *task);

@@ -33,8 +33,8 @@ static const step *plan_pieces(planner *self, line_work *work, loop_nest others)
     nest_tidy(&others);
     bool shared = false;
     for (int side = TRACK_IN; side <= TRACK_OUT && others.depth > 0; side++) {
-        shared |=
-            stride_magnitude(others.loops[0].step[side]) < stride_magnitude(work->run.step[side]);
+        size_t stride = stride_magnitude(others.loops[0].step[side]);
+        shared |= stride != 0 && stride < stride_magnitude(work->run.step[side]);
     }
     work->piece_length = !shared                             ? LONG_PIECE
                          : others.loops[0].count < MAX_LANES ? MIDDLE_PIECE
@@ -87,6 +87,26 @@ const step *plan_copy_along(planner *self, const value_format *from, const value
 {
     line_work work = {.operation = LINE_COPY, .run = run, .in = *from, .out = *to};
     return plan_pieces(self, &work, *batch);
+}
+
+const step *plan_product(planner *self, const value_format *response, const loop_nest *values)
+{
+    line_work work = {
+        .operation = LINE_MULTIPLY,
+        .run.count = 1,
+        .in = *response,
+        .out = native_layout(self->kernel, 0).format,
+    };
+    loop_nest others = *values;
+    int nearest = 0;
+    for (int i = 1; i < others.depth; i++) {
+        nearest =
+            others.loops[i].step[TRACK_OUT] < others.loops[nearest].step[TRACK_OUT] ? i : nearest;
+    }
+    if (others.depth > 0) {
+        work.run = nest_take(&others, nearest);
+    }
+    return plan_pieces(self, &work, others);
 }
 
 const step *plan_mix(planner *self, const line_task *task, const mixing *mix)

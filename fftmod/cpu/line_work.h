@@ -16,6 +16,9 @@ const step *plan_copy_along(planner *self, const value_format *from, const value
 /* Cycles for each value of such a copy, beyond those of its trip through memory. */
 #define STRIDED_COPY_COST 0.4
 
+/* Multiplies the complex values that the nest visits in TRACK_OUT by a response in TRACK_IN. */
+const step *plan_product(planner *self, const value_format *response, const loop_nest *values);
+
 /* Zeroes the imaginary part of the first value of each line that `batch` visits in TRACK_OUT. */
 const step *plan_real_origin(planner *self, const line_layout *line, const loop_nest *batch);
 

@@ -11,6 +11,7 @@ typedef enum {
     TRACK_OUT,      /* bytes into the output */
     TRACK_POSITION, /* index along the user's line, for padding and cropping */
     TRACK_TABLE,    /* index into tables of factors */
+    TRACK_RESPONSE, /* bytes into a filter's response */
     TRACK_COUNT,
 } nest_track;
 

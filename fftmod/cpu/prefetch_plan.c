@@ -80,7 +80,7 @@ static footprint footprint_of(const step *node, nest_track side)
 /* What the kernel reports to `pace` for one tile, at the least. */
 static size_t tile_points(const sweep *work)
 {
-    size_t passes = (size_t)work->plan->pass_count * (work->body == BODY_CONVOLVE ? 2 : 1);
+    size_t passes = (size_t)work->plan->pass_count * (body_convolves(work->body) ? 2 : 1);
     bool odd = work->body == BODY_ODD_TO_HALF || work->body == BODY_HALF_TO_ODD;
 
     if (work->in.access == ACCESS_LINES) {

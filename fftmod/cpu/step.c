@@ -92,6 +92,7 @@ static void describe_sweep(const step *leaf, FILE *text)
     static const char *const bodies[] = {
         "complex",          "even real to half", "half to even real",
         "odd real to half", "half to odd real",  "convolution",
+        "filter",
     };
     const sweep *work = &leaf->sweep;
     fprintf(text, "sweep of %zu lines: %s, %zu points as ",
@@ -112,6 +113,7 @@ void describe_step(const step *root, int depth, FILE *text)
         "copy",
         "copy conjugates",
         "make bin 0 real",
+        "multiply by the response",
         "mix cosines or sines",
         "untangle pairs into a half spectrum",
         "tangle a half spectrum into pairs",

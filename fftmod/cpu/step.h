@@ -10,8 +10,8 @@
 
 typedef struct step step;
 
-/* The input and output of a sequence, and a temporary of its own. */
-typedef enum { BUFFER_IN, BUFFER_OUT, BUFFER_TEMP } stage_buffer;
+/* The input and output of a sequence, a temporary of its own, and a filter's response. */
+typedef enum { BUFFER_IN, BUFFER_OUT, BUFFER_TEMP, BUFFER_RESPONSE } stage_buffer;
 
 typedef struct {
     const step *step;

@@ -52,6 +52,9 @@ sweep_body body_of(const line_task *task, int extras)
     if (task->kind == KIND_HALF_TO_REAL) {
         return even ? BODY_HALF_TO_EVEN : BODY_HALF_TO_ODD;
     }
+    if (task->kind == KIND_FILTER_COMPLEX) {
+        return BODY_FILTER;
+    }
     return (extras & SWEEP_CONVOLVES) != 0 ? BODY_CONVOLVE : BODY_COMPLEX;
 }
 
@@ -125,7 +128,7 @@ static double body_cost(const sweep_draft *draft)
     if (is_even_body(draft->work.body)) {
         return draft->tile.cost + TANGLE_COST * points;
     }
-    if (draft->work.body == BODY_CONVOLVE) {
+    if (body_convolves(draft->work.body)) {
         return 2 * draft->tile.cost + FACTOR_COST * points;
     }
     if (draft->work.body == BODY_COMPLEX) {
@@ -171,10 +174,23 @@ static double choose_panel(const cpu_kernel *kernel, sweep *work, size_t task_si
     return waste * (double)point_bytes(kernel);
 }
 
+/* Returns the cost of fetching a point of the response, if there is one. */
+static double choose_response(const cpu_kernel *kernel, sweep *work, const nest_loop *lanes)
+{
+    response_side *side = &work->response;
+    side->lane_stride = lanes->step[TRACK_RESPONSE];
+    side->lookahead = work->in.lookahead;
+    size_t stride =
+        stride_magnitude(side->lane_stride + lanes->step[TRACK_POSITION] * side->stride);
+    return stride <= complex_bytes(kernel)
+               ? 0
+               : SCATTER_COST + SCATTER_COST_PER_LANE * (double)kernel->lanes;
+}
+
 static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
 {
     sweep *work = &draft->work;
-    bool complex_body = work->body == BODY_COMPLEX || work->body == BODY_CONVOLVE;
+    bool complex_body = work->body == BODY_COMPLEX || body_convolves(work->body);
     bool fuse_in = !draft->mixes && (complex_body || work->body == BODY_EVEN_TO_HALF) &&
                    (extras & SWEEP_FACTORS_IN) == 0 && draft->tile.pass_count > 0 &&
                    draft->tile.first_radix <= MAX_INLINE_RADIX;
@@ -184,8 +200,8 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
     work->lane_count = draft->lanes.count;
     double in_cost = choose_access(kernel, &work->in, &draft->lanes, TRACK_IN, fuse_in);
     /* A lone pass can load or store, not both. */
-    fuse_out &= draft->tile.pass_count > 1 || work->in.access != ACCESS_FUSED ||
-                work->body == BODY_CONVOLVE;
+    fuse_out &=
+        draft->tile.pass_count > 1 || work->in.access != ACCESS_FUSED || body_convolves(work->body);
     double out_cost = choose_access(kernel, &work->out, &draft->lanes, TRACK_OUT, fuse_out);
     double moving = 0;
     for (int i = 0; i < 2; i++) {
@@ -197,6 +213,7 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
 
     double per_point = choose_panel(kernel, work, draft->bytes);
     per_point += (extras & (SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT)) != 0 ? FACTOR_COST : 0;
+    per_point += choose_response(kernel, work, &draft->lanes);
     per_point += draft->mixes ? MIXING_COST : 0;
     size_t tile_bytes = (work->tile_pitch + draft->tile.spare_points) * point_bytes(kernel);
     if (tile_bytes > L1_BYTES + 4 * point_bytes(kernel)) {
@@ -224,15 +241,15 @@ static sweep_draft draft_sweep(const cpu_kernel *kernel, const line_task *task, 
                           .work.tile_lanes = kernel->lanes,
                           .outer = task->batch};
     common.tile_length = is_even_body(common.work.body) ? fourier.length / 2 : fourier.length;
-    if (common.tile_length > MAX_TILE_LENGTH) {
+    if (common.tile_length > MAX_TILE_LENGTH || task->kind == KIND_FILTER_REAL) {
         return (sweep_draft){.cost = INFINITY};
     }
     common.bytes = task_bytes(kernel, task);
     common.tile = estimate_tile(kernel, common.tile_length);
     /* Room for bin n/2; and an odd pitch keeps the tiles of a panel in different cache sets. */
-    size_t beside = mixes                               ? divide_up(task->length, 2)
-                    : common.work.body == BODY_CONVOLVE ? common.tile_length
-                                                        : 0;
+    size_t beside = mixes                              ? divide_up(task->length, 2)
+                    : body_convolves(common.work.body) ? common.tile_length
+                                                       : 0;
     common.work.tile_pitch = (beside + common.tile_length + 1) | 1;
 
     size_t bins = task->length / 2 + 1;
@@ -244,10 +261,19 @@ static sweep_draft draft_sweep(const cpu_kernel *kernel, const line_task *task, 
     *out = draft_side(task->out, real_in ? bins : task->length, real_out || mixes, &task->batch);
     if (out->format.limit != NO_LIMIT) {
         out->rows = smaller(out->rows, divide_up(out->format.limit, out->row_position));
-    } else if (in->format.limit == NO_LIMIT) {
+    } else if (in->format.limit == NO_LIMIT && common.work.body != BODY_FILTER) {
         for (int i = 0; i < common.outer.depth; i++) {
             common.outer.loops[i].step[TRACK_POSITION] = 0; /* lets more loops merge */
         }
+    }
+    if (common.work.body == BODY_FILTER) {
+        common.work.response = (response_side){
+            .format = task->response.format,
+            .stride = task->response.stride,
+            .row_bins = task->response.position_step,
+            .rising_rows = task->folded ? divide_up(task->length, 2) : task->length,
+            .length = task->length * task->response.position_step,
+        };
     }
     nest_tidy(&common.outer);
     if (common.outer.depth == 0) {
@@ -302,13 +328,13 @@ static table_shape arrange_panels(const cpu_kernel *kernel, sweep_draft *draft)
 static const uint32_t *input_slots(planner *self, const sweep *work)
 {
     const tile_plan *plan = work->plan;
-    if (work->body != BODY_ODD_TO_HALF && work->body != BODY_CONVOLVE) {
+    if (work->body != BODY_ODD_TO_HALF && !body_convolves(work->body)) {
         return plan->slots;
     }
     uint32_t *slots = planner_allocate(self, work->in.rows, sizeof *slots);
     for (size_t row = 0; slots != NULL && row < work->in.rows; row++) {
-        slots[row] = work->body == BODY_CONVOLVE ? plan->slots[row] + (uint32_t)plan->length
-                                                 : plan->slots[2 * row];
+        slots[row] = body_convolves(work->body) ? plan->slots[row] + (uint32_t)plan->length
+                                                : plan->slots[2 * row];
     }
     return slots;
 }

@@ -6,11 +6,6 @@
 #define HALF_SIGN 0x8000
 #define HALF_TOP_OF_EXPONENT 0x4000
 
-static fftmod_type part_type(fftmod_type type)
-{
-    return type_is_complex(type) ? real_type((fftmod_precision)(type - TYPE_COMPLEX_FLOAT)) : type;
-}
-
 static long double from_half(uint16_t bits)
 {
     int exponent = bits >> 10 & 31;

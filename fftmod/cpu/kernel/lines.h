@@ -3,7 +3,7 @@
 #define FFTMOD_CPU_KERNEL_LINES_H
 
 #include "mixing.h"
-#include "panel.h"
+#include "response.h"
 #include "tile_real.h"
 
 /* Elements start to end - 1 of one run. `in`, `out` and `position` are those of element 0. */
@@ -48,9 +48,16 @@ static void copy_piece(const line_work *work, const line_piece *piece)
     real sign = work->operation == LINE_CONJUGATE ? -1 : 1;
     size_t position_step = (size_t)run.step[TRACK_POSITION];
     size_t present = count_below(from.limit, piece->position, position_step, piece->end);
-    bool strided = run.step[TRACK_IN] != COMPLEX_BYTES || run.step[TRACK_OUT] != COMPLEX_BYTES;
-    if (strided && sign > 0 && from.type == NATIVE_TYPE && from.has_imaginary &&
-        present == piece->end) {
+    bool as_it_is = sign > 0 && from.type == NATIVE_TYPE &&
+                    from.has_imaginary == to.has_imaginary && present == piece->end;
+    ptrdiff_t size = from.has_imaginary ? COMPLEX_BYTES : REAL_BYTES;
+    if (as_it_is && run.step[TRACK_IN] == size && run.step[TRACK_OUT] == size &&
+        from.imaginary == size - REAL_BYTES && to.imaginary == from.imaginary) {
+        memcpy(piece->out + piece->start * size, piece->in + piece->start * size,
+               (piece->end - piece->start) * size);
+        return;
+    }
+    if (as_it_is && from.has_imaginary) {
         copy_singly(work, piece);
         return;
     }
@@ -64,6 +71,23 @@ static void copy_piece(const line_work *work, const line_piece *piece)
         }
         store_lanes(&to, piece->out + (ptrdiff_t)i * run.step[TRACK_OUT], run.step[TRACK_OUT],
                     value, smaller(LANES, piece->end - i));
+    }
+}
+
+static void multiply_piece(const line_work *work, const line_piece *piece)
+{
+    const value_format response = work->in;
+    const value_format spectrum = work->out;
+    ptrdiff_t in_stride = work->run.step[TRACK_IN];
+    ptrdiff_t out_stride = work->run.step[TRACK_OUT];
+    for (size_t i = piece->start; i < piece->end; i += LANES) {
+        pace(piece->ahead, 1);
+        size_t count = smaller(LANES, piece->end - i);
+        char *bins = piece->out + (ptrdiff_t)i * out_stride;
+        cvec value = load_lanes(&spectrum, bins, out_stride, count);
+        value = times_response(value, &response, piece->in + (ptrdiff_t)i * in_stride, in_stride,
+                               count);
+        store_lanes(&spectrum, bins, out_stride, value, count);
     }
 }
 
@@ -191,6 +215,8 @@ static void run_lines(const line_work *work, const char *in, char *out, size_t f
             clear_imaginary(work, &piece);
         } else if (work->operation == LINE_COPY || work->operation == LINE_CONJUGATE) {
             copy_piece(work, &piece);
+        } else if (work->operation == LINE_MULTIPLY) {
+            multiply_piece(work, &piece);
         } else if (work->operation == LINE_MIX) {
             mix_line(work, piece.in, piece.out, piece.start, piece.end);
         } else {

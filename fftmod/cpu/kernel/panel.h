@@ -12,6 +12,7 @@ typedef struct {
     size_t tiles;
     size_t lanes; /* in each; a panel of several tiles has them full */
     char *origin;
+    const char *response;
     size_t position;
     size_t table;
     real scale;
@@ -25,6 +26,7 @@ INLINE panel part_of(const sweep *work, const sweep_side *side, panel at, size_t
     at.tile += first * work->tile_pitch;
     at.tiles = count;
     at.origin += (ptrdiff_t)(first * LANES) * side->lane_stride;
+    at.response += (ptrdiff_t)(first * LANES) * work->response.lane_stride;
     at.position += first * LANES * work->lane_position;
     at.table += first * work->tile_table;
     return at;

@@ -3,27 +3,35 @@
 #define FFTMOD_CPU_KERNEL_SWEEP_H
 
 #include "mixing.h"
+#include "response.h"
 #include "split_sweep.h"
 #include "tile_io.h"
 
-/* A tile is loaded beyond its own end, so that the second transform ends in the right place. */
-static void convolve_tiles(const sweep *work, const tile_job *job, size_t table)
+/* As `respond`, with a table. */
+static void multiply_by_table(const sweep *work, const panel *at)
 {
-    size_t length = job->plan->length;
-    const uint32_t *slots = job->plan->slots;
-    tile_job half = *job;
-    half.tile += length;
-    half.target = NULL;
-    transform_tile(&half);
-    for (size_t i = 0; i < job->tiles; i++, table += work->tile_table) {
-        const cvec *spectrum = (const cvec *)work->body_table + table * length;
-        cvec *tile = job->tile + i * job->pitch;
+    size_t length = work->plan->length;
+    const uint32_t *slots = work->plan->slots;
+    for (size_t i = 0; i < at->tiles; i++) {
+        const cvec *spectrum =
+            (const cvec *)work->body_table + (at->table + i * work->tile_table) * length;
+        cvec *tile = at->tile + i * work->tile_pitch;
         const cvec *loaded = tile + length;
         tile[0] = multiply(loaded[0], spectrum[0]);
         for (size_t k = 1; k < length; k++) {
             tile[slots[length - k]] = multiply(loaded[k], spectrum[k]);
         }
     }
+}
+
+/* A tile is loaded beyond its own end, so that the second transform ends in the right place. */
+static void convolve_tiles(const sweep *work, const tile_job *job, const panel *at)
+{
+    tile_job half = *job;
+    half.tile += job->plan->length;
+    half.target = NULL;
+    transform_tile(&half);
+    work->body == BODY_FILTER ? respond(work, at) : multiply_by_table(work, at);
     half = *job;
     half.source = NULL;
     transform_tile(&half);
@@ -37,8 +45,8 @@ INLINE void run_body(const sweep *work, const tile_job *job, const panel *at)
         even_to_half(job, work->body_table, at->scale);
     } else if (work->body == BODY_HALF_TO_EVEN) {
         half_to_even(job, work->body_table, at->scale);
-    } else if (work->body == BODY_CONVOLVE) {
-        convolve_tiles(work, job, at->table);
+    } else if (body_convolves(work->body)) {
+        convolve_tiles(work, job, at);
     } else {
         tile_job one = *job;
         for (one.tiles = 1; one.tile < job->tile + job->tiles * job->pitch;
@@ -122,11 +130,13 @@ INLINE void run_panel(const sweep *work, const panel *in, const panel *out, cvec
     }
 }
 
-/* `tiles` holds the plan's spare points and then the panel. */
-static void run_sweep(const sweep *work, const char *in, char *out, void *tiles, size_t first,
-                      size_t last, prefetcher *ahead)
+/* The scratch holds the plan's spare points and then the panel. */
+static void run_sweep(const sweep *work, const operands *at, size_t first, size_t last,
+                      prefetcher *ahead)
 {
-    cvec *spare = tiles;
+    const char *in = at->in;
+    char *out = at->out;
+    cvec *spare = (cvec *)at->scratch;
     panel source = {
         .tile = spare + work->plan->spare_points,
         .scale = (real)work->scale,
@@ -138,6 +148,7 @@ static void run_sweep(const sweep *work, const char *in, char *out, void *tiles,
         size_t lanes =
             smaller(work->panel_lanes, work->lane_count - cursor.index[0] * work->panel_lanes);
         source.origin = (char *)in + cursor.offset[TRACK_IN];
+        source.response = at->response + cursor.offset[TRACK_RESPONSE];
         source.position = (size_t)cursor.offset[TRACK_POSITION];
         source.table = (size_t)cursor.offset[TRACK_TABLE];
         char *destination = out + cursor.offset[TRACK_OUT];
@@ -159,6 +170,7 @@ static void run_sweep(const sweep *work, const char *in, char *out, void *tiles,
             lanes -= done;
             source.origin += (ptrdiff_t)done * work->in.lane_stride;
             destination += (ptrdiff_t)done * work->out.lane_stride;
+            source.response += (ptrdiff_t)done * work->response.lane_stride;
             source.position += done * work->lane_position;
             source.table += source.tiles * work->tile_table;
         }
