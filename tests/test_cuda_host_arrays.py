@@ -3,7 +3,8 @@
 from test_cuda import TESTS, python_on_double
 
 
-def test_pieces_and_cosines_pass_on_the_double():
-    paths = [str(TESTS / "cuda_cases" / name) for name in ("pieces.py", "cosines.py")]
+def test_pieces_cosines_and_filters_pass_on_the_double():
+    names = ("pieces.py", "cosines.py", "filters.py")
+    paths = [str(TESTS / "cuda_cases" / name) for name in names]
     machine = {"FAKE_CUDA_DEVICES": "2", "FAKE_CUDA_MEMORY_MIB": "64"}
     python_on_double("-m", "pytest", "-q", "-x", *paths, **machine)

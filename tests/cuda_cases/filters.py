@@ -1,0 +1,127 @@
+"""What a filter costs on the GPU, its pieces and its failures. Needs two devices of 64 MiB."""
+
+import numpy as np
+import pytest
+from accounting import cost_of, fail_each_call_in_turn, nothing_is_left_behind  # noqa: F401
+from passes import foreign
+from pieces import assert_near, both_gpus_are_set_up, only_free, pieces  # noqa: F401
+from support import assert_close, random_array
+
+import fftmod
+from fftmod import config, spectral_filter, to_device
+
+
+def composed(a, response, axes, s=None):
+    s = s or [a.shape[axis] for axis in axes]
+    forward, backward = np.fft.rfftn, np.fft.irfftn
+    if np.iscomplexobj(a):
+        forward, backward = np.fft.fftn, np.fft.ifftn
+    return backward(forward(a.astype(np.result_type(a, float)), s, axes) * response, s, axes)
+
+
+# The input, the response, the axes and lengths; then executions and launches.
+COSTS = {
+    "complex": ((6, 16), "F", (16,), "F", (1,), None, 2, 1),
+    "real": ((6, 16), "f", (9,), "F", (1,), None, 2, 1),
+    "real, three axes": ((4, 6, 9), "d", (4, 6, 5), "D", (0, 1, 2), None, 2, 1),
+    "response along one of the axes": ((6, 16), "D", (6, 1), "d", (0, 1), None, 2, 1),
+    "first axis": ((6, 16), "D", (6, 16), "D", (0,), None, 2, 1),
+    "padded": ((6, 11), "f", (9,), "f", (1,), (16,), 2, 2),
+    "integers": ((6, 16), "h", (6, 9), "D", (1,), None, 2, 2),
+    "middle axis": ((12, 6, 10), "F", (6, 1), "F", (1,), None, 2, 3),
+    "four axes": ((2, 3, 4, 6), "d", (2, 3, 4, 4), "D", (0, 1, 2, 3), None, 4, 2),
+    "real length 1": ((6, 1), "d", (6, 1), "D", (0, 1), None, 2, 3),
+    "nothing to transform": ((6, 1), "d", (6, 1), "D", (1,), None, 0, 1),
+}
+
+
+@pytest.mark.parametrize("case", COSTS)
+def test_host_arrays_make_one_round_trip_and_device_arrays_never_wait(case):
+    shape, dtype, response_shape, response_dtype, axes, s, *steps = COSTS[case]
+    a = random_array(shape, np.dtype(dtype))
+    response = random_array(response_shape, np.dtype(response_dtype))
+    expected = composed(a, response, axes, s)
+    results = []
+    cost = cost_of(lambda: results.append(spectral_filter(a, response, s, axes)))
+    assert_close(results[-1], expected)
+    assert [cost.executions, cost.launches] == steps
+    assert cost.bytes_uploaded == a.nbytes + response.nbytes
+    assert cost.bytes_downloaded == results[-1].nbytes
+
+    arrays = to_device(a), to_device(response)
+    cost = cost_of(lambda: results.append(spectral_filter(*arrays, s, axes)))
+    assert_close(results[-1].get(), expected)
+    assert [cost.executions, cost.launches] == steps
+    assert cost.synchronisations == cost.plans == cost.gapped_executions == 0
+    assert cost.bytes_uploaded == cost.bytes_downloaded == cost.bytes_copied == 0
+
+
+def device_view(shape, dtype, start, strides):
+    """The values, a reversed view of them on the device, and the array that keeps that alive."""
+    memory = np.zeros(4096, np.uint8)
+    values = np.ndarray(shape, dtype, memory, start, strides)[::-1, ::-1]
+    values[...] = random_array(shape, np.dtype(dtype))
+    held = to_device(memory)
+    base = held.__cuda_array_interface__["data"][0]
+    return values, foreign(base + values.ctypes.data - memory.ctypes.data, values), held
+
+
+@pytest.mark.parametrize(("dtype", "bins"), [("f", 6), ("F", 10)])
+@pytest.mark.parametrize(("start", "strides"), [(0, (8, 56)), (4, (160, 16)), (3, (0, 9))])
+def test_device_views_with_any_strides_and_alignment(start, strides, dtype, bins):
+    a, a_view, _a_memory = device_view((6, 10), dtype, start, strides)
+    response, response_view, _memory = device_view((6, bins), "F", start, strides)
+    assert_close(spectral_filter(a_view, response_view).get(), composed(a, response, (0, 1)))
+
+
+@pytest.mark.parametrize("devices", [[0], [0, 1]])
+def test_a_shared_response_is_uploaded_once_for_each_stream(devices, pieces):  # noqa: F811
+    a, response = random_array((2503, 64), np.float64), random_array(33, complex)
+    expected = composed(a, response, (1,))
+    with config.options(devices=devices), only_free(3, device=0), only_free(3, device=1):
+        cost = cost_of(lambda: assert_near(spectral_filter(a, response, axes=[1]), expected))
+    [count] = pieces()
+    assert count > 2 * len(devices)
+    assert cost.bytes_uploaded == a.nbytes + 2 * len(devices) * response.nbytes
+
+
+@pytest.mark.parametrize(
+    ("dtype", "response_shape"), [("d", (3, 1, 17)), ("F", (1201, 32)), ("f", (3, 1201, 1))]
+)
+def test_each_piece_gets_its_part_of_the_response_in_place(dtype, response_shape, pieces):  # noqa: F811
+    a = random_array((3, 1201, 32), np.dtype(dtype))
+    response = random_array(response_shape, np.result_type(a, 1j))[::-1]
+    expected = composed(a, response, (2,))
+    with only_free(3):
+        assert_near(spectral_filter(a, response, axes=[2], out=a), expected)
+    [count] = pieces()
+    assert count > 2
+
+
+def test_input_and_response_of_several_chunks_share_the_pinned_buffers():
+    a, response = random_array((2, 5, 2**16), np.complex64), random_array((2, 5, 2**16), "F")
+    assert_near(spectral_filter(a, response), composed(a, response, (0, 1, 2)))
+
+
+@pytest.mark.parametrize("mebibytes", [1, 4], ids=["before planning", "after planning"])
+def test_axes_that_do_not_fit_together_are_refused(mebibytes):
+    a = np.ones((400, 512), np.complex64)
+    with only_free(mebibytes), pytest.raises(MemoryError, match="a filter of 204800 points"):
+        spectral_filter(a, a)
+
+
+def test_fault_at_any_call_gives_the_right_answer_or_an_error_and_intact_input():
+    values, response = random_array((5, 6), np.float64), random_array((5, 4), complex)
+
+    def attempt():
+        a = values.copy()
+        try:
+            spectral_filter(a, response, out=a)
+        except (fftmod.CudaError, MemoryError) as error:
+            assert "failed with" in str(error) or "out of memory" in str(error)
+            np.testing.assert_array_equal(a, values)
+            return False
+        assert_close(a, composed(values, response, (0, 1)))
+        return True
+
+    assert fail_each_call_in_turn("*", attempt) > 15
