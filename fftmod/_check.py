@@ -45,24 +45,31 @@ class _Case:
     layout: str = "c"
     out: str | None = None  # a layout, or "input"
     planted: tuple[Any, complex] | None = None  # an index, and the value to put there
+    second: tuple[tuple[int, ...], str] | None = None  # the shape and dtype of another operand
 
     def __str__(self) -> str:
         words = [f"{self.function} {self.shape} {self.dtype}", f"{self.layout} layout"]
         words += [f"{name}={value!r}" for name, value in self.arguments.items()]
+        words += ["with {} {}".format(*self.second)] if self.second else []
         words += [f"out: {self.out}"] if self.out else []
         words += ["a[{}] = {}".format(*self.planted)] if self.planted else []
         return ", ".join(words)
 
-    def run(self, a: Any, **keywords: Any) -> Any:
-        function = _dctn if self.function == "dctn" else getattr(fftmod, self.function)
-        return function(a, **self.arguments, **keywords)
+    def run(self, *operands: Any, **keywords: Any) -> Any:
+        function: Any = _dctn if self.function == "dctn" else getattr(fftmod, self.function)
+        return function(*operands, **self.arguments, **keywords)
 
-    def values(self) -> NDArray[Any]:
-        real, imaginary = 20 * np.random.default_rng(0).standard_normal((2, *self.shape))
-        values = real + 1j * imaginary if self.dtype.startswith("complex") else real
+    def operands(self) -> list[NDArray[Any]]:
+        first = _random(self.shape, self.dtype, seed=0)
         if self.planted:
-            values[self.planted[0]] = self.planted[1]
-        return values.astype(self.dtype)
+            first[self.planted[0]] = self.planted[1]
+        return [first, _random(*self.second, seed=1)] if self.second else [first]
+
+
+def _random(shape: tuple[int, ...], dtype: str, seed: int) -> NDArray[Any]:
+    real, imaginary = 20 * np.random.default_rng(seed).standard_normal((2, *shape))
+    values: NDArray[Any] = real + 1j * imaginary if dtype.startswith("complex") else real
+    return values.astype(dtype)
 
 
 def _dtypes(function: str) -> tuple[str, str]:
@@ -140,6 +147,23 @@ def _cosines_and_sines() -> Iterator[_Case]:
         yield _Case("dctn", _SHAPE, dtype, arguments, layout)
 
 
+def _filters() -> Iterator[_Case]:
+    """No response is Hermitian, so every real case needs the repair of symmetry."""
+    types = (("float32", "complex64"), ("float64", "complex128"), ("complex64", "float32"))
+    lengths = (((16,), (2,)), ((9,), (1,)), (_SHAPE, (0, 1, 2)), ((16, 9), (0, 2)))
+    for (dtype, response_dtype), (s, axes) in product(types, lengths):
+        bins = dict(enumerate(_SHAPE)) | dict(zip(axes, s, strict=True))
+        if dtype.startswith("float"):
+            bins[axes[-1]] = s[-1] // 2 + 1
+        for shape in (tuple(bins.values()), (bins[1], 1)):
+            arguments = {"s": s, "axes": axes}
+            yield _Case("spectral_filter", _SHAPE, dtype, arguments, second=(shape, response_dtype))
+    for (dtype, last), layout in product((("float32", 9), ("complex64", 16)), _LAYOUTS):
+        response = (9, last), "complex64"
+        for out in (layout, "input"):
+            yield _Case("spectral_filter", _SHAPE, dtype, {}, layout, out, second=response)
+
+
 _GROUPS: dict[str, Callable[[], Iterator[_Case]]] = {
     "transforms and norms": _transforms,
     "axes, padding, cropping": _axes_and_lengths,
@@ -147,6 +171,7 @@ _GROUPS: dict[str, Callable[[], Iterator[_Case]]] = {
     "input types": _conversions,
     "shifts": _shifts,
     "cosines and sines": _cosines_and_sines,
+    "filters": _filters,
     "long and prime lengths": _long_and_prime_lengths,
     "non-Hermitian spectra": _spectra_that_are_not_hermitian,
     "NaN in one row": _nan_in_one_row,
@@ -198,23 +223,25 @@ class _Operand:
         return self._view(now)
 
 
-def _on_cpu(case: _Case, values: NDArray[Any]) -> tuple[NDArray[Any], np.dtype[Any]]:
+def _on_cpu(case: _Case, operands: list[NDArray[Any]]) -> tuple[NDArray[Any], np.dtype[Any]]:
     """The answer in double precision, and the dtype that the result should have."""
-    wide = values.astype(np.promote_types(values.dtype, np.float64))
+    wide = [values.astype(np.promote_types(values.dtype, np.float64)) for values in operands]
     with fftmod.config.options(backend="cpu"):
-        return case.run(wide), case.run(values).dtype
+        return case.run(*wide), case.run(*operands).dtype
 
 
 def _on_gpu(
-    case: _Case, values: NDArray[Any], blank: NDArray[Any], device: int | None
+    case: _Case, operands: list[NDArray[Any]], blank: NDArray[Any], device: int | None
 ) -> NDArray[Any]:
-    a = _Operand(values, case.layout, device)
+    inputs = [_Operand(values, case.layout, device) for values in operands]
+    a = inputs[0]
     out = a if case.out == "input" else _Operand(blank, case.out, device) if case.out else None
     keywords = {} if out is None else {"out": out.argument()}
     with fftmod.config.options(backend="cuda"):
-        result = case.run(a.argument(), **keywords)
-    if out is not a:
-        a.read(written=False)
+        result = case.run(*(operand.argument() for operand in inputs), **keywords)
+    for operand in inputs:
+        if operand is not out:
+            operand.read(written=False)
     if out is not None:
         return out.read(written=True)
     return result if device is None else result.get()
@@ -222,9 +249,9 @@ def _on_gpu(
 
 def _error_in_eps(case: _Case, device: int | None) -> float:
     """The relative L2 error. Anything else that is amiss raises."""
-    values = case.values()
-    expected, dtype = _on_cpu(case, values)
-    result = _on_gpu(case, values, np.full(expected.shape, np.nan, dtype), device)
+    operands = case.operands()
+    expected, dtype = _on_cpu(case, operands)
+    result = _on_gpu(case, operands, np.full(expected.shape, np.nan, dtype), device)
     if (result.shape, result.dtype) != (expected.shape, dtype):
         raise AssertionError(f"gave {result.shape} {result.dtype}, not {expected.shape} {dtype}")
     spoilt = np.isnan(expected).any(axis=-1)

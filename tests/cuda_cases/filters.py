@@ -8,7 +8,7 @@ from pieces import assert_near, both_gpus_are_set_up, only_free, pieces  # noqa:
 from support import assert_close, random_array
 
 import fftmod
-from fftmod import config, spectral_filter, to_device
+from fftmod import _core, config, spectral_filter, to_device
 
 
 def composed(a, response, axes, s=None):
@@ -54,6 +54,16 @@ def test_host_arrays_make_one_round_trip_and_device_arrays_never_wait(case):
     assert [cost.executions, cost.launches] == steps
     assert cost.synchronisations == cost.plans == cost.gapped_executions == 0
     assert cost.bytes_uploaded == cost.bytes_downloaded == cost.bytes_copied == 0
+
+
+@pytest.mark.parametrize(("dtype", "bins"), [("d", 9), ("D", 16)])
+@pytest.mark.parametrize("kept", [1, 11])
+def test_overlapping_blocks_are_cropped_before_they_are_downloaded(kept, dtype, bins):
+    blocks = np.lib.stride_tricks.sliding_window_view(random_array(60, np.dtype(dtype)), 16)[::11]
+    response, out = random_array(bins, complex), np.empty((len(blocks), kept), dtype)
+    cost = cost_of(lambda: _core.filter_cropped(blocks, response, (16,), (1,), out))
+    assert_close(out, composed(blocks, response, (1,))[:, :kept])
+    assert (cost.executions, cost.launches, cost.bytes_downloaded) == (2, 2, out.nbytes)
 
 
 def device_view(shape, dtype, start, strides):
