@@ -15,6 +15,7 @@ except ModuleNotFoundError as error:
 
 # _exchange gives _core its way to device arrays, and _threadpoolctl registers the pool.
 from fftmod import _exchange, _threadpoolctl, config  # noqa: F401
+from fftmod._convolve import fftconvolve
 from fftmod._device_array import DeviceArray, to_device
 from fftmod._filter import spectral_filter
 from fftmod._helpers import fftfreq, fftshift, ifftshift, rfftfreq
@@ -47,6 +48,7 @@ __all__ = [
     "config",
     "fft",
     "fft2",
+    "fftconvolve",
     "fftfreq",
     "fftn",
     "fftshift",

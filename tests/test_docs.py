@@ -17,7 +17,15 @@ def examples_in(page):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/usage.md", "docs/configuration.md", "docs/scipy.md", "docs/dask.md"]
+    "page",
+    [
+        "README.md",
+        "docs/usage.md",
+        "docs/configuration.md",
+        "docs/scipy.md",
+        "docs/dask.md",
+        "docs/filtering.md",
+    ],
 )
 def test_the_examples_run(page):
     run_python("-W", "error", "-c", examples_in(page))

@@ -123,3 +123,28 @@ def test_several_axes_and_mirrored_spectra(check, name):
     for precision, shape in ("f", (9, 10, 11)), ("d", (37, 50)):
         check(name, input_for(name, shape, precision))
         check(name, random_array(shape, precision))
+
+
+@pytest.mark.parametrize("code", "fdFD")
+@pytest.mark.parametrize(
+    ("shape", "axes"),
+    [
+        ((19, 21), [1]),
+        ((21, 19), [0]),
+        ((3, 288), [1]),
+        ((9, 10, 11), [0, 1, 2]),
+        ((2053,), [0]),
+        ((3**8,), [0]),
+        ((80000,), [0]),
+    ],
+)
+def test_filters_and_their_responses(check, shape, axes, code):
+    a, bins = random_array(shape, code), list(shape)
+    if code.islower():
+        bins[axes[-1]] = bins[axes[-1]] // 2 + 1
+    fenced = Fenced()
+    for at_end, response_code in (False, code.upper()), (True, code.upper()), (True, code.lower()):
+        values = random_array(bins, response_code, seed=1)
+        response = fenced.array(values, at_end, (1,) * a.ndim)
+        response[...] = values
+        check("spectral_filter", a, response=response, axes=axes)

@@ -1,0 +1,252 @@
+"""Linear convolution as filtering: the smaller input is the kernel, and its spectrum the response.
+
+A mode asks for a window of the full convolution. Rolling the kernel back by the window's start
+brings that to index 0, and the filter stores no more than the result holds. So the signal is never
+copied to pad it, nor the result to crop it.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.lib.stride_tricks import as_strided
+
+from fftmod import _core
+from fftmod._lengths import next_fast_len
+from fftmod._libraries import is_on_device
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any, Literal, TypeAlias
+
+    from numpy.typing import ArrayLike, NDArray
+
+    Array: TypeAlias = NDArray[Any]
+    Sizes: TypeAlias = tuple[int, ...]
+
+# The cost of filtering, in units of one radix-2 pass over one point. See benchmarks/filters.py.
+_LOAD_AND_STORE = 6
+_CALLS_FOR_BLOCKS = 500_000
+_BEYOND_CACHE = 1.6  # a factor
+_CACHED_LINE_BYTES = 128 << 10
+_CACHED_SLAB_BYTES = 1 << 20
+_SHORTEST_LINE = 1024
+_SHORTEST_SLAB = 16
+
+_MAX_RANK = 64
+
+
+def _along(axis: int, start: int, stop: int) -> tuple[slice, ...]:
+    return (*(slice(None),) * axis, slice(start, stop))
+
+
+def _convolved_axes(shape1: Sizes, shape2: Sizes, axes: int | Sequence[int] | None) -> Sizes:
+    """Those of `axes` that need a transform: along the others, convolving is broadcasting."""
+    every = range(len(shape1))
+    listed = every if axes is None else normalize_axis_tuple(axes, len(shape1), "axes")
+    if not listed:
+        raise ValueError("axes cannot be empty; None stands for all of them")
+    long_in_both = [axis for axis in every if shape1[axis] > 1 and shape2[axis] > 1]
+    if any(shape1[axis] != shape2[axis] for axis in long_in_both if axis not in listed):
+        raise ValueError(
+            f"incompatible shapes for in1 and in2: {shape1} and {shape2} "
+            "must broadcast along the axes that are not convolved"
+        )
+    return tuple(axis for axis in long_in_both if axis in listed)
+
+
+def _window(shape1: Sizes, shape2: Sizes, axes: Sizes, mode: str) -> tuple[list[int], list[int]]:
+    """Where the result starts within the full convolution, and its shape."""
+    starts, shape = [], []
+    for axis, (n, m) in enumerate(zip(shape1, shape2, strict=True)):
+        count = full = n + m - 1 if axis in axes else max(n, m)
+        if mode == "same":
+            count = n
+        elif mode == "valid" and axis in axes:
+            count = abs(n - m) + 1
+        starts.append((full - count) // 2)
+        shape.append(count)
+    excess = [shape1[axis] - shape2[axis] for axis in axes]
+    if mode == "valid" and excess and min(excess) < 0 < max(excess):
+        raise ValueError(
+            'for mode "valid", one input must be at least as large as the other '
+            f"along every convolved axis, unlike {shape1} and {shape2}"
+        )
+    return starts, shape
+
+
+def _trimmed(a: Array, other: Array, starts: list[int], shape: list[int]) -> Array:
+    """The part of `a` that reaches the window. Makes `starts` relative to that part."""
+    for axis, count in enumerate(shape):
+        skipped = max(0, starts[axis] - other.shape[axis] + 1)
+        if skipped or starts[axis] + count < a.shape[axis]:
+            a = a[_along(axis, skipped, starts[axis] + count)]
+            starts[axis] -= skipped
+    return a
+
+
+def _floating_type(a: Array) -> np.dtype[Any]:
+    if a.dtype.kind not in "biufc":
+        raise TypeError(f"cannot convolve an array of dtype {a.dtype}; it must hold numbers")
+    return np.promote_types(a.dtype, np.float32 if a.dtype.kind in "fc" else np.float64)
+
+
+@functools.lru_cache
+def _block_length(whole: int, count: int, taps: int, across: int, lines: int, size: int) -> int:
+    """The cheapest length to filter at, for `count` results along an axis: `whole`, or a block's.
+
+    The other convolved axes hold `across` points of `size` bytes, and the batch `lines` of those.
+    """
+    cached_bytes = _CACHED_LINE_BYTES if across == 1 else _CACHED_SLAB_BYTES
+
+    def cost(length: int, blocks: int) -> float:
+        points = length * across
+        each = points * (math.log2(points) + _LOAD_AND_STORE)
+        each *= _BEYOND_CACHE if points * size > cached_bytes else 1
+        return each * (blocks * lines + 0.5)  # the half is the kernel's transform
+
+    costs = {whole: cost(whole, 1)}
+    length = _SHORTEST_LINE if across == 1 else _SHORTEST_SLAB
+    while length < whole:
+        if length >= 2 * taps:
+            costs[length] = cost(length, -(-count // (length - taps + 1))) + _CALLS_FOR_BLOCKS
+        length *= 2
+    return min(costs, key=costs.__getitem__)
+
+
+def _response(
+    kernel: Array, dtype: np.dtype[Any], axes: Sizes, lengths: list[int], rolls: list[int]
+) -> Array:
+    """The spectrum of the kernel, padded and rolled back. Each axis grows only when its turn comes."""
+    spectrum = np.asarray(kernel, dtype if kernel.dtype.kind == "c" else np.finfo(dtype).dtype)
+    kind = _core.COMPLEX if dtype.kind == "c" else _core.REAL_TO_HALF
+    for axis, length in zip(axes[::-1], lengths[::-1], strict=True):
+        out = None
+        if roll := rolls[axis]:
+            shape, taps = list(spectrum.shape), spectrum.shape[axis]
+            shape[axis] = length
+            rolled = _core.empty(shape, spectrum.dtype)
+            rolled[_along(axis, 0, taps - roll)] = spectrum[_along(axis, roll, taps)]
+            rolled[_along(axis, taps - roll, length - roll)] = 0
+            rolled[_along(axis, length - roll, length)] = spectrum[_along(axis, 0, roll)]
+            spectrum, out = rolled, rolled if rolled.dtype.kind == "c" else None
+        spectrum = _core.transform_axis(kind, False, spectrum, length, axis, None, out)
+        kind = _core.COMPLEX
+    return spectrum
+
+
+def _blocks(a: Array, axis: int, first: int, length: int, step: int, count: int) -> Array:
+    """A view with a new first axis, of `count` pieces of `axis` that start `step` apart."""
+    piece = a[_along(axis, first, first + length)]
+    return as_strided(piece, (count, *piece.shape), (step * a.strides[axis], *a.strides))
+
+
+def _overlap_save(
+    signal: Array, response: Array, lengths: Sizes, axes: Sizes, step: int, lead: int, out: Array
+) -> None:
+    """Filter in blocks along the first of `axes`, each of which gives `step` results.
+
+    The first block starts `lead` values before the signal does, and `lead` is less than `step`.
+    """
+    axis, length = axes[0], lengths[0]
+    done = 0
+    if lead:
+        start = signal[_along(axis, 0, length - lead)]
+        padded = np.zeros((*start.shape[:axis], length, *start.shape[axis + 1 :]), start.dtype)
+        padded[_along(axis, lead, lead + start.shape[axis])] = start
+        _core.filter_cropped(padded, response, lengths, axes, out[_along(axis, 0, step)])
+        done = step
+    inside = (signal.shape[axis] - (done - lead) - length) // step + 1
+    count = min(inside, (out.shape[axis] - done) // step)
+    if count > 0:
+        _core.filter_cropped(
+            _blocks(signal, axis, done - lead, length, step, count),
+            response,
+            lengths,
+            tuple(each + 1 for each in axes),
+            _blocks(out, axis, done, step, step, count),
+        )
+        done += count * step
+    for first in range(done, out.shape[axis], step):  # these reach past the signal's end
+        end = signal[_along(axis, first - lead, first - lead + length)]
+        _core.filter_cropped(end, response, lengths, axes, out[_along(axis, first, first + step)])
+
+
+def _convolve(signal: Array, kernel: Array, axes: Sizes, starts: list[int], out: Array) -> None:
+    real = out.dtype.kind != "c"
+    lengths = []
+    for axis in axes:  # what wraps around must miss the window
+        full = signal.shape[axis] + kernel.shape[axis] - 1
+        least = max(full - starts[axis], starts[axis] + out.shape[axis])
+        lengths.append(next_fast_len(least, real and axis == axes[-1]))
+
+    axis, taps = axes[0], kernel.shape[axes[0]]
+    lines = out.size // math.prod(out.shape[each] for each in axes)
+    across = math.prod(lengths[1:])
+    block = _block_length(lengths[0], out.shape[axis], taps, across, lines, out.itemsize)
+    if block == lengths[0] or out.ndim == _MAX_RANK:
+        response = _response(kernel, out.dtype, axes, lengths, starts)
+        _core.filter_cropped(signal, response, tuple(lengths), axes, out)
+    else:
+        lead = taps - 1 - starts[axis]
+        lengths[0], starts[axis] = block, taps - 1
+        response = _response(kernel, out.dtype, axes, lengths, starts)
+        _overlap_save(signal, response, tuple(lengths), axes, block - taps + 1, lead, out)
+
+
+def fftconvolve(
+    in1: ArrayLike,
+    in2: ArrayLike,
+    mode: Literal["full", "same", "valid"] = "full",
+    axes: int | Sequence[int] | None = None,
+) -> NDArray[Any]:
+    """Linear convolution of two arrays, as `scipy.signal.fftconvolve`.
+
+    Where one is much shorter than the other, it works in blocks by itself.
+
+    Parameters
+    ----------
+    in1, in2 : array_like
+        Host arrays with the same number of dimensions. Integers count as float64.
+    mode : {"full", "same", "valid"}
+        The whole convolution, its centre in the shape of `in1`, or only the values for which one
+        input lies wholly inside the other.
+    axes : int or sequence of int, optional
+        The axes to convolve, by default all. Along the others the inputs broadcast.
+    """
+    if mode not in ("full", "same", "valid"):
+        raise ValueError(f'mode must be "full", "same" or "valid", not {mode!r}')
+    if is_on_device(in1) or is_on_device(in2):
+        raise TypeError(
+            "fftconvolve takes host arrays only. To convolve on a GPU, give spectral_filter "
+            "the kernel's transform as its response, and padded lengths as `s`."
+        )
+    a, b = np.asarray(in1), np.asarray(in2)
+    if a.ndim != b.ndim:
+        raise ValueError(
+            f"in1 and in2 should have the same dimensionality, not shapes {a.shape} and {b.shape}"
+        )
+    dtype = np.promote_types(_floating_type(a), _floating_type(b))
+    if a.size == 0 or b.size == 0:
+        return np.empty(0)
+    convolved = _convolved_axes(a.shape, b.shape, axes) if a.ndim else ()
+    starts, shape = _window(a.shape, b.shape, convolved, mode)
+    a = _trimmed(a, b, starts, shape)
+    b = _trimmed(b, a, starts, shape)
+    if not convolved:
+        product: Array = a * b
+        return product
+    if math.prod(a.shape[axis] for axis in convolved) < math.prod(
+        b.shape[axis] for axis in convolved
+    ):
+        a, b = b, a
+    result = _core.empty(shape, dtype)
+    _convolve(a, b, convolved, starts, result)
+    return result
+
+
+fftconvolve.__module__ = "fftmod"
