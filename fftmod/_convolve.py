@@ -121,7 +121,7 @@ def _block_length(whole: int, count: int, taps: int, across: int, lines: int, si
 def _response(
     kernel: Array, dtype: np.dtype[Any], axes: Sizes, lengths: list[int], rolls: list[int]
 ) -> Array:
-    """The spectrum of the kernel, padded and rolled back. Each axis grows only when its turn comes."""
+    """The spectrum of the kernel, padded and rolled back. Each axis grows only in its turn."""
     spectrum = np.asarray(kernel, dtype if kernel.dtype.kind == "c" else np.finfo(dtype).dtype)
     kind = _core.COMPLEX if dtype.kind == "c" else _core.REAL_TO_HALF
     for axis, length in zip(axes[::-1], lengths[::-1], strict=True):

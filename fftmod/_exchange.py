@@ -44,7 +44,7 @@ class Marker:
 class Exchange:
     """What _core_operands.c calls back while it works on the arrays that `borrow` gave it."""
 
-    __slots__ = ("a", "gpu", "library", "out", "other_streams", "stream", "to_hold", "views")
+    __slots__ = ("a", "gpu", "library", "other_streams", "out", "stream", "to_hold", "views")
 
     a: Any
     out: Any

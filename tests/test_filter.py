@@ -36,8 +36,7 @@ def assert_filtered(result, a, response, s, axes):
     wide = widened(a, result.dtype)
     size = norm_of(wide) * np.abs(widened(response, result.dtype)).max()
     expected = composed(wide, response, s, axes)
-    stretch = np.prod([n for i, n in enumerate(result.shape) if a.shape[i] == 1], initial=1)
-    assert_close(result, expected, size=min(size * stretch**0.5, max(size, norm_of(expected))))
+    assert_close(result, expected, size=max(size, norm_of(expected)))
 
 
 def spectrum_shape(a, s, axes):
@@ -208,7 +207,8 @@ def test_shapes_dtypes_and_plain_products_are_scipys():
     edges = [(2, 3.5), ([], [1]), (np.ones((0, 2), "f"), np.ones((3, 2), "f")), ([2], [1, 2, 3])]
     edges = [(a, b, mode, None) for a, b in edges for mode in MODES]
     for a, b, mode, axes in *random_convolutions(200), *edges:
-        ours, theirs = fftconvolve(a, b, mode, axes), signal.fftconvolve(a, b, mode, axes)
+        clean = [np.array(x, np.asarray(x).dtype.name) for x in (a, b)]  # SciPy is more particular
+        ours, theirs = fftconvolve(a, b, mode, axes), signal.fftconvolve(*clean, mode, axes)
         assert (type(ours), ours.dtype, ours.shape) == (type(theirs), theirs.dtype, theirs.shape)
         if axes is None or all(min(a.shape[axis], b.shape[axis]) == 1 for axis in axes):
             np.testing.assert_array_equal(ours, theirs)

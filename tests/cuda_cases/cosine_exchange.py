@@ -1,12 +1,13 @@
 """Cosine transforms and filters of each library's arrays, on its stream. Needs two devices."""
 
+import pytest
 import scipy.fft
 from exchange import VALUES, every_producer, on_a_stream_and_leaving_nothing_behind  # noqa: F401
 from fake_cuda import control
-from producers import RESULT_TYPES, CuPyArray, stream_named
-from support import assert_close
+from producers import RESULT_TYPES, CuPyArray, Tensor, WithInterface, stream_named
+from support import assert_close, random_array
 
-from fftmod import _core, scipy_fft, spectral_filter
+from fftmod import _core, fftconvolve, plan, scipy_fft, spectral_filter
 
 
 @every_producer
@@ -37,3 +38,34 @@ def test_a_captured_filter_replays():
             spectral_filter(a, response, out=out)
         graph.launch(stream)
     assert_close(out.get(), scipy.fft.ifftn(scipy.fft.fftn(values) * values))
+
+
+@every_producer
+@pytest.mark.parametrize("source", [CuPyArray, Tensor, WithInterface])
+def test_a_response_may_be_of_another_library_stream_and_precision(producer, source):
+    values, gains = random_array((4, 6), "F"), random_array(6, "d")
+    spectral_filter(producer.like(values), source.like(gains))  # planning would wait
+    stream = stream_named("other") if source is WithInterface else None
+    result = spectral_filter(producer.like(values), source.like(gains, stream=stream))
+    assert type(result) is RESULT_TYPES[producer]
+    assert_close(result.get(), scipy.fft.ifftn(scipy.fft.fftn(values.astype("D")) * gains))
+
+
+def test_a_planned_filter_honours_the_conjugate_bit_of_its_response():
+    values = random_array((4, 6), "D")
+    a, response = Tensor.like(values), Tensor.like(values)
+    response.conjugated = True
+    result = plan("spectral_filter", a, response=response)(a)
+    assert_close(result.get(), scipy.fft.ifftn(scipy.fft.fftn(values) * values.conj()))
+
+
+def test_a_response_must_be_where_the_input_is():
+    a = CuPyArray.like(VALUES)
+    with pytest.raises(TypeError, match="the input is a device array and the response is not"):
+        spectral_filter(a, 2.0)
+    with pytest.raises(TypeError, match="the response is a device array and the input is not"):
+        spectral_filter(VALUES, a)
+    with pytest.raises(ValueError, match="the response is on GPU 1"):
+        spectral_filter(a, CuPyArray.like(VALUES, 1))
+    with pytest.raises(TypeError, match="host arrays only"):
+        fftconvolve(a, a)
