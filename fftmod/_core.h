@@ -100,6 +100,11 @@ extern PyType_Spec plan_spec;
 bool is_blank_plan(core_state *state, PyObject *object);
 PyObject *plan_record(core_state *state, const fftmod_request *request);
 
+/* _core_adjoint.c. Applies the adjoint of a request to its operand, which is numeric and has the
+ * shape of the request's result. The answer has `shape` and `type`, and is for operands_close. */
+PyObject *apply_adjoint(core_state *state, const fftmod_request *forward, const npy_intp *shape,
+                        fftmod_type type);
+
 /* _core_function.c: the type of the public functions. */
 extern PyType_Spec function_spec;
 
@@ -124,10 +129,14 @@ PyObject *operands_close(core_state *state, fftmod_operands *operands, PyObject 
 /* A dense array beside the operands, its axes in the same order in memory as those of `like`. */
 PyArrayObject *operands_allocate(core_state *state, const fftmod_operands *operands,
                                  PyArrayObject *like, const npy_intp *shape, PyArray_Descr *dtype);
-int operands_zero(core_state *state, const fftmod_operands *operands, PyArrayObject *dense);
+int operands_zero(core_state *state, const fftmod_operands *operands, PyArrayObject *array);
 /* Casts and broadcasts. On a GPU the two must not overlap. */
 int operands_copy(core_state *state, const fftmod_operands *operands, PyArrayObject *to,
                   PyArrayObject *from);
+/* Casts to the complex `to`, times 2^exponent. The two have one shape, are not empty, and are the
+ * same elements or lie apart. */
+int operands_scale(core_state *state, const fftmod_operands *operands, PyArrayObject *to,
+                   PyArrayObject *from, int exponent);
 /* A copy of the input, which is on a GPU, with each axis rolled by less than its length. */
 PyArrayObject *operands_roll(core_state *state, const fftmod_operands *operands,
                              const size_t *rolls);

@@ -303,14 +303,13 @@ static int queue_copy(core_state *state, const fftmod_operands *operands,
     return raise_status(state, status);
 }
 
-int operands_zero(core_state *state, const fftmod_operands *operands, PyArrayObject *dense)
+int operands_zero(core_state *state, const fftmod_operands *operands, PyArrayObject *array)
 {
     if (operands->gpu == ON_HOST) {
-        memset(PyArray_DATA(dense), 0, PyArray_NBYTES(dense));
-        return 0;
+        return PyArray_FillWithScalar(array, Py_False);
     }
     gpu_copy_request copy;
-    describe_copy(dense, NULL, &copy);
+    describe_copy(array, NULL, &copy);
     return queue_copy(state, operands, &copy);
 }
 
@@ -357,4 +356,69 @@ PyArrayObject *operands_roll(core_state *state, const fftmod_operands *operands,
         Py_CLEAR(result);
     }
     return result;
+}
+
+/* Multiplies both parts of `count` complex numbers, which need not be aligned. */
+#define SCALE_LINE(real)                                                                           \
+    for (npy_intp i = 0; i < count; i++) {                                                         \
+        real parts[2];                                                                             \
+        memcpy(parts, from + i * from_stride, sizeof parts);                                       \
+        parts[0] *= factor;                                                                        \
+        parts[1] *= factor;                                                                        \
+        memcpy(to + i * to_stride, parts, sizeof parts);                                           \
+    }
+
+static void scale_line(int type, char *to, npy_intp to_stride, const char *from,
+                       npy_intp from_stride, npy_intp count, float factor)
+{
+    if (type == NPY_CFLOAT) {
+        SCALE_LINE(float)
+    } else if (type == NPY_CDOUBLE) {
+        SCALE_LINE(double)
+    } else {
+        SCALE_LINE(long double)
+    }
+}
+
+static int scale_on_host(PyArrayObject *to, PyArrayObject *from, float factor)
+{
+    bool casts = !PyArray_EquivArrTypes(to, from);
+    if (casts && PyArray_CopyInto(to, from) < 0) {
+        return -1;
+    }
+    PyArrayObject *arrays[] = {to, casts ? to : from};
+    npy_uint32 flags[] = {NPY_ITER_WRITEONLY, NPY_ITER_READONLY};
+    NpyIter *lines = NpyIter_MultiNew(2, arrays, NPY_ITER_EXTERNAL_LOOP, NPY_KEEPORDER,
+                                      NPY_NO_CASTING, flags, NULL);
+    if (lines == NULL) {
+        return -1;
+    }
+    NpyIter_IterNextFunc *next = NpyIter_GetIterNext(lines, NULL);
+    if (next != NULL) {
+        char **data = NpyIter_GetDataPtrArray(lines);
+        const npy_intp *strides = NpyIter_GetInnerStrideArray(lines);
+        npy_intp count = *NpyIter_GetInnerLoopSizePtr(lines);
+        NPY_BEGIN_THREADS_DEF
+        NPY_BEGIN_THREADS_THRESHOLDED(PyArray_SIZE(to))
+        do {
+            scale_line(PyArray_TYPE(to), data[0], strides[0], data[1], strides[1], count, factor);
+        } while (next(lines));
+        NPY_END_THREADS
+    }
+    return NpyIter_Deallocate(lines) == NPY_SUCCEED && next != NULL ? 0 : -1;
+}
+
+int operands_scale(core_state *state, const fftmod_operands *operands, PyArrayObject *to,
+                   PyArrayObject *from, int exponent)
+{
+    if (operands->gpu == ON_HOST) {
+        return scale_on_host(to, from, ldexpf(1, exponent));
+    }
+    gpu_copy_request copy;
+    describe_copy(to, from, &copy);
+    copy.item_size = 0;
+    copy.in_type = element_type(from);
+    copy.out_type = element_type(to);
+    copy.exponent = (int8_t)exponent;
+    return queue_copy(state, operands, &copy);
 }

@@ -5,19 +5,45 @@
 typedef struct {
     PyObject_HEAD PyObject *module; /* NULL while blank */
     fftmod_request request;
-    plan_keeper keeper;
+    plan_keeper keeper, adjoint_keeper;
     int rehearsed;      /* how many of the keeper's plans are those of the example */
     PyObject *response; /* a filter's, as it was given; otherwise NULL */
     PyArray_Descr *dtype;
+    int adjoint_type; /* an fftmod_type, or NOT_NUMERIC */
     int gpu;
     int ndim;
-    npy_intp shape[NPY_MAXDIMS];
+    npy_intp shape[NPY_MAXDIMS], result_shape[NPY_MAXDIMS];
 } plan_object;
 
 bool is_blank_plan(core_state *state, PyObject *object)
 {
     return object != Py_None && PyObject_TypeCheck(object, (PyTypeObject *)state->plan_type) &&
            ((plan_object *)object)->dtype == NULL;
+}
+
+static const fftmod_backend *backend_of(plan_object *plan)
+{
+    const cached_plan *first = atomic_load(&plan->keeper.plans[0]);
+    fftmod_backend_id idle = plan->gpu == ON_HOST ? BACKEND_CPU : BACKEND_CUDA;
+    return first != NULL ? first->backend : backend_by_id(idle);
+}
+
+/* `result` is that of the rehearsal. */
+static void prepare_adjoint(plan_object *plan, PyArrayObject *result)
+{
+    for (int axis = 0; axis < plan->ndim; axis++) {
+        plan->result_shape[axis] = PyArray_DIM(result, axis);
+    }
+    plan->adjoint_type = element_type(result);
+    if (plan->adjoint_type != NOT_NUMERIC) {
+        fftmod_precision precision = precision_for(plan->adjoint_type);
+        plan->adjoint_type = (int)(PyDataType_ISCOMPLEX(plan->dtype) ? complex_type(precision)
+                                                                     : real_type(precision));
+    }
+    plan->adjoint_keeper.options = plan->keeper.options;
+    if (backend_of(plan) == backend_by_id(BACKEND_CPU)) {
+        plan->adjoint_keeper.options.backend = CHOICE_CPU;
+    }
 }
 
 PyObject *plan_record(core_state *state, const fftmod_request *request)
@@ -51,10 +77,11 @@ PyObject *plan_record(core_state *state, const fftmod_request *request)
     if (unwritten == NULL) {
         return NULL;
     }
-    Py_DECREF(unwritten);
     while (plan->rehearsed < KEEPER_PLACES && plan->keeper.plans[plan->rehearsed] != NULL) {
         plan->rehearsed++;
     }
+    prepare_adjoint(plan, (PyArrayObject *)unwritten);
+    Py_DECREF(unwritten);
     plan->module = Py_NewRef(state->module);
     Py_RETURN_NONE;
 }
@@ -88,6 +115,21 @@ static PyObject *plan_operand(PyObject *self, PyObject *Py_UNUSED(ignored))
                : describe_operand(plan->ndim, plan->shape, plan->dtype, plan->gpu);
 }
 
+/* Takes over `expected`, which may be NULL. The format is given it, and then the actual operand. */
+static int refuse_operand(const char *format, PyObject *expected, const fftmod_operands *operands)
+{
+    PyArrayObject *in = operands->in;
+    PyObject *actual = expected == NULL ? NULL
+                                        : describe_operand(PyArray_NDIM(in), PyArray_DIMS(in),
+                                                           PyArray_DESCR(in), operands->gpu);
+    if (actual != NULL) {
+        PyErr_Format(PyExc_ValueError, format, expected, actual);
+    }
+    Py_XDECREF(actual);
+    Py_XDECREF(expected);
+    return -1;
+}
+
 static int check_match(plan_object *plan, const fftmod_operands *operands)
 {
     PyArrayObject *in = operands->in;
@@ -96,16 +138,8 @@ static int check_match(plan_object *plan, const fftmod_operands *operands)
         PyArray_EquivTypenums(PyArray_TYPE(in), plan->dtype->type_num)) {
         return 0;
     }
-    PyObject *expected = plan_operand((PyObject *)plan, NULL);
-    PyObject *actual = expected == NULL ? NULL
-                                        : describe_operand(PyArray_NDIM(in), PyArray_DIMS(in),
-                                                           PyArray_DESCR(in), operands->gpu);
-    if (actual != NULL) {
-        PyErr_Format(PyExc_ValueError, "this plan is for an array of %U, not %U", expected, actual);
-    }
-    Py_XDECREF(actual);
-    Py_XDECREF(expected);
-    return -1;
+    return refuse_operand("this plan is for an array of %U, not %U",
+                          plan_operand((PyObject *)plan, NULL), operands);
 }
 
 static PyObject *plan_call(PyObject *self, PyObject *args, PyObject *keywords)
@@ -127,15 +161,48 @@ static PyObject *plan_call(PyObject *self, PyObject *args, PyObject *keywords)
     return operands_close(state, &operands, result);
 }
 
+static int check_adjoint_operand(plan_object *plan, const fftmod_operands *operands)
+{
+    PyArrayObject *g = operands->in;
+    if (plan->adjoint_type == NOT_NUMERIC || element_type(g) == NOT_NUMERIC) {
+        PyErr_Format(PyExc_TypeError, "an adjoint needs numbers, not dtype %S",
+                     plan->adjoint_type == NOT_NUMERIC ? plan->dtype : PyArray_DESCR(g));
+        return -1;
+    }
+    const npy_intp *shape = plan->result_shape;
+    if (operands->gpu == plan->gpu && PyArray_NDIM(g) == plan->ndim &&
+        PyArray_CompareLists(PyArray_DIMS(g), shape, plan->ndim)) {
+        return 0;
+    }
+    return refuse_operand("the adjoint takes an array like this plan's result, of %U, not %U",
+                          describe_operand(plan->ndim, shape, PyArray_DESCR(g), plan->gpu),
+                          operands);
+}
+
+static PyObject *plan_adjoint(PyObject *self, PyObject *g)
+{
+    plan_object *plan = (plan_object *)self;
+    core_state *state = state_of(plan);
+    fftmod_operands operands;
+    if (state == NULL || operands_open_with(state, g, plan->response, Py_None, &operands) < 0) {
+        return NULL;
+    }
+    fftmod_request request = plan->request;
+    request.operands = &operands;
+    request.keeper = &plan->adjoint_keeper;
+    PyObject *result = check_adjoint_operand(plan, &operands) < 0
+                           ? NULL
+                           : apply_adjoint(state, &request, plan->shape, plan->adjoint_type);
+    return operands_close(state, &operands, result);
+}
+
 static PyObject *plan_backend(PyObject *self, void *Py_UNUSED(closure))
 {
     plan_object *plan = (plan_object *)self;
     if (state_of(plan) == NULL) {
         return NULL;
     }
-    const cached_plan *first = atomic_load(&plan->keeper.plans[0]);
-    fftmod_backend_id idle = plan->gpu == ON_HOST ? BACKEND_CPU : BACKEND_CUDA;
-    return PyUnicode_FromString((first != NULL ? first->backend : backend_by_id(idle))->name);
+    return PyUnicode_FromString(backend_of(plan)->name);
 }
 
 static PyObject *plan_reason(PyObject *self, PyObject *Py_UNUSED(ignored))
@@ -165,6 +232,7 @@ static void plan_dealloc(PyObject *self)
     PyTypeObject *type = Py_TYPE(self);
     PyThreadState *thread = PyEval_SaveThread(); /* destroying a plan can wait for a GPU */
     keeper_release(&plan->keeper);
+    keeper_release(&plan->adjoint_keeper);
     PyEval_RestoreThread(thread);
     PyMem_Free((void *)plan->request.steps);
     Py_XDECREF(plan->response);
@@ -175,6 +243,7 @@ static void plan_dealloc(PyObject *self)
 }
 
 static PyMethodDef plan_methods[] = {
+    {"_adjoint", plan_adjoint, METH_O, NULL},
     {"_operand", plan_operand, METH_NOARGS, NULL},
     {"_reason", plan_reason, METH_NOARGS, NULL},
     {"_steps", plan_steps, METH_NOARGS, NULL},

@@ -23,6 +23,14 @@ class Plan(_core.Plan):
     __slots__ = ("_name",)
     _name: str
 
+    def adjoint(self, g: Any) -> Any:
+        """Apply the adjoint under the real inner product: Re<plan(a), g> = Re<a, plan.adjoint(g)>.
+
+        `g` has the shape and device of the plan's result. The answer has the shape of its input,
+        in the plan's precision, and is real if that input is.
+        """
+        return self._adjoint(g)
+
     def __repr__(self) -> str:
         return f"<fftmod.Plan for {self._name} of {self._operand()} on {self.backend}>"
 

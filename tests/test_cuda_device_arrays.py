@@ -13,6 +13,10 @@ def test_cases_pass_on_the_double():
     python_on_double("-m", "pytest", "-q", "-x", *paths, FAKE_CUDA_DEVICES="2")
 
 
+def test_adjoints_of_device_arrays_pass_on_the_double():
+    python_on_double("-m", "pytest", "-q", "-x", str(TESTS / "cuda_cases" / "adjoints.py"))
+
+
 def test_random_interfaces_and_capsules_are_read_or_refused():
     python_on_double("-m", "pytest", "-q", "-x", str(TESTS / "cuda_cases" / "interfaces.py"))
 

@@ -31,6 +31,10 @@ def test_the_examples_run(page):
     run_python("-W", "error", "-c", examples_in(page))
 
 
+def test_the_examples_of_adjoints_run():
+    run_python("-W", "error", "-c", examples_in("docs/adjoints.md"))
+
+
 def test_the_examples_for_migrating_run():
     python_on_double("-W", "error", "-c", examples_in("docs/migrating.md"))
 

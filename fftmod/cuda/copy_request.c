@@ -1,4 +1,6 @@
 /* Turns a general strided copy into one launch of the kernel. */
+#include <math.h>
+
 #include "cuda/copy.h"
 #include "cuda/layout.h"
 
@@ -44,8 +46,8 @@ fftmod_status copy_step_for(const gpu_copy_request *request, copy_step *step,
     *step = (copy_step){.scale = 1};
     *precision = PRECISION_FLOAT;
     size_t item_size = request->item_size;
-    bool unchanged =
-        request->in_type == request->out_type && !request->conjugate && !request->negate;
+    bool unchanged = request->in_type == request->out_type && !request->conjugate &&
+                     !request->negate && request->exponent == 0;
     if (item_size == 0 && (unchanged || request->in == 0)) {
         item_size = type_size(request->out_type);
     }
@@ -65,7 +67,7 @@ fftmod_status copy_step_for(const gpu_copy_request *request, copy_step *step,
     } else {
         step->in_type = request->in_type;
         step->out_type = request->out_type;
-        step->scale = request->negate ? -1 : 1;
+        step->scale = ldexp(request->negate ? -1 : 1, request->exponent);
         step->conjugate = request->conjugate;
         *precision = fits_float(request->in_type) ? PRECISION_FLOAT : PRECISION_DOUBLE;
     }

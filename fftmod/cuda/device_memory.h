@@ -50,16 +50,18 @@ typedef struct {
     ptrdiff_t out_stride; /* bytes; may be negative */
 } gpu_copy_dimension;
 
-/* Nothing need be aligned, and the arrays must not overlap. The rank or a length may be 0. */
+/* Nothing need be aligned. The arrays must not overlap, unless they are the same elements and
+ * nothing rolls. The rank or a length may be 0. */
 typedef struct {
     uintptr_t in; /* 0 fills the output with zeros */
     uintptr_t out;
 
-    /* If not 0, items of this many bytes are moved bit for bit, and the next four are ignored. */
+    /* If not 0, items of this many bytes are moved bit for bit, and the next five are ignored. */
     size_t item_size;
     fftmod_type in_type;  /* any but long double */
     fftmod_type out_type; /* half, float or double, or complex; a real one takes the real part */
     bool conjugate, negate;
+    int8_t exponent; /* of a power of two to multiply by */
 
     int rank;
     gpu_copy_dimension dims[PROBLEM_MAX_RANK];

@@ -4,7 +4,7 @@ import ctypes
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from ctypes import byref, c_bool, c_int, c_size_t, c_ssize_t, c_void_p
+from ctypes import byref, c_bool, c_int, c_int8, c_size_t, c_ssize_t, c_void_p
 
 import numpy as np
 import pytest
@@ -22,6 +22,7 @@ class CopyRequest(ctypes.Structure):
         *[(name, c_size_t) for name in ("source", "target", "item_size")],
         *[(name, c_int) for name in ("in_type", "out_type")],
         *[(name, c_bool) for name in ("conjugate", "negate")],
+        ("exponent", c_int8),
         ("rank", c_int),
         ("dims", c_ssize_t * 4 * 64),
     )

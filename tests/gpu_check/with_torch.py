@@ -1,5 +1,8 @@
 """Real PyTorch tensors."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -80,3 +83,9 @@ class TestTorch(StreamTests):
             assert "captur" in refusal
             fftmod.ifft2(doubled, out=out)
         assert_close(self.download(out), 2 * exact("ifft2", values))
+
+
+def test_the_manuals_autograd_function_passes_gradcheck():
+    page = (Path(__file__).parents[2] / "docs/adjoints.md").read_text("utf-8")
+    (example,) = re.findall(r"```py\n(.*?)```", page, re.DOTALL)
+    exec(example, {"fftmod": fftmod})
