@@ -220,8 +220,7 @@ static fftmod_status finish(draft *d)
                      task->fills  ? SYMMETRY_FILL
                      : real_edges ? SYMMETRY_REPAIR
                                   : SYMMETRY_NONE));
-        d->schedule.steps[task->part == FROM_PRODUCT ? 0 : d->schedule.step_count - 1].copy.scale =
-            scale;
+        last_copy(d)->scale = scale;
         last_copy(d)->conjugate = conjugate;
         return FFTMOD_OK;
     }
@@ -401,5 +400,9 @@ fftmod_status schedule_add_fourier(device_schedule *schedule, const fftmod_probl
         return FFTMOD_OK;
     }
     make_outline(problem, aligned, FROM_PRODUCT, &task);
-    return add_best_route(schedule, &task, &data);
+    task.problem.scaling = SCALE_NONE; /* the scale joins the product, even if a copy follows */
+    int product = schedule->step_count;
+    TRY(add_best_route(schedule, &task, &data));
+    schedule->steps[product].copy.scale = (double)problem_scale(problem);
+    return FFTMOD_OK;
 }
