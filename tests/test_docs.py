@@ -25,14 +25,11 @@ def examples_in(page):
         "docs/scipy.md",
         "docs/dask.md",
         "docs/filtering.md",
+        "docs/adjoints.md",
     ],
 )
 def test_the_examples_run(page):
     run_python("-W", "error", "-c", examples_in(page))
-
-
-def test_the_examples_of_adjoints_run():
-    run_python("-W", "error", "-c", examples_in("docs/adjoints.md"))
 
 
 def test_the_examples_for_migrating_run():
