@@ -164,6 +164,13 @@ def _filters() -> Iterator[_Case]:
             yield _Case("spectral_filter", _SHAPE, dtype, {}, layout, out, second=response)
 
 
+def _convolutions() -> Iterator[_Case]:
+    for dtype, mode in product(("float32", "complex128"), ("full", "same", "valid")):
+        yield _Case("fftconvolve", (6, 11), dtype, {"mode": mode}, second=((4, 6), dtype))
+    for dtype in ("float32", "complex128"):  # long enough to go in overlapping blocks
+        yield _Case("fftconvolve", (50_000,), dtype, {"mode": "same"}, second=((31,), dtype))
+
+
 _GROUPS: dict[str, Callable[[], Iterator[_Case]]] = {
     "transforms and norms": _transforms,
     "axes, padding, cropping": _axes_and_lengths,
@@ -172,6 +179,7 @@ _GROUPS: dict[str, Callable[[], Iterator[_Case]]] = {
     "shifts": _shifts,
     "cosines and sines": _cosines_and_sines,
     "filters": _filters,
+    "convolutions": _convolutions,
     "long and prime lengths": _long_and_prime_lengths,
     "non-Hermitian spectra": _spectra_that_are_not_hermitian,
     "NaN in one row": _nan_in_one_row,
@@ -286,6 +294,8 @@ def _check_device(device: int) -> tuple[int, int]:
     for (title, group), place in product(_GROUPS.items(), ("host", "device")):
         if group is _shifts and place == "host":
             continue  # they never leave the host
+        if group is _convolutions and place == "device":
+            continue  # fftconvolve takes host arrays only
         start, cases = time.monotonic(), list(group())
         worst, failures = _run_group(cases, device if place == "device" else None)
         figures = len(cases), f"{worst:.3g}", f"{time.monotonic() - start:.1f}"

@@ -12,7 +12,7 @@ from test_cuda import TESTS, compile_library, python_on_double, script_on_double
 def test_check_passes_on_the_double():
     report = python_on_double("-m", "fftmod", "check")
     assert "cuFFT" in report
-    assert report.count(" ok\n") == 19
+    assert report.count(" ok\n") == 20
     assert "PASSED" in report
 
 
