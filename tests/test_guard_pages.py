@@ -105,6 +105,18 @@ def test_padded_reversed_and_strided(check, name, n):
             check(name, a.T, steps, n=n, axis=0)
 
 
+@pytest.mark.parametrize("name", ["dct", "dst"])
+@pytest.mark.parametrize("kind", [1, 2, 3, 4])
+def test_cosines_and_sines_read_only_their_input(isa, fences, name, kind):
+    function = getattr(pytest.importorskip("fftmod.scipy_fft"), name)
+    for shape, axis, n in ((19, 21), 1, 21), ((15, 17), 0, 32), ((3001,), 0, 3001), ((99,), 0, 999):
+        a = random_array(shape, "fd"[n % 2])
+        for at_end in False, True:
+            source = fences[0].array(a, at_end, (1,) * a.ndim)
+            source[...] = a
+            assert_same(function(source, kind, n, axis), function(a, kind, n, axis))
+
+
 @pytest.mark.parametrize("name", KINDS)
 def test_gathered_channels(check, name):
     for precision, shape in ("f", (4096, 2)), ("d", (777, 3)), ("f", (1001, 6)):

@@ -179,7 +179,7 @@ static double choose_response(const cpu_kernel *kernel, sweep *work, const nest_
 {
     response_side *side = &work->response;
     side->lane_stride = lanes->step[TRACK_RESPONSE];
-    side->lookahead = work->in.lookahead;
+    side->lookahead = 2 * work->in.lookahead; /* its rows go by faster */
     size_t stride =
         stride_magnitude(side->lane_stride + lanes->step[TRACK_POSITION] * side->stride);
     return stride <= complex_bytes(kernel)
@@ -211,7 +211,9 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
         moving += (double)rows * (i == 0 ? in_cost : out_cost);
     }
 
-    double per_point = choose_panel(kernel, work, draft->bytes);
+    /* A response is a third array with rows as far apart. */
+    double per_point =
+        choose_panel(kernel, work, draft->bytes) * (work->body == BODY_FILTER ? 2 : 1);
     per_point += (extras & (SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT)) != 0 ? FACTOR_COST : 0;
     per_point += choose_response(kernel, work, &draft->lanes);
     per_point += draft->mixes ? MIXING_COST : 0;

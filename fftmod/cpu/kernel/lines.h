@@ -74,21 +74,36 @@ static void copy_piece(const line_work *work, const line_piece *piece)
     }
 }
 
-static void multiply_piece(const line_work *work, const line_piece *piece)
+/* Returns where it stopped: with a usual form, that is before the last vector if it is not full. */
+INLINE size_t multiply_from(const line_work *work, line_piece piece, size_t i, gains_form form)
 {
     const value_format response = work->in;
     const value_format spectrum = work->out;
     ptrdiff_t in_stride = work->run.step[TRACK_IN];
     ptrdiff_t out_stride = work->run.step[TRACK_OUT];
-    for (size_t i = piece->start; i < piece->end; i += LANES) {
-        pace(piece->ahead, 1);
-        size_t count = smaller(LANES, piece->end - i);
-        char *bins = piece->out + (ptrdiff_t)i * out_stride;
-        cvec value = load_lanes(&spectrum, bins, out_stride, count);
-        value = times_response(value, &response, piece->in + (ptrdiff_t)i * in_stride, in_stride,
-                               count);
-        store_lanes(&spectrum, bins, out_stride, value, count);
+    bool any = form == GAINS_ANY;
+    for (; i + (any ? 1 : LANES) <= piece.end; i += LANES) {
+        pace(piece.ahead, 1);
+        size_t count = smaller(LANES, piece.end - i);
+        char *bins = piece.out + (ptrdiff_t)i * out_stride;
+        cvec x = any ? load_lanes(&spectrum, bins, out_stride, count) : load_columns(bins, LANES);
+        x = times_response(x, &response, piece.in + (ptrdiff_t)i * in_stride, in_stride, count,
+                           form);
+        any ? store_lanes(&spectrum, bins, out_stride, x, count) : store_columns(bins, x, LANES);
     }
+    return i;
+}
+
+static void multiply_piece(const line_work *work, const line_piece *piece)
+{
+    size_t i = piece->start;
+    if (work->run.step[TRACK_OUT] == COMPLEX_BYTES) {
+        gains_form form = form_of_gains(&work->in, work->run.step[TRACK_IN], LANES);
+        i = form == GAINS_COMPLEX ? multiply_from(work, *piece, i, GAINS_COMPLEX)
+            : form == GAINS_REAL  ? multiply_from(work, *piece, i, GAINS_REAL)
+                                  : i;
+    }
+    multiply_from(work, *piece, i, GAINS_ANY);
 }
 
 static void clear_imaginary(const line_work *work, const line_piece *piece)
