@@ -8,6 +8,7 @@ from __future__ import annotations
 import collections
 import functools
 import operator
+import re
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -85,6 +86,9 @@ class View:
 
 @functools.lru_cache
 def _dtype_named(typestr: str) -> Dtype:
+    # NumPy reads much more as a dtype, such as a control character for a type's number.
+    if not re.fullmatch(r"[<>|=][a-zA-Z][0-9]*(\[\w+\])?", typestr):
+        raise LookupError(f"typestr {typestr!r}")
     return check_dtype(np.dtype(typestr))
 
 

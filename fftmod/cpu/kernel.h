@@ -47,8 +47,8 @@ struct tile_plan {
     const tile_pass *passes;
     const void *scaled_twiddles; /* those of the last pass, times the scale of the result */
     const uint32_t *slots;       /* length + 1 entries; the last is `length` itself */
-    const uint32_t
-        *leaf_rows; /* each first-pass butterfly's first input, before negation; then 0 */
+    /* Each first-pass butterfly's first input, before negation; then 0. */
+    const uint32_t *leaf_rows;
 };
 
 /* How complex values lie in memory. Two reals of one line may pose as a complex value. */
@@ -181,10 +181,10 @@ typedef struct {
     size_t piece_length;
     value_format in, out;
     const mixing *mix;
-    size_t half; /* tangles: n/2 */
-    factor_tables
-        factors;       /* tangles: a row for each vector of the run, and for its last LANES bins */
+    size_t half;       /* tangles: n/2 */
     long double scale; /* tangles */
+    /* Tangles: a row for each vector of the run, and one for its last LANES bins. */
+    factor_tables factors;
 } line_work;
 
 typedef struct {

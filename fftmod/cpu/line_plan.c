@@ -37,20 +37,21 @@ static recipe sweep_recipe(const cpu_kernel *kernel, const line_task *task)
 recipe choose_recipe(const cpu_kernel *kernel, const line_task *task)
 {
     recipe best = sweep_recipe(kernel, task);
-    if (kind_is_filter(task->kind) || task->kind == KIND_REAL_TO_REAL || is_cropped(task)) {
-        keep_cheaper(&best, kind_is_filter(task->kind)        ? filter_recipe(kernel, task)
-                            : task->kind == KIND_REAL_TO_REAL ? trig_line_recipe(kernel, task)
-                                                              : crop_recipe(kernel, task));
-        return best;
-    }
-    if (task->kind != KIND_COMPLEX && task->length % 2 == 0) {
+    if (kind_is_filter(task->kind)) {
+        keep_cheaper(&best, filter_recipe(kernel, task));
+    } else if (task->kind == KIND_REAL_TO_REAL) {
+        keep_cheaper(&best, trig_line_recipe(kernel, task));
+    } else if (is_cropped(task)) {
+        keep_cheaper(&best, crop_recipe(kernel, task));
+    } else if (task->kind != KIND_COMPLEX && task->length % 2 == 0) {
         keep_cheaper(&best, even_real_recipe(kernel, task));
+        keep_cheaper(&best, gather_recipe(kernel, task));
     } else {
         keep_cheaper(&best, task->kind == KIND_COMPLEX ? split_recipe(kernel, task)
                                                        : odd_real_recipe(kernel, task));
         keep_cheaper(&best, chirp_recipe(kernel, task, best.cost));
+        keep_cheaper(&best, gather_recipe(kernel, task));
     }
-    keep_cheaper(&best, gather_recipe(kernel, task));
     return best;
 }
 
