@@ -23,9 +23,9 @@ typedef struct {
     fftmod_scaling scaling; /* which a cosine or sine transform has in place of `scale` */
     size_t length;
     line_layout in, out;
-    line_layout
-        response; /* of a filter: the stride is that of a bin, and a value is some bins on */
-    bool folded;  /* the response has only the lower half of those bins */
+    /* Of a filter. The stride is a bin's, and value j takes bin j * position_step. */
+    line_layout response;
+    bool folded; /* the response has only the lower half of those bins */
     loop_nest batch;
 } line_task;
 
