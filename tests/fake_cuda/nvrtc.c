@@ -112,7 +112,13 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *con
             TRY(prepend_definition(program, options[i] + 2));
         }
     }
-    return REAL(nvrtcCompileProgram)(program->real, count, options);
+    /* The image never runs, so it need not be optimised, which takes three quarters of the time. */
+    const char *hasty[count + 1];
+    for (int i = 0; i < count; i++) {
+        hasty[i] = options[i];
+    }
+    hasty[count] = "--Ofast-compile=max";
+    return REAL(nvrtcCompileProgram)(program->real, count + (CUDA_VERSION >= 12090), hasty);
 }
 
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *image)
