@@ -129,6 +129,8 @@ PyObject *operands_close(core_state *state, fftmod_operands *operands, PyObject 
 /* A dense array beside the operands, its axes in the same order in memory as those of `like`. */
 PyArrayObject *operands_allocate(core_state *state, const fftmod_operands *operands,
                                  PyArrayObject *like, const npy_intp *shape, PyArray_Descr *dtype);
+
+/* _core_copies.c: work on arrays beside the operands. */
 int operands_zero(core_state *state, const fftmod_operands *operands, PyArrayObject *array);
 /* Casts and broadcasts. On a GPU the two must not overlap. */
 int operands_copy(core_state *state, const fftmod_operands *operands, PyArrayObject *to,

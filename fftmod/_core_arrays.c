@@ -2,7 +2,7 @@
  *
  * A back end writes straight into `out` when it can, and otherwise into a new array that is then
  * cast, broadcast or scattered into `out`. That one detour also resolves any overlap. The arrays
- * may be headers of device arrays, so their data is touched only through _core_operands.c. */
+ * may be headers of device arrays, so their data is touched only through _core_copies.c. */
 #include "_core.h"
 
 static const int numpy_types[] = {

@@ -109,7 +109,8 @@ def borrow(a: Any, out: Any, cpu_only: bool, *responses: Any) -> tuple[Any, ...]
     on_device = library.is_on_device(a)
     if out is not None:
         out_library = _library_beside(on_device, out, "out")
-    response_libraries = [_library_beside(on_device, one, "the response") for one in responses]
+    for response in responses:
+        _library_beside(on_device, response, "the response")
     if not on_device:
         return None
     if cpu_only:
@@ -124,7 +125,8 @@ def borrow(a: Any, out: Any, cpu_only: bool, *responses: Any) -> tuple[Any, ...]
         gpu = _common_gpu(gpu, target, "out")
     views = [source, target]
     frees_in_order = library.frees_in_order and out_library.frees_in_order
-    for response, its_library in zip(responses, response_libraries, strict=True):
+    for response in responses:
+        its_library = library_of(response)
         views.append(its_library.view(response, reading=True))
         gpu = _common_gpu(gpu, views[-1], "the response")
         frees_in_order &= its_library.frees_in_order

@@ -116,8 +116,10 @@ def test_nvrtc_compiles_the_kernel_for_every_target_without_a_warning(toolkit):
         program = ctypes.c_void_p()
         assert nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"k.cu", 0, None, None) == 0
         # Without --no-cache NVRTC would start the driver in this process.
-        options = (ctypes.c_char_p * 2)(f"--gpu-architecture={target}".encode(), b"--no-cache")
-        status = nvrtc.nvrtcCompileProgram(program, 2, options)
+        options = [f"--gpu-architecture={target}".encode(), b"--no-cache"]
+        if toolkit.major >= 13 and not target.endswith("0"):  # optimise once for each family
+            options.append(b"--Ofast-compile=max")
+        status = nvrtc.nvrtcCompileProgram(program, len(options), (ctypes.c_char_p * 3)(*options))
         assert (target, status, fetch(program, "ProgramLog")) == (target, 0, b"\0")
         image = fetch(program, "CUBIN" if target.startswith("sm") else "PTX")
         assert b"copy_float" in image and b"copy_double" in image
