@@ -50,11 +50,13 @@ bench: $(VENV)/bench-extra.stamp
 	$(BIN)/python benchmarks/unmodified.py
 	$(BIN)/python benchmarks/plot.py build/speed.png
 
-# The kernel is one source for many builds; the linter reads it as one of them.
+# The kernel is one source for many builds; the linter reads it as one of them. With its default
+# budget of nodes, the analyser would take minutes.
 TIDY_FLAGS = -std=c11 -Wall -Wextra -D_GNU_SOURCE -Ifftmod -isystem $(CUDA_HOME)/include \
 	-isystem "$$($(BIN)/python -c 'import numpy; print(numpy.get_include())')" \
 	-isystem "$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("include"))')" \
-	-DREAL=double -DLANES=2 -DKERNEL_NAME=kernel_baseline_double
+	-DREAL=double -DLANES=2 -DKERNEL_NAME=kernel_baseline_double \
+	-Xclang -analyzer-config -Xclang max-nodes=25000
 
 lint: $(VENV)/lint-group.stamp
 	$(BIN)/ruff check

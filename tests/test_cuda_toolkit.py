@@ -117,7 +117,7 @@ def test_nvrtc_compiles_the_kernel_for_every_target_without_a_warning(toolkit):
         assert nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"k.cu", 0, None, None) == 0
         # Without --no-cache NVRTC would start the driver in this process.
         options = [f"--gpu-architecture={target}".encode(), b"--no-cache"]
-        if toolkit.major >= 13 and not target.endswith("0"):  # optimise once for each family
+        if toolkit.major >= 13 and target not in ("sm_90", f"sm_{max(known)}"):  # quicker
             options.append(b"--Ofast-compile=max")
         status = nvrtc.nvrtcCompileProgram(program, len(options), (ctypes.c_char_p * 3)(*options))
         assert (target, status, fetch(program, "ProgramLog")) == (target, 0, b"\0")

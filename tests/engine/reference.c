@@ -31,7 +31,7 @@ static size_t least_factor(size_t n)
 
 static size_t terms_per_point(size_t n)
 {
-    return n == 1 ? 0 : least_factor(n) + terms_per_point(n / least_factor(n));
+    return n <= 1 ? 0 : least_factor(n) + terms_per_point(n / least_factor(n));
 }
 
 bool reference_affords(size_t length, size_t points)

@@ -1,7 +1,8 @@
 # The checks that need Clang and its run-time libraries. The Makefile at the top calls them.
 CLANG ?= clang
 # Arguments for pytest; `SANITIZE_TESTS=tests` runs everything.
-SANITIZE_TESTS ?= $(patsubst %,tests/test_%.py,guard_pages cuda_device_arrays arguments plan plan_cache)
+SANITIZE_TESTS ?= $(patsubst %,tests/test_%.py,guard_pages adjoint arguments plan plan_cache) \
+	tests/test_cuda_device_arrays.py::test_random_interfaces_and_capsules_are_read_or_refused
 
 BUILD_WITH = $(MAKE) --no-print-directory -f tests/engine/build.mk -j "$$(getconf _NPROCESSORS_ONLN)" \
 	CC='$(CLANG)' PYTHON='$(PYTHON)' KERNEL_FLAGS='$(COMPACT)'

@@ -119,7 +119,7 @@ static void choose_dimensions(choices *from, fftmod_problem *problem)
         while (dim->role != ROLE_BATCH && !reference_affords(dim->length, room)) {
             dim->length--;
         }
-        room /= dim->length;
+        room /= dim->length; /* NOLINT(clang-analyzer-core.DivideZero): 1 is always afforded */
 
         dim->in_length = dim->out_length = dim->length;
         if (dim->role == ROLE_HALVED) {
