@@ -51,7 +51,14 @@ def _reach_workers(spawn: Any) -> None:
         _CallWhenUnpickled(spawn.prepare, {"sys_path": _LAUNCH_PATH}),
         _CallWhenUnpickled(_install),
     )
-    spawn.get_preparation_data = lambda name: original(name) | {"fftmod": steps}
+
+    def get_preparation_data(name: str) -> dict[str, Any]:
+        data = original(name) | {"fftmod": steps}
+        if name == "ignore":  # the fork server, which would load the program before any patch
+            data.pop("init_main_from_path", None)
+        return data
+
+    spawn.get_preparation_data = get_preparation_data
 
 
 def _install(report: Report | None = None) -> None:
@@ -106,7 +113,9 @@ def run(target: str, arguments: list[str], *, is_module: bool, report: bool) -> 
     """Turn this process into ``python target arguments`` or ``python -m target arguments``."""
     _install(Report() if report else None)
     main = sys.modules["__main__"] = ModuleType("__main__")
-    vars(main).update(__builtins__=builtins, __annotations__={})
+    vars(main)["__builtins__"] = builtins
+    if sys.version_info < (3, 14):
+        main.__annotations__ = {}
     sys.argv[:] = ["-m" if is_module else target, *arguments]
     try:
         if is_module:

@@ -55,7 +55,7 @@ def assert_matches_scipy(name, x, **arguments):
     result = getattr(scipy_fft, name)(x, **arguments)
     np.testing.assert_array_equal(x, before)
     assert type(result) is np.ndarray
-    assert result.dtype == theirs(x, **arguments).dtype
+    assert result.dtype == theirs(before, **arguments).dtype
     assert result.flags.c_contiguous
 
     wide = x.astype("G" if x.dtype.kind == "c" else "g")
