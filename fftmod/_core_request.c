@@ -216,6 +216,16 @@ static PyObject *transform_listed(core_state *state, fftmod_request *request, Py
     return result;
 }
 
+/* `axes` is None or any iterable. */
+static PyObject *transform_over(core_state *state, fftmod_request *request, PyObject *lengths,
+                                PyObject *axes)
+{
+    PyObject *listed = axes == Py_None ? Py_NewRef(Py_None) : PySequence_Tuple(axes);
+    PyObject *result = listed == NULL ? NULL : transform_listed(state, request, lengths, listed);
+    Py_XDECREF(listed);
+    return result;
+}
+
 PyObject *core_transform_axes(PyObject *module, PyObject *const *args, Py_ssize_t count)
 {
     core_state *state = PyModule_GetState(module);
@@ -224,13 +234,7 @@ PyObject *core_transform_axes(PyObject *module, PyObject *const *args, Py_ssize_
     if (begin_request(state, args, count, &request, &operands) < 0) {
         return NULL;
     }
-    PyObject *result = NULL;
-    PyObject *axes =
-        args[ARG_AXES] == Py_None ? Py_NewRef(Py_None) : PySequence_Tuple(args[ARG_AXES]);
-    if (axes != NULL) {
-        result = transform_listed(state, &request, args[ARG_LENGTHS], axes);
-        Py_DECREF(axes);
-    }
+    PyObject *result = transform_over(state, &request, args[ARG_LENGTHS], args[ARG_AXES]);
     return operands_close(state, &operands, result);
 }
 
@@ -255,12 +259,7 @@ PyObject *core_filter(PyObject *module, PyObject *args)
         return NULL;
     }
     request.kind = PyArray_ISCOMPLEX(operands.in) ? KIND_FILTER_COMPLEX : KIND_FILTER_REAL;
-    PyObject *result = NULL;
-    PyObject *listed = axes == Py_None ? Py_NewRef(Py_None) : PySequence_Tuple(axes);
-    if (listed != NULL) {
-        result = transform_listed(state, &request, lengths, listed);
-        Py_DECREF(listed);
-    }
+    PyObject *result = transform_over(state, &request, lengths, axes);
     return operands_close(state, &operands, result);
 }
 
