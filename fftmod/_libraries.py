@@ -184,7 +184,9 @@ class Library:
         layout, writable = _read_interface(array, interface)
         if "stream" not in interface and _offers(array, "__dlpack__"):
             return _view_through_dlpack(array)
-        stream = check_stream(interface.get("stream"))
+        # Numba exports its default stream, the legacy one, as the 0 that the protocol forbids.
+        stream = interface.get("stream")
+        stream = LEGACY_STREAM if isinstance(stream, int) and stream == 0 else check_stream(stream)
         gpu = _gpu_of(array, 0 if 0 in layout[1] else layout[0])
         return View(array, layout, writable, gpu, stream)
 

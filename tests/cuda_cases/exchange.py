@@ -340,7 +340,7 @@ def test_the_cpu_back_end_says_how_to_copy(producer):
         ({"strides": (2**62, 16)}, ValueError, "no memory can hold"),
         ({"typestr": "(2,"}, ValueError, "malformed"),
         ({"typestr": "|V16", "descr": [()]}, ValueError, "malformed"),
-        ({"stream": 0}, ValueError, "stream"),
+        ({"stream": -1}, ValueError, "stream"),
         ({"stream": "default"}, ValueError, "stream"),
         ({"mask": object()}, TypeError, "masked"),
         ({"typestr": "nonsense"}, ValueError, "malformed.*nonsense"),
@@ -354,6 +354,13 @@ def test_the_cpu_back_end_says_how_to_copy(producer):
 def test_a_malformed_interface_is_refused(changes, error, message):
     with pytest.raises(error, match=message):
         fftmod.fft(with_interface(WithInterface.like(VALUES), **changes))
+
+
+def test_stream_zero_in_an_interface_is_the_legacy_stream():
+    a, out = (WithInterface.like(VALUES, stream=control.LEGACY_STREAM) for _ in range(2))
+    assert_close(fftmod.fft(with_interface(a, stream=0)).get(), np.fft.fft(VALUES))
+    fftmod.ifft(with_interface(a, stream=0), out=with_interface(out, stream=0))
+    assert_close(out.get(), np.fft.ifft(VALUES))
 
 
 @pytest.mark.parametrize(
