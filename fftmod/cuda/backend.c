@@ -41,6 +41,7 @@ static void describe(const fftmod_plan *plan, FILE *text)
 static void release_memory(void)
 {
     if (session_device_count() > 0) {
+        pipeline_free_stranded();
         lane_free_idle();
     }
     cuda_resident_backend.release_memory(); /* the pools are shared with it */

@@ -146,6 +146,7 @@ void device_free(cuda_address address, cuda_stream stream)
 
 void device_trim(const cuda_device *device)
 {
+    device_drain(device); /* until the host has seen a free complete, its memory counts as in use */
     driver_succeeded(cuda.cuMemPoolTrimTo(device->pool, 0));
 }
 

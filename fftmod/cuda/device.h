@@ -85,7 +85,7 @@ fftmod_status device_allocate(const cuda_device *device, size_t bytes, cuda_stre
 /* Frees it once the work queued on `stream` is done. Accepts 0. */
 void device_free(cuda_address address, cuda_stream stream);
 
-/* Hands the pool's idle memory back to the driver. */
+/* Waits for the frees that are queued, and hands the pool's idle memory back to the driver. */
 void device_trim(const cuda_device *device);
 
 /* Runs a small transform with a known answer in each precision; see self_test.c. */

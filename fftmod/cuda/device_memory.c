@@ -119,15 +119,12 @@ void gpu_free(int gpu, uintptr_t address, void *stream)
     }
 }
 
-static bool drain(const cuda_device *device, bool then_trim)
+static bool drain(const cuda_device *device)
 {
-    if (!atomic_load(&device->proven) || !device_try_enter(device)) {
+    if (!device_try_enter(device)) {
         return false;
     }
     bool drained = device_drain(device);
-    if (then_trim) {
-        device_trim(device);
-    }
     device_leave(true);
     return drained;
 }
@@ -138,7 +135,7 @@ void gpu_release_memory(void)
     while (item != NULL) {
         orphan *next = item->next;
         /* Its own stream may be gone by now. */
-        if (drain(item->device, false) &&
+        if (drain(item->device) &&
             try_free(item->device, item->address, (cuda_stream)CU_STREAM_LEGACY)) {
             free(item);
         } else {
@@ -147,7 +144,11 @@ void gpu_release_memory(void)
         item = next;
     }
     for (int gpu = 0; gpu < session_device_count(); gpu++) {
-        drain(session_device(gpu), true);
+        const cuda_device *device = session_device(gpu);
+        if (atomic_load(&device->proven) && device_try_enter(device)) {
+            device_trim(device);
+            device_leave(true);
+        }
     }
 }
 

@@ -3,17 +3,48 @@
  * transforms go on meanwhile. */
 #include "cuda/pipeline.h"
 
-typedef struct {
+#include <stdlib.h>
+
+typedef struct station {
     const pass_share *share;
     staging_lane *lane; /* NULL before its first piece and after its last */
     piece_flight flight;
+    struct station *next; /* among the stranded */
 } station;
+
+/* Copies of stations whose device could not be entered to close them. Their plans may be gone. */
+static _Atomic(station *) stranded;
 
 static void close_station(station *stop)
 {
     piece_free(&stop->flight, stop->lane);
     lane_release(stop->lane);
     stop->lane = NULL;
+}
+
+static void close_or_strand(station *stop)
+{
+    if (device_try_enter(stop->lane->device)) {
+        close_station(stop);
+        device_leave(true);
+        return;
+    }
+    station *copy = session_device_count() > 0 ? malloc(sizeof *copy) : NULL;
+    if (copy != NULL) {
+        *copy = *stop;
+        copy->next = atomic_load(&stranded);
+        while (!atomic_compare_exchange_weak(&stranded, &copy->next, copy)) {
+        }
+    }
+}
+
+void pipeline_free_stranded(void)
+{
+    for (station *stop = atomic_exchange(&stranded, NULL), *next; stop != NULL; stop = next) {
+        next = stop->next;
+        close_or_strand(stop);
+        free(stop);
+    }
 }
 
 /* A number past the last piece only collects. */
@@ -57,6 +88,7 @@ static fftmod_status go_round(station *ring, size_t count, const cut_pass *pass,
 fftmod_status pipeline_run(const cut_pass *pass, const pass_share *const *shares, int share_count,
                            const fftmod_call *call)
 {
+    pipeline_free_stranded();
     /* Every GPU gets one piece before any gets a second. */
     station ring[PIPELINE_MAX_GPUS * PIPELINE_DEPTH];
     size_t count = 0;
@@ -69,12 +101,8 @@ fftmod_status pipeline_run(const cut_pass *pass, const pass_share *const *shares
     }
     fftmod_status status = go_round(ring, count, pass, call);
     for (station *stop = ring; stop < ring + count; stop++) {
-        if (stop->lane != NULL && !session_is_inherited()) {
-            bool entered = device_try_enter(stop->share->device);
-            close_station(stop);
-            if (entered) {
-                device_leave(true);
-            }
+        if (stop->lane != NULL) {
+            close_or_strand(stop);
         }
     }
     return status;

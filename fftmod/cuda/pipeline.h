@@ -5,10 +5,6 @@
 #include "cuda/cutting.h"
 #include "cuda/piece.h"
 
-#define PIPELINE_MAX_GPUS 64
-/* While the host fills or drains one piece, the GPU is busy with the other. */
-#define PIPELINE_DEPTH 2
-
 /* One GPU's part in a pass. */
 typedef struct {
     const cuda_device *device;
@@ -20,5 +16,8 @@ typedef struct {
  * left queued or allocated. */
 fftmod_status pipeline_run(const cut_pass *pass, const pass_share *const *shares, int share_count,
                            const fftmod_call *call);
+
+/* Frees what a failed run had to leave on a device that it could not enter. */
+void pipeline_free_stranded(void);
 
 #endif

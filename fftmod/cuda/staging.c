@@ -83,20 +83,28 @@ fftmod_status lane_acquire(const cuda_device *device, staging_lane **lane)
     return FFTMOD_OK;
 }
 
-/* Returns the lane that no longer fits the budget, or NULL. */
+/* Returns the lane that no longer fits the budget, or NULL. Each device keeps the lanes that one
+ * pipeline needs, since pinning them again takes longer than the transfers that they serve. */
 static staging_lane *keep_idle(staging_lane *lane)
 {
     pthread_mutex_lock(&idle_lock);
     lane->next = idle_lanes;
     idle_lanes = lane;
-    staging_lane **link = &idle_lanes;
-    for (size_t kept = 0; *link != NULL && kept < MAX_IDLE_LANES; kept++) {
-        link = &(*link)->next;
+    int of_device[PIPELINE_MAX_GPUS] = {0};
+    size_t count = 0;
+    staging_lane **surplus = NULL;
+    for (staging_lane **link = &idle_lanes; *link != NULL; link = &(*link)->next) {
+        count++;
+        if (++of_device[(*link)->device->ordinal] > PIPELINE_DEPTH) {
+            surplus = link;
+        }
     }
-    staging_lane *oldest = *link;
-    *link = NULL;
+    staging_lane *unwanted = count > MAX_IDLE_LANES && surplus != NULL ? *surplus : NULL;
+    if (unwanted != NULL) {
+        *surplus = unwanted->next;
+    }
     pthread_mutex_unlock(&idle_lock);
-    return oldest;
+    return unwanted;
 }
 
 void lane_release(staging_lane *lane)

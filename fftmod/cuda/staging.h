@@ -6,6 +6,10 @@
 #include "cuda/device.h"
 #include "cuda/packing.h"
 
+#define PIPELINE_MAX_GPUS 64
+/* While the host fills or drains one piece, the GPU is busy with the other. */
+#define PIPELINE_DEPTH 2
+
 #define LANE_SLOTS 2
 #define SLOT_BYTES ((size_t)4 << 20)
 #define LANE_BYTES (LANE_SLOTS * SLOT_BYTES)
@@ -22,8 +26,8 @@ typedef struct staging_lane {
 
 fftmod_status lane_acquire(const cuda_device *device, staging_lane **lane);
 
-/* Waits for everything on the lane's stream, then keeps the lane. Past the budget, the one that
- * has been idle longest is freed. */
+/* Waits for everything on the lane's stream, then keeps the lane. Past the budget, the longest
+ * idle one that its device can spare is freed. */
 void lane_release(staging_lane *lane);
 
 /* Frees the idle lanes of every device. It enters the devices itself. */
