@@ -62,7 +62,7 @@ def compile_library(folder, source, *flags):
 
 
 @pytest.mark.parametrize(
-    "cases", ["schedules", "host_arrays", "accounting", "device_arrays", "passes"]
+    "cases", ["schedules", "host_arrays", "accounting", "device_arrays", "passes", "rows_and_range"]
 )
 def test_cases_pass_on_the_double(cases):
     path = str(TESTS / "cuda_cases" / f"{cases}.py")

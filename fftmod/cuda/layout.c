@@ -7,19 +7,14 @@
 #define SHORT_LOOP 8
 #define LARGE_EXECUTION ((size_t)1 << 18)
 
-/* A dimension of the batch, or several that step as one. */
-typedef struct {
-    fft_loop steps;
-    size_t room;
-} batch_run;
-
 /* One way to group the dimensions. */
 typedef struct {
     const device_view *from, *to;
     int rank;
     const int *group; /* the transformed dimensions, fastest first */
     int run_count;
-    batch_run runs[PROBLEM_MAX_RANK];
+    fft_loop
+        runs[PROBLEM_MAX_RANK]; /* each a dimension of the batch, or several that step as one */
 } grouping;
 
 int layout_order(const ptrdiff_t *stride, axis_set axes, int *order)
@@ -70,15 +65,14 @@ static void gather_runs(grouping *g, axis_set batch_axes)
     g->run_count = 0;
     for (int i = 0; i < count; i++) {
         int d = order[i];
-        batch_run run = {{g->to->extent[d], g->from->stride[d], g->to->stride[d]}, g->to->room[d]};
+        fft_loop run = {g->to->extent[d], g->from->stride[d], g->to->stride[d]};
         if (g->run_count > 0) {
-            fft_loop inner = g->runs[g->run_count - 1].steps;
-            if ((size_t)run.steps.in_step == (size_t)inner.in_step * inner.count &&
-                (size_t)run.steps.out_step == (size_t)inner.out_step * inner.count) {
+            fft_loop inner = g->runs[g->run_count - 1];
+            if ((size_t)run.in_step == (size_t)inner.in_step * inner.count &&
+                (size_t)run.out_step == (size_t)inner.out_step * inner.count) {
                 g->run_count--;
-                run.room *= inner.count;
-                inner.count *= run.steps.count;
-                run.steps = inner;
+                inner.count *= run.count;
+                run = inner;
             }
         }
         g->runs[g->run_count++] = run;
@@ -86,22 +80,38 @@ static void gather_runs(grouping *g, axis_set batch_axes)
 }
 
 /* Whether one execution's output has no gaps, which cuFFT does not promise to leave alone. */
-static bool output_is_dense(const grouping *g, const batch_run *batch)
+static bool output_is_dense(const grouping *g, const fft_loop *batch)
 {
     size_t expected = type_size(g->to->type);
     for (int i = 0; i <= g->rank; i++) {
-        if (batch != NULL && (size_t)batch->steps.out_step == expected) {
-            expected *= batch->room;
+        if (batch != NULL && (size_t)batch->out_step == expected) {
+            expected *= batch->count;
             batch = NULL;
         }
         if (i < g->rank) {
             if ((size_t)g->to->stride[g->group[i]] != expected) {
                 return false;
             }
-            expected *= g->to->room[g->group[i]];
+            expected *= g->to->extent[g->group[i]];
         }
     }
     return batch == NULL;
+}
+
+static size_t signal_points(const fft_step *step)
+{
+    size_t points = 1;
+    for (int i = 0; i < step->rank; i++) {
+        points *= (size_t)step->lengths[i];
+    }
+    return points;
+}
+
+/* A huge batch will be split, and a part of it has gaps unless its signals lie end to end. */
+static bool parts_are_dense(const grouping *g, const fft_loop *batch, size_t points)
+{
+    return batch->out_step > g->to->stride[g->group[g->rank - 1]] ||
+           points * batch->count < CUFFT_HUGE;
 }
 
 /* cuFFT wants a real pointer aligned like a complex one. */
@@ -113,40 +123,32 @@ static bool keeps_alignment(fftmod_type type, ptrdiff_t step)
 /* Gives cuFFT the longest run that it can take, and loops over the others. */
 static bool fit_batch(const grouping *g, fft_step *step)
 {
-    const batch_run *batch = NULL;
-    for (const batch_run *run = g->runs; run < g->runs + g->run_count; run++) {
-        if (run->steps.in_step > 0 && output_is_dense(g, run) &&
-            (batch == NULL || run->steps.count > batch->steps.count)) {
+    const fft_loop *batch = NULL;
+    for (const fft_loop *run = g->runs; run < g->runs + g->run_count; run++) {
+        if (run->in_step > 0 && output_is_dense(g, run) &&
+            parts_are_dense(g, run, signal_points(step)) &&
+            (batch == NULL || run->count > batch->count)) {
             batch = run;
         }
     }
     step->batch = 1;
     if (batch != NULL) {
-        step->batch = (long long)batch->steps.count;
-        step->in.distance = batch->steps.in_step / (ptrdiff_t)type_size(step->in.type);
-        step->out.distance = batch->steps.out_step / (ptrdiff_t)type_size(step->out.type);
+        step->batch = (long long)batch->count;
+        step->in.distance = batch->in_step / (ptrdiff_t)type_size(step->in.type);
+        step->out.distance = batch->out_step / (ptrdiff_t)type_size(step->out.type);
     } else if (!output_is_dense(g, NULL)) {
         return false;
     }
-    for (const batch_run *run = g->runs; run < g->runs + g->run_count; run++) {
+    for (const fft_loop *run = g->runs; run < g->runs + g->run_count; run++) {
         if (run != batch) {
-            if (!keeps_alignment(step->in.type, run->steps.in_step) ||
-                !keeps_alignment(step->out.type, run->steps.out_step)) {
+            if (!keeps_alignment(step->in.type, run->in_step) ||
+                !keeps_alignment(step->out.type, run->out_step)) {
                 return false;
             }
-            step->loops[step->loop_count++] = run->steps;
+            step->loops[step->loop_count++] = *run;
         }
     }
     return true;
-}
-
-static size_t signal_points(const fft_step *step)
-{
-    size_t points = 1;
-    for (int i = 0; i < step->rank; i++) {
-        points *= (size_t)step->lengths[i];
-    }
-    return points;
 }
 
 size_t layout_executions(const fft_step *step)
@@ -182,9 +184,11 @@ static axis_set fit_group(const fftmod_problem *problem, grouping *g, fft_step *
     size_t points = signal_points(step);
     bool fits = (g->rank == 1 || points < CUFFT_HUGE) && fit_side(g, g->from, &step->in) &&
                 fit_side(g, g->to, &step->out) && fit_batch(g, step) && can_split_batch(step);
+    bool pairs = g->from->type != g->to->type &&
+                 cufft_pairs_signals(problem->dims[g->group[0]].length, (size_t)step->batch);
     bool pays =
         layout_executions(step) <= SHORT_LOOP || points * (size_t)step->batch >= LARGE_EXECUTION;
-    return fits && pays ? axes : 0;
+    return fits && !pairs && pays ? axes : 0;
 }
 
 axis_set layout_choose(const fftmod_problem *problem, const device_view *from,

@@ -21,12 +21,6 @@ static inline axis_set first_axes(int count)
     return count == PROBLEM_MAX_RANK ? ~(axis_set)0 : axis_bit(count) - 1;
 }
 
-/* Real lines so long that each needs its own execution must each be aligned. */
-static inline size_t real_line_room(size_t length)
-{
-    return 2 * length >= CUFFT_HUGE ? length + length % 2 : length;
-}
-
 typedef enum { BUFFER_IN, BUFFER_OUT, BUFFER_SCRATCH_A, BUFFER_SCRATCH_B, BUFFER_COUNT } buffer_id;
 
 static inline buffer_id other_scratch(buffer_id in_use)
@@ -39,7 +33,6 @@ typedef struct {
     buffer_id buffer;
     fftmod_type type;
     size_t extent[PROBLEM_MAX_RANK];    /* values that it holds */
-    size_t room[PROBLEM_MAX_RANK];      /* values that may be overwritten; at least `extent` */
     ptrdiff_t stride[PROBLEM_MAX_RANK]; /* bytes */
 } device_view;
 
@@ -67,12 +60,21 @@ typedef struct {
     fft_loop loops[PROBLEM_MAX_RANK];
 } fft_step;
 
+/* cuFFT computes a batch of real transforms of odd length two at a time, as the parts of one
+ * complex transform. A NaN or a far larger signal then spoils its partner, so such a batch is never
+ * run. */
+static inline bool cufft_pairs_signals(size_t real_length, size_t batch)
+{
+    return real_length % 2 != 0 && batch > 1;
+}
+
 /* Lists the members of `axes` by rising |stride|, and returns how many there are. */
 int layout_order(const ptrdiff_t *stride, axis_set axes, int *order);
 
 /* Finds the plan that takes `from` to `to` over the most of the `pending` dimensions, and returns
  * those; 0 if none fits. If one view is real, `halved` is the real dimension; otherwise it is -1.
- * Both views start at an aligned address. The caller sets the direction. */
+ * Both views start at an aligned address. The caller sets the direction. No execution of the plan
+ * has gaps in its output, even after layout_split_batch(). */
 axis_set layout_choose(const fftmod_problem *problem, const device_view *from,
                        const device_view *to, axis_set pending, int halved, fft_step *step);
 

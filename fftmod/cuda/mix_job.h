@@ -36,6 +36,9 @@ typedef struct {
     unsigned long long count; /* the product of the lengths */
     long long in_length;      /* values of a line from here on read as zero */
     long long period;
+    /* Two ways to make the result a whole complex line; 0 where they do not apply. */
+    long long imaginary_offset; /* bytes from each value to a zero that is written with it */
+    long long mirror_length;    /* odd; bin k > 0 is also written, conjugated, at this minus k */
     mix_run runs[MIX_MAX_RUNS];
     int line; /* the dimension that counts through the runs, one after another */
     int rank;

@@ -59,8 +59,15 @@ __device__ inline void mix_one(const mix_job &job, const line_position &at)
             sum += (term == 0 ? cosine : sine) * load<double>(job.in.element, from, job.in.aligned).re;
         }
     }
-    address to = at.out + offset_of(job.out, nth(run.to, i));
-    store(job.out.element, to, job.out.aligned, run.amplitude * sum, 0.0);
+    double value = run.amplitude * sum;
+    address j = nth(run.to, i), to = at.out + offset_of(job.out, j);
+    store(job.out.element, to, job.out.aligned, value, 0.0);
+    if (job.imaginary_offset != 0) {
+        store(job.out.element, to + job.imaginary_offset, job.out.aligned, 0.0, 0.0);
+    } else if (job.mirror_length != 0 && j >= 2) {
+        address mirror = at.out + offset_of(job.out, 2 * (job.mirror_length - j / 2) + j % 2);
+        store(job.out.element, mirror, job.out.aligned, j % 2 == 0 ? value : -value, 0.0);
+    }
 }
 
 extern "C" __global__ void mix_lines(const mix_job job)

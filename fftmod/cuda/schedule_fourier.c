@@ -2,23 +2,25 @@
  *
  * cuFFT's R2C is always forward and its C2R always inverse, so the other two directions are had by
  * conjugating the spectrum. Real input to a complex transform goes through R2C, and the other half
- * is filled in by symmetry. The scale joins a copy that is due anyway, if there is one.
+ * is filled in by symmetry. The scale is applied last, where it cannot cause underflow.
  *
- * Two choices are left open: whether a copy stands between cuFFT and the caller's array on the
- * first (for C2R, the last) step, and whether temporaries follow the order of the result or have
- * the transformed dimensions innermost. All four routes are drafted and the cheapest is kept. The
- * one that takes both always fits.
+ * Three choices are left open: whether a copy stands between cuFFT and the caller's array on the
+ * first (for C2R, the last) step; whether temporaries follow the order of the result or have the
+ * transformed dimensions innermost; and, for an odd real length, whether the data is widened so
+ * that C2C does the work (see cufft_pairs_signals). All routes are drafted and the cheapest is
+ * kept. The one that takes every choice open to it always fits.
  *
  * A filter is two transforms, each with its own route. The first leaves its spectrum in a
  * temporary, and the second begins with a copy that multiplies it by the response. */
 #include "cuda/schedule.h"
 
+#include <math.h>
 #include <string.h>
 
 /* What a draft returns when cuFFT cannot follow its route. It carries no message. */
 #define DOES_NOT_FIT FFTMOD_INVALID
 
-enum { ROUTE_COUNT = 4 };
+enum { ROUTE_COUNT = 8 };
 
 /* A copy is a pass over memory. One more cuFFT plan is less, because a plan of higher rank makes a
  * pass per dimension as well. */
@@ -43,6 +45,7 @@ typedef struct {
     const outline *task;
     bool staged;     /* the first choice */
     bool transposed; /* the second */
+    bool widened;    /* the third */
     device_view current;
     int first_copy; /* which step, or -1 */
     int cost;
@@ -54,18 +57,28 @@ static copy_step *last_copy(draft *d)
     return &d->schedule.steps[d->schedule.step_count - 1].copy;
 }
 
-static size_t extent_for(const outline *task, int dimension, fftmod_type type)
+/* How many values of `type` cuFFT reads or writes along a dimension. */
+static size_t extent_for(const draft *d, int dimension, fftmod_type type)
 {
-    size_t length = task->problem.dims[dimension].length;
-    return dimension == task->halved && type_is_complex(type) ? length / 2 + 1 : length;
+    size_t length = d->task->problem.dims[dimension].length;
+    bool half = dimension == d->task->halved && type_is_complex(type) && !d->widened;
+    return half ? length / 2 + 1 : length;
+}
+
+/* Bins 0 to n/2 of a spectrum. */
+static device_view first_half(const outline *task, device_view spectrum)
+{
+    spectrum.extent[task->halved] = task->problem.dims[task->halved].length / 2 + 1;
+    return spectrum;
 }
 
 /* Whether cuFFT may read or write the caller's array as `type`, its strides permitting. */
-static bool suits_cufft(const outline *task, const device_view *view, fftmod_type type)
+static bool suits_cufft(const draft *d, const device_view *view, fftmod_type type)
 {
+    const outline *task = d->task;
     bool suits = view->type == type && (view == &task->in ? task->aligned.in : task->aligned.out);
     for (int i = 0; i < (int)task->problem.rank; i++) {
-        suits &= view->extent[i] >= extent_for(task, i, type) &&
+        suits &= view->extent[i] >= extent_for(d, i, type) &&
                  stride_magnitude(view->stride[i]) % type_size(type) == 0;
     }
     return suits;
@@ -83,12 +96,9 @@ static device_view scratch_view(draft *d, fftmod_type type, axis_set innermost)
     count += layout_order(task->out.stride, task->all & ~innermost, order + count);
     size_t bytes = type_size(type);
     for (int i = 0; i < count; i++) {
-        size_t extent = extent_for(task, order[i], type);
-        bool real_line = order[i] == task->halved && !type_is_complex(type);
-        view.extent[order[i]] = extent;
-        view.room[order[i]] = real_line ? real_line_room(extent) : extent;
+        view.extent[order[i]] = extent_for(d, order[i], type);
         view.stride[order[i]] = (ptrdiff_t)bytes;
-        bytes *= view.room[order[i]];
+        bytes *= view.extent[order[i]];
     }
     schedule_reserve(&d->schedule, view.buffer, bytes);
     return view;
@@ -196,14 +206,23 @@ static fftmod_status add_ffts_in_place(draft *d, axis_set pending)
     return FFTMOD_OK;
 }
 
-/* The result as cuFFT sees it: a spectrum that is yet to be filled in has room to spare. */
-static device_view result_view(const outline *task)
+/* NumPy scales after each axis, so its sums exceed the result by one length at most, and ours by
+ * the product of all. A copy before the transform can take that excess out as a power of two. It
+ * leaves at least the root of the product for afterwards, so that the values it writes are no
+ * nearer to underflow than the result is. */
+static double early_scale(const outline *task, double scale)
 {
-    device_view view = task->out;
-    if (task->fills) {
-        view.extent[task->halved] = view.extent[task->halved] / 2 + 1;
+    double points = 1;
+    double longest = 1;
+    for (int i = 0; i < (int)task->problem.rank; i++) {
+        if (task->transformed & axis_bit(i)) {
+            points *= (double)task->problem.dims[i].length;
+            longest = fmax(longest, (double)task->problem.dims[i].length);
+        }
     }
-    return view;
+    return task->problem.scaling == SCALE_BY_LENGTH && longest < points
+               ? ldexp(1, ilogb(scale * fmax(longest, sqrt(points))))
+               : 1;
 }
 
 static fftmod_status finish(draft *d)
@@ -213,9 +232,13 @@ static fftmod_status finish(draft *d)
     bool conjugate = from_real && task->problem.backward;
     bool real_edges = from_real && task->transformed == axis_bit(task->halved);
     double scale = (double)problem_scale(&task->problem);
-    if (d->current.buffer != BUFFER_OUT || conjugate || task->fills ||
-        (scale != 1 && d->first_copy < 0)) {
-        device_view result = result_view(task);
+    if (d->first_copy >= 0) {
+        double early = early_scale(task, scale);
+        d->schedule.steps[d->first_copy].copy.scale = early;
+        scale /= early;
+    }
+    if (d->current.buffer != BUFFER_OUT || conjugate || task->fills || scale != 1) {
+        device_view result = task->fills ? first_half(task, task->out) : task->out;
         TRY(add_copy(d, &result,
                      task->fills  ? SYMMETRY_FILL
                      : real_edges ? SYMMETRY_REPAIR
@@ -223,9 +246,6 @@ static fftmod_status finish(draft *d)
         last_copy(d)->scale = scale;
         last_copy(d)->conjugate = conjugate;
         return FFTMOD_OK;
-    }
-    if (d->first_copy >= 0) {
-        d->schedule.steps[d->first_copy].copy.scale = scale;
     }
     return real_edges ? add_real_edges(d) : FFTMOD_OK;
 }
@@ -235,22 +255,42 @@ static fftmod_status draft_to_complex(draft *d)
 {
     const outline *task = d->task;
     fftmod_type spectrum = complex_type(task->problem.precision);
-    fftmod_type signal = task->halved >= 0 ? real_type(task->problem.precision) : spectrum;
+    fftmod_type signal =
+        task->halved >= 0 && !d->widened ? real_type(task->problem.precision) : spectrum;
     axis_set pending = task->transformed;
     axis_set innermost = d->transposed ? pending : 0;
-    if (!d->staged && (task->part == FROM_PRODUCT || !suits_cufft(task, &task->in, signal))) {
+    if (!d->staged && (task->part == FROM_PRODUCT || !suits_cufft(d, &task->in, signal))) {
         return DOES_NOT_FIT;
     }
     if (d->staged && signal != spectrum) {
         device_view real = scratch_view(d, signal, innermost);
         TRY(add_copy(d, &real, SYMMETRY_NONE));
     }
-    bool direct =
-        !d->transposed && task->part != BEFORE_PRODUCT && suits_cufft(task, &task->out, spectrum);
-    device_view home = direct ? result_view(task) : scratch_view(d, spectrum, innermost);
+    bool has_gaps = task->fills && !d->widened; /* where the other half is to go */
+    bool direct = !d->transposed && task->part != BEFORE_PRODUCT && !has_gaps &&
+                  suits_cufft(d, &task->out, spectrum);
+    device_view home = direct ? task->out : scratch_view(d, spectrum, innermost);
     TRY(d->staged && signal == spectrum ? add_copy(d, &home, SYMMETRY_NONE)
                                         : add_fft(d, &home, &pending));
-    return add_ffts_in_place(d, pending);
+    TRY(add_ffts_in_place(d, pending));
+    if (d->widened) {
+        d->current = first_half(task, d->current);
+    }
+    return FFTMOD_OK;
+}
+
+/* The spectrum is filled in and goes through C2C. The last copy keeps the real part, which is what
+ * repairing the symmetry of the edge planes would have given. */
+static fftmod_status draft_widened_to_real(draft *d)
+{
+    const outline *task = d->task;
+    axis_set innermost = d->transposed ? task->transformed : 0;
+    device_view spectrum = scratch_view(d, complex_type(task->problem.precision), innermost);
+    device_view half = first_half(task, spectrum);
+    TRY(add_copy(d, &half, SYMMETRY_FILL));
+    last_copy(d)->conjugate = !task->problem.backward;
+    d->current = spectrum;
+    return add_ffts_in_place(d, task->transformed);
 }
 
 /* C2R destroys its input, so a copy always comes first. One C2R over all dimensions equals NumPy's
@@ -262,7 +302,7 @@ static fftmod_status draft_to_real(draft *d)
     fftmod_type signal = real_type(task->problem.precision);
     axis_set pending = task->transformed;
     axis_set innermost = d->transposed ? pending : 0;
-    if (!d->staged && !suits_cufft(task, &task->out, signal)) {
+    if (!d->staged && !suits_cufft(d, &task->out, signal)) {
         return DOES_NOT_FIT;
     }
     device_view spectrum = scratch_view(d, complex_type(task->problem.precision), innermost);
@@ -287,10 +327,17 @@ static fftmod_status draft_to_real(draft *d)
 
 static fftmod_status draft_route(draft *d)
 {
-    if (d->task->transformed != 0) {
-        TRY(d->task->to_real ? draft_to_real(d) : draft_to_complex(d));
+    const outline *task = d->task;
+    bool odd = task->halved >= 0 && task->problem.dims[task->halved].length % 2 != 0;
+    if (d->widened && !(odd && d->staged)) {
+        return DOES_NOT_FIT;
     }
-    return d->task->part == BEFORE_PRODUCT ? FFTMOD_OK : finish(d);
+    if (task->to_real) {
+        TRY(d->widened ? draft_widened_to_real(d) : draft_to_real(d));
+    } else if (task->transformed != 0) {
+        TRY(draft_to_complex(d));
+    }
+    return task->part == BEFORE_PRODUCT ? FFTMOD_OK : finish(d);
 }
 
 /* Dropping a halved dimension of length 1 leaves a complex transform, of a real input or with only
@@ -310,9 +357,9 @@ static void make_outline(const fftmod_problem *problem, array_alignment aligned,
     for (const fftmod_dimension *dim = problem->dims; dim < problem->dims + problem->rank; dim++) {
         if (dim->length > 1) {
             task->problem.dims[rank] = *dim;
-            task->in.extent[rank] = task->in.room[rank] = dim->in_length;
+            task->in.extent[rank] = dim->in_length;
             task->in.stride[rank] = dim->in_stride;
-            task->out.extent[rank] = task->out.room[rank] = dim->out_length;
+            task->out.extent[rank] = dim->out_length;
             task->out.stride[rank] = dim->out_stride;
             task->all |= axis_bit(rank);
             task->transformed |= dim->role != ROLE_BATCH ? axis_bit(rank) : 0;
@@ -366,6 +413,7 @@ static fftmod_status add_best_route(device_schedule *schedule, const outline *ta
             .task = task,
             .staged = route & 1,
             .transposed = route & 2,
+            .widened = route & 4,
             .current = *data,
             .first_copy = -1,
         };
@@ -400,9 +448,5 @@ fftmod_status schedule_add_fourier(device_schedule *schedule, const fftmod_probl
         return FFTMOD_OK;
     }
     make_outline(problem, aligned, FROM_PRODUCT, &task);
-    task.problem.scaling = SCALE_NONE; /* the scale joins the product, even if a copy follows */
-    int product = schedule->step_count;
-    TRY(add_best_route(schedule, &task, &data));
-    schedule->steps[product].copy.scale = (double)problem_scale(problem);
-    return FFTMOD_OK;
+    return add_best_route(schedule, &task, &data);
 }

@@ -1,7 +1,8 @@
 /* Chooses the steps of a cosine or sine transform: for each axis, a mixing into a temporary, one
  * batched real FFT, and a mixing out. Every step writes the scratch buffer that it does not read,
  * and only the last writes the result, so cuFFT never meets the caller's strides. An axis is padded
- * only when its turn comes. */
+ * only when its turn comes. Where cuFFT would pair the lines, they are widened to complex ones and
+ * transformed in place. */
 #include "cuda/schedule.h"
 
 /* If this many lines lie side by side in the result, they stay interleaved in the temporaries, so
@@ -28,7 +29,7 @@ static device_view temporary(chain *c, fftmod_type type, int axis, size_t extent
     size_t bytes = type_size(type);
     if (layout == LINES_CONTIGUOUS) {
         view.stride[axis] = (ptrdiff_t)bytes;
-        bytes *= type_is_complex(type) ? extent : real_line_room(extent);
+        bytes *= extent;
     }
     for (const int *d = c->order; d < c->order + c->rank; d++) {
         if (*d != axis || layout == LINES_AS_IN_RESULT) {
@@ -75,23 +76,22 @@ static line_layout choose_layout(const chain *c, int place, size_t length)
 static fft_side side_of(const device_view *view, int axis, line_layout layout)
 {
     size_t extent = view->extent[axis];
-    size_t room = type_is_complex(view->type) ? extent : real_line_room(extent);
     return (fft_side){
         .type = view->type,
         .embed = {(long long)extent},
         .stride = view->stride[axis] / (ptrdiff_t)type_size(view->type),
-        .distance = layout == LINES_INTERLEAVED ? 1 : (long long)room,
+        .distance = layout == LINES_INTERLEAVED ? 1 : (long long)extent,
     };
 }
 
-static fftmod_status add_real_fft(chain *c, size_t length, int axis, line_layout layout,
-                                  const device_view *to)
+static fftmod_status add_fft(chain *c, const trig_recipe *recipe, int axis, line_layout layout,
+                             const device_view *to)
 {
     schedule_step step = {.kind = STEP_FFT, .from = c->current.buffer, .to = to->buffer};
     step.fft = (fft_step){
-        .direction = type_is_complex(to->type) ? CUFFT_FORWARD : CUFFT_INVERSE,
+        .direction = recipe->kind == KIND_HALF_TO_REAL ? CUFFT_INVERSE : CUFFT_FORWARD,
         .rank = 1,
-        .lengths = {(long long)length},
+        .lengths = {(long long)recipe->length},
         .batch = (long long)count_lines(c, axis, c->rank),
         .in = side_of(&c->current, axis, layout),
         .out = side_of(to, axis, layout),
@@ -107,6 +107,50 @@ static device_view fft_operand(chain *c, bool spectrum, size_t length, int axis,
                     : temporary(c, real_type(precision), axis, length, layout);
 }
 
+static fftmod_status mix_and_transform(chain *c, const trig_recipe *recipe, int axis,
+                                       line_layout layout)
+{
+    bool from_spectrum = recipe->kind == KIND_HALF_TO_REAL;
+    device_view to = fft_operand(c, from_spectrum, recipe->length, axis, layout);
+    TRY(add_mixing(c, &recipe->before, recipe->period, axis, &to));
+    if (recipe->length == 1) { /* one value is its own transform */
+        return FFTMOD_OK;
+    }
+    to = fft_operand(c, !from_spectrum, recipe->length, axis, layout);
+    return add_fft(c, recipe, axis, layout, &to);
+}
+
+/* What a mixing sees of complex lines: the first half of each, or the real parts. */
+static device_view narrowed(device_view lines, bool spectrum, int axis)
+{
+    if (spectrum) {
+        lines.extent[axis] = lines.extent[axis] / 2 + 1;
+    } else {
+        lines.type = part_type(lines.type);
+    }
+    return lines;
+}
+
+static fftmod_status mix_and_transform_widened(chain *c, const trig_recipe *recipe, int axis,
+                                               line_layout layout)
+{
+    bool from_spectrum = recipe->kind == KIND_HALF_TO_REAL;
+    fftmod_type type = complex_type(c->schedule->precision);
+    device_view lines = temporary(c, type, axis, recipe->length, layout);
+    device_view to = narrowed(lines, from_spectrum, axis);
+    TRY(add_mixing(c, &recipe->before, recipe->period, axis, &to));
+    mix_job *mixing = &c->schedule->steps[c->schedule->step_count - 1].mix;
+    if (from_spectrum) {
+        mixing->mirror_length = (long long)recipe->length;
+    } else {
+        mixing->imaginary_offset = (long long)type_size(to.type);
+    }
+    c->current = lines;
+    TRY(add_fft(c, recipe, axis, layout, &lines));
+    c->current = narrowed(lines, !from_spectrum, axis);
+    return FFTMOD_OK;
+}
+
 /* Transforms the dimension at `place` in the order, into `result` or, if it is NULL, a temporary.
  */
 static fftmod_status add_axis(chain *c, const fftmod_problem *problem, int place,
@@ -117,16 +161,12 @@ static fftmod_status add_axis(chain *c, const fftmod_problem *problem, int place
     trig_recipe recipe = trig_recipe_for(problem->trig, n, problem->scaling);
     TRY(schedule_check_length(recipe.length, true));
     line_layout layout = choose_layout(c, place, recipe.length);
-    bool from_spectrum = recipe.kind == KIND_HALF_TO_REAL;
-
-    device_view to = fft_operand(c, from_spectrum, recipe.length, axis, layout);
-    TRY(add_mixing(c, &recipe.before, recipe.period, axis, &to));
-    if (recipe.length > 1) { /* one value is its own transform */
-        to = fft_operand(c, !from_spectrum, recipe.length, axis, layout);
-        TRY(add_real_fft(c, recipe.length, axis, layout, &to));
-    }
-    to = result != NULL ? *result
-                        : temporary(c, real_type(problem->precision), axis, n, LINES_AS_IN_RESULT);
+    bool widened =
+        recipe.length > 1 && cufft_pairs_signals(recipe.length, count_lines(c, axis, c->rank));
+    TRY((widened ? mix_and_transform_widened : mix_and_transform)(c, &recipe, axis, layout));
+    device_view to = result != NULL
+                         ? *result
+                         : temporary(c, real_type(problem->precision), axis, n, LINES_AS_IN_RESULT);
     return add_mixing(c, &recipe.after, recipe.period, axis, &to);
 }
 

@@ -21,15 +21,15 @@ def composed(a, response, axes, s=None):
 
 # The input, the response, the axes and lengths; then executions and launches.
 COSTS = {
-    "complex": ((6, 16), "F", (16,), "F", (1,), None, 2, 1),
-    "real": ((6, 16), "f", (9,), "F", (1,), None, 2, 1),
-    "real, three axes": ((4, 6, 9), "d", (4, 6, 5), "D", (0, 1, 2), None, 2, 1),
-    "response along one of the axes": ((6, 16), "D", (6, 1), "d", (0, 1), None, 2, 1),
-    "first axis": ((6, 16), "D", (6, 16), "D", (0,), None, 2, 1),
-    "padded": ((6, 11), "f", (9,), "f", (1,), (16,), 2, 2),
-    "integers": ((6, 16), "h", (6, 9), "D", (1,), None, 2, 2),
+    "complex": ((6, 16), "F", (16,), "F", (1,), None, 2, 2),
+    "real": ((6, 16), "f", (9,), "F", (1,), None, 2, 2),
+    "real, three axes": ((4, 6, 9), "d", (4, 6, 5), "D", (0, 1, 2), None, 2, 2),
+    "response along one of the axes": ((6, 16), "D", (6, 1), "d", (0, 1), None, 2, 2),
+    "first axis": ((6, 16), "D", (6, 16), "D", (0,), None, 2, 2),
+    "padded": ((6, 11), "f", (9,), "f", (1,), (16,), 2, 3),
+    "integers": ((6, 16), "h", (6, 9), "D", (1,), None, 2, 3),
     "middle axis": ((12, 6, 10), "F", (6, 1), "F", (1,), None, 2, 3),
-    "four axes": ((2, 3, 4, 6), "d", (2, 3, 4, 4), "D", (0, 1, 2, 3), None, 4, 2),
+    "four axes": ((2, 3, 4, 6), "d", (2, 3, 4, 4), "D", (0, 1, 2, 3), None, 4, 3),
     "real length 1": ((6, 1), "d", (6, 1), "D", (0, 1), None, 2, 3),
     "nothing to transform": ((6, 1), "d", (6, 1), "D", (1,), None, 0, 1),
 }

@@ -24,6 +24,41 @@ int probe_describe(const fftmod_problem *problem, char *text, size_t capacity)
     return stream != NULL ? FFTMOD_OK : FFTMOD_NO_MEMORY;
 }
 
+static bool output_has_gaps(const fft_step *fft)
+{
+    bool halved = fft->in.type != fft->out.type && type_is_complex(fft->out.type);
+    long long values = fft->batch;
+    long long span = 1 + (fft->batch - 1) * fft->out.distance;
+    long long stride = fft->out.stride;
+    for (int d = fft->rank - 1; d >= 0; d--) {
+        long long extent = halved && d == fft->rank - 1 ? fft->lengths[d] / 2 + 1 : fft->lengths[d];
+        values *= extent;
+        span += (extent - 1) * stride;
+        stride *= fft->out.embed[d];
+    }
+    return span != values;
+}
+
+/* How many plans have gaps in their output or a batch of odd real transforms; -1 if none is made.
+ */
+int probe_count_unsafe_plans(const fftmod_problem *problem)
+{
+    device_schedule schedule;
+    if (schedule_create(problem, (array_alignment){true, true}, &schedule) != FFTMOD_OK) {
+        return -1;
+    }
+    int count = 0;
+    for (int i = 0; i < schedule.step_count; i++) {
+        const fft_step *fft = &schedule.steps[i].fft;
+        if (schedule.steps[i].kind == STEP_FFT) {
+            bool odd_real = fft->in.type != fft->out.type && fft->lengths[fft->rank - 1] % 2 != 0;
+            count += output_has_gaps(fft) || (odd_real && fft->batch > 1);
+        }
+    }
+    schedule_destroy(&schedule);
+    return count;
+}
+
 /* The program is destroyed while its run is still queued, which it must survive. */
 static fftmod_status run(const cuda_device *device, const fftmod_problem *problem,
                          const probe_buffer *buffers)

@@ -121,15 +121,16 @@ PASSES = {
     "padded and scaled": (
         (COMPLEX, HALF_CUBE, CUBE, {2: 8}, True, BY_LENGTH),
         [
-            "input -> output: copy of 192 values, pad, scale by 0.125",
+            "input -> output: copy of 192 values, pad",
             "output -> output: cuFFT C2C inverse of 8, batch 24",
+            "output -> output: copy of 192 values, scale by 0.125",
         ],
     ),
     "real input to ifftn": (
         (COMPLEX, REAL_CUBE, CUBE, {0: 4, 1: 6, 2: 8}, True),
         [
-            "input -> output: cuFFT R2C of 4 x 6 x 8, batch 1",
-            "output -> output: copy of 120 values, fill by symmetry, conjugate",
+            "input -> scratch A: cuFFT R2C of 4 x 6 x 8, batch 1",
+            "scratch A -> output: copy of 120 values, fill by symmetry, conjugate",
         ],
     ),
     "rfft2": (
@@ -139,8 +140,9 @@ PASSES = {
     "padded irfftn": (
         (HALF_TO_REAL, HALF_CUBE[:, :3], REAL_CUBE, {0: 4, 1: 6, 2: 8}, True, BY_LENGTH),
         [
-            "input -> scratch A: copy of 120 values, pad, repair symmetry, scale by 0.00520833",
+            "input -> scratch A: copy of 120 values, pad, repair symmetry, scale by 0.0625",
             "scratch A -> output: cuFFT C2R of 4 x 6 x 8, batch 1",
+            "output -> output: copy of 192 values, scale by 0.0833333",
         ],
     ),
     "hfft": (
@@ -157,20 +159,36 @@ PASSES = {
             "input -> output: cuFFT C2C forward of 1048576, batch 906",
         ],
     ),
+    "interleaved batch of 2**31 points and more": (
+        (COMPLEX, *[phantom((2**20, 5000), "F") for _ in "io"], {0: 2**20}),
+        [
+            "input -> scratch A: cuFFT C2C forward of 1048576, batch 2047, strides 5000 and 1, "
+            "2 times",
+            "input -> scratch A: cuFFT C2C forward of 1048576, batch 906, strides 5000 and 1",
+            "scratch A -> output: copy of 5242880000 values",
+        ],
+    ),
+    "one odd real line": (
+        (REAL_TO_HALF, phantom((9,), "f"), phantom((5,), "F"), {0: 9}),
+        [
+            "input -> output: cuFFT R2C of 9, batch 1",
+            "output -> output: copy of 1 values, repair symmetry",
+        ],
+    ),
     "odd real lines, of which two pass 2**31 points": (
         (REAL_TO_HALF, phantom((3, 3**19), "f"), phantom((3, 3**19 // 2 + 1), "F"), {1: 3**19}),
         [
-            "input -> scratch A: copy of 3486784401 values",
-            "scratch A -> output: cuFFT R2C of 1162261467, batch 1, 3 times",
-            "output -> output: copy of 3 values, repair symmetry",
+            "input -> scratch A: copy of 3486784401 values, cast",
+            "scratch A -> scratch A: cuFFT C2C forward of 1162261467, batch 1, 3 times",
+            "scratch A -> output: copy of 1743392202 values, repair symmetry",
         ],
     ),
     "the same on the way back": (
         (HALF_TO_REAL, phantom((2, 5), "F"), phantom((2, 3**19), "f"), {1: 3**19}, True),
         [
-            "input -> scratch A: copy of 1162261468 values, pad, repair symmetry",
-            "scratch A -> scratch B: cuFFT C2R of 1162261467, batch 1, 2 times",
-            "scratch B -> output: copy of 2324522934 values",
+            "input -> scratch A: copy of 1162261468 values, pad, fill by symmetry",
+            "scratch A -> scratch A: cuFFT C2C inverse of 1162261467, batch 1, 2 times",
+            "scratch A -> output: copy of 2324522934 values, cast",
         ],
     ),
 }
@@ -179,7 +197,28 @@ PASSES = {
 @pytest.mark.parametrize("case", PASSES)
 def test_schedule_takes_the_fewest_passes(probe, case):
     arguments, expected = PASSES[case]
-    assert steps(probe, *arguments) == expected
+    found = steps(probe, *arguments)  # outside the assertion: printing a phantom would crash
+    assert found == expected
+
+
+def test_no_execution_has_gaps_or_pairs_its_signals_at_any_size(probe):
+    rng = np.random.default_rng(0)
+    for _ in range(3000):
+        rank, kind = int(rng.integers(1, 6)), int(rng.integers(4))
+        shape = [int(n) for n in rng.choice([2, 3, 16, 243, 1024, 3**9, 2**17], rank)]
+        if np.prod(shape, dtype=float) > 2**50:
+            continue
+        lengths = {int(i): shape[i] for i in rng.permutation(rank)[: rng.integers(1, rank + 1)]}
+        half = [n // 2 + 1 if i == list(lengths)[-1] else n for i, n in enumerate(shape)]
+        sides = {
+            COMPLEX: [(shape, rng.choice(["f", "F"])), (shape, "F")],
+            REAL_TO_HALF: [(shape, "f"), (half, "F")],
+            HALF_TO_REAL: [(half, "F"), (shape, "f")],
+            REAL_TO_REAL: [(shape, "f"), (shape, "f")],
+        }[kind]
+        trig = int(rng.integers(1, 5)) if kind == REAL_TO_REAL else 0
+        problem = pose(kind, *[phantom(*side) for side in sides], lengths, trig=trig)
+        assert probe.probe_count_unsafe_plans(ctypes.byref(problem)) == 0, (sides, lengths, trig)
 
 
 def test_huge_length_with_a_large_prime_factor_is_refused(probe):
@@ -249,6 +288,7 @@ def check_random_problem(probe, rng):
         Buffer(memory.ctypes.data, memory.size, view.ctypes.data - memory.ctypes.data)
         for view, memory in ((a, in_memory), (out, out_memory))
     ]
+    assert probe.probe_count_unsafe_plans(ctypes.byref(problem)) == 0
     status = probe.probe_run(ctypes.byref(problem), (Buffer * 2)(*buffers))
     assert status == 0, probe.status_take_message()
 

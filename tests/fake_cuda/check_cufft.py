@@ -25,7 +25,7 @@ def noise(shape, dtype=np.complex128):
 
 def assert_close(result, exact):
     error = np.linalg.norm(result - exact) / np.linalg.norm(exact)
-    assert error < (0.5 if result.real.dtype == np.float32 else 3) * np.finfo(result.dtype).eps
+    assert error < 3 * np.finfo(result.dtype).eps
 
 
 def transform(values, kind, n, result_shape, dtype, direction=FORWARD):
@@ -58,14 +58,16 @@ def test_every_type_agrees_with_numpy_in_long_double(n, kinds, real, pair):
     assert_close(transform(half, kinds[2], n, z.shape, real), signal)
 
 
-def test_embeds_strides_and_interleaved_batches_address_the_right_elements():
+def test_embeds_strides_and_interleaved_batches_address_the_right_elements_and_spoil_gaps():
     store = noise((5, 7, 2))
     plan = Plan().make((4, 6), Z2Z, 2, source=((5, 7), 2, 1), target=((4, 8), 1, 40)).prepare()
     target = upload(np.zeros((2, 5, 8), complex))
     plan.execute(upload(store), target)
-    expected = np.zeros((2, 5, 8), complex)
-    expected[:, :4, :6] = np.fft.fft2(store[:4, :6].transpose(2, 0, 1))
-    assert_close(download(target, expected.shape, complex), expected)
+    result = download(target, (2, 5, 8), complex)
+    assert_close(result[:, :4, :6], np.fft.fft2(store[:4, :6].transpose(2, 0, 1)))
+    assert np.isnan(result[0, 4]).all()
+    assert np.isnan(result[:, :3, 6:]).all()
+    assert not result[1, 4].any()  # beyond the last element
 
 
 @pytest.mark.parametrize("layouts", [{}, {"source": ((8,), 1, 8), "target": ((4,), 1, 4)}])
@@ -80,6 +82,32 @@ def test_a_nan_stays_in_its_batch_row():
     z = noise((3, 37))
     z[1, 5] = np.nan
     assert np.isnan(transform(z, Z2Z, (37,), z.shape, complex)).any(axis=1).tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize("n", [(38,), (39,), (2, 39)], ids=str)
+def test_real_signals_of_odd_length_share_a_nan_in_pairs(n):
+    x = noise((3, *n), float)
+    half = np.fft.rfftn(x, axes=range(1, x.ndim))
+    half.imag[..., [0, -1]] = half.real[..., [0, -1]] = 0
+    x[1, ..., 5] = half[1, ..., 5] = np.nan
+    for result in (
+        transform(x, D2Z, n, half.shape, complex),
+        transform(half, Z2D, n, x.shape, float),
+    ):
+        assert np.isnan(result).reshape(3, -1).any(axis=1).tolist() == [n[-1] % 2, 1, 0]
+
+
+@pytest.mark.parametrize(("size", "least_error"), [(1, 0.7), (1e-41, 100)])
+def test_single_precision_rounds_and_underflows_inside_the_transform(size, least_error):
+    z = (noise((1, 4096)) * size).astype("c8")
+    exact = np.fft.fft(z.astype(complex))
+    error = np.linalg.norm(transform(z, C2C, (4096,), z.shape, "c8") - exact)
+    assert error > least_error * np.finfo("f4").eps * np.linalg.norm(exact)
+
+
+def test_single_precision_overflows_inside_the_transform():
+    z = np.full((1, 16), 1e38, "c8")  # the bins that cancel are differences of infinities
+    assert np.isnan(transform(z, C2C, (16,), z.shape, "c8")).any()
 
 
 def test_the_work_area_and_c2r_input_are_poisoned_but_other_input_is_not():

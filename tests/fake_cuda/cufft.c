@@ -420,7 +420,7 @@ cufftResult cufftXtExec(cufftHandle handle, void *in, void *out, int direction)
         used->executions.count[when.stream] = when.count;
     }
     fake_counters.executions++;
-    fake_counters.gapped_executions += !side_footprint(&job->out, true).dense && in != out;
+    fake_counters.gapped_executions += !side_footprint(&job->out, true).dense;
     fake_counters.bytes_transformed += (int64_t)(side_bytes(&job->in) + side_bytes(&job->out));
     return CUFFT_SUCCESS;
 }

@@ -11,10 +11,11 @@ enum { LARGEST_RADIX = 31 };
 
 struct dft {
     size_t n;
+    bool single;
     double complex *roots; /* exp(sign 2 pi i k / n), or the chirp exp(sign pi i k^2 / n) */
     double complex *scratch;
     dft *padded;            /* the power of two that convolves with the chirp, or NULL */
-    double complex *filter; /* the transform of the conjugate chirp, over the padded length */
+    double complex *filter; /* the transform of the conjugate chirp, divided by its length */
 };
 
 static size_t smallest_prime_factor(size_t n)
@@ -63,42 +64,13 @@ static double complex *make_roots(size_t n, int sign)
     return roots;
 }
 
-/* Transforms in[0], in[stride], ... into n contiguous values; n * stride is the whole length. */
-static void recurse(const double complex *roots, double complex *out, const double complex *in,
-                    size_t n, size_t stride)
-{
-    size_t radix = n % 4 == 0 ? 4 : smallest_prime_factor(n), m = n / radix;
-    for (size_t r = 0; r < radix; r++) {
-        if (m == 1) {
-            out[r] = in[r * stride];
-        } else {
-            recurse(roots, out + r * m, in + r * stride, m, stride * radix);
-        }
-    }
-    for (size_t k = 0; k < m; k++) {
-        double complex x[LARGEST_RADIX];
-        x[0] = out[k];
-        for (size_t r = 1; r < radix; r++) {
-            x[r] = out[k + r * m] * roots[r * k * stride];
-        }
-        if (radix == 4) {
-            double complex turned = (x[1] - x[3]) * roots[m * stride];
-            out[k] = (x[0] + x[2]) + (x[1] + x[3]);
-            out[k + m] = (x[0] - x[2]) + turned;
-            out[k + 2 * m] = (x[0] + x[2]) - (x[1] + x[3]);
-            out[k + 3 * m] = (x[0] - x[2]) - turned;
-            continue;
-        }
-        for (size_t q = 0; q < radix; q++) {
-            double complex sum = x[0];
-            for (size_t r = 1, power = q; r < radix; r++) {
-                sum += x[r] * roots[power * m * stride];
-                power += power + q < radix ? q : q - radix;
-            }
-            out[k + q * m] = sum;
-        }
-    }
-}
+#define RECURSE recurse_single
+#define VALUE float complex
+#include "dft_recursion.h"
+
+#define RECURSE recurse_double
+#define VALUE double complex
+#include "dft_recursion.h"
 
 /* j k = (j^2 + k^2 - (k - j)^2) / 2 turns the transform into a convolution. The inverse transform
  * that ends it is a forward one between two conjugations. */
@@ -114,7 +86,7 @@ static void convolve_with_chirp(dft *plan, double complex *line)
     }
     dft_apply(plan->padded, work);
     for (size_t k = 0; k < plan->n; k++) {
-        line[k] = conj(work[k]) * plan->roots[k] / (double)plan->padded->n;
+        line[k] = conj(work[k]) * plan->roots[k];
     }
 }
 
@@ -124,7 +96,8 @@ void dft_apply(dft *plan, double complex *line)
         convolve_with_chirp(plan, line);
     } else {
         memcpy(plan->scratch, line, plan->n * sizeof *line);
-        recurse(plan->roots, line, plan->scratch, plan->n, 1);
+        (plan->single ? recurse_single : recurse_double)(plan->roots, line, plan->scratch, plan->n,
+                                                         1);
     }
 }
 
@@ -135,7 +108,7 @@ static bool make_chirp(dft *plan, int sign)
         m *= 2;
     }
     double complex *half_roots = make_roots(2 * n, sign);
-    plan->padded = dft_create(m, -1);
+    plan->padded = dft_create(m, -1, plan->single);
     plan->filter = calloc(m, sizeof *plan->filter);
     plan->scratch = malloc(m * sizeof *plan->scratch);
     plan->roots = malloc(n * sizeof *plan->roots);
@@ -143,7 +116,7 @@ static bool make_chirp(dft *plan, int sign)
     if (made) {
         for (size_t k = 0; k < n; k++) {
             plan->roots[k] = half_roots[k * k % (2 * n)];
-            plan->filter[k] = plan->filter[(m - k) % m] = conj(plan->roots[k]);
+            plan->filter[k] = plan->filter[(m - k) % m] = conj(plan->roots[k]) / (double)m;
         }
         dft_apply(plan->padded, plan->filter);
     }
@@ -151,13 +124,14 @@ static bool make_chirp(dft *plan, int sign)
     return made;
 }
 
-dft *dft_create(size_t n, int sign)
+dft *dft_create(size_t n, int sign, bool single)
 {
     dft *plan = calloc(1, sizeof *plan);
     if (plan == NULL) {
         return NULL;
     }
     plan->n = n;
+    plan->single = single;
     bool made;
     if (largest_prime_factor(n) > LARGEST_RADIX) {
         made = make_chirp(plan, sign);

@@ -1,5 +1,6 @@
 /* Runs one cuFFT execution: gathers the input into packed complex doubles, transforms one axis at a
- * time, and scatters the result. Real transforms keep only the half spectrum between axes. */
+ * time, and scatters the result. Real transforms keep only the half spectrum between axes.
+ * Those of odd length go through one complex transform for every two signals of the batch. */
 #include "transform.h"
 
 #include <float.h>
@@ -99,8 +100,8 @@ static CUresult check_hermitian(const transform *job, const double complex *sign
     return CUDA_SUCCESS;
 }
 
-static CUresult transform_outer_axes(double complex *values, const size_t *length, int sign,
-                                     double complex *line)
+static CUresult transform_outer_axes(const transform *job, double complex *values,
+                                     const size_t *length, double complex *line)
 {
     size_t total = length[0] * length[1] * length[2] * length[LAST], inner = length[LAST];
     for (int d = LAST - 1; d > 0; inner *= length[d--]) {
@@ -108,7 +109,7 @@ static CUresult transform_outer_axes(double complex *values, const size_t *lengt
         if (n == 1) {
             continue;
         }
-        dft *plan = dft_create(n, sign);
+        dft *plan = dft_create(n, job->sign, job->single);
         if (plan == NULL) {
             return CUDA_ERROR_OUT_OF_MEMORY;
         }
@@ -127,20 +128,68 @@ static CUresult transform_outer_axes(double complex *values, const size_t *lengt
     return CUDA_SUCCESS;
 }
 
+/* Call it once the input has been read, and before the first row is stored. */
+static void spoil_gaps(const side *out)
+{
+    footprint span = side_footprint(out, true);
+    if (!span.dense) {
+        memset((void *)span.first, POISON, span.end - span.first);
+    }
+}
+
+/* The row that shares a complex transform with this one: the same row of the neighbouring signal.
+ * A row that goes alone is its own partner. */
+static size_t partner_of(const side *full, size_t row)
+{
+    size_t rows = row_count(full) / full->length[0], neighbour = (row / rows) ^ 1;
+    bool paired = full->real && full->length[LAST] % 2 != 0 && neighbour < full->length[0];
+    return paired ? neighbour * rows + row % rows : row;
+}
+
+/* Two real rows are the parts of one complex row, and their spectra are its even and odd parts. */
+static void transform_real_pair(const transform *job, dft *rows, const size_t *pair,
+                                double complex *values, double complex *line)
+{
+    size_t n = job->in.length[LAST], half = job->out.length[LAST];
+    load_row(job, pair[0], line);
+    load_row(job, pair[1], line + n);
+    for (size_t k = 0; k < n; k++) {
+        line[k] = CMPLX(creal(line[k]), creal(line[n + k]));
+    }
+    dft_apply(rows, line);
+    for (size_t k = 0; k < half; k++) {
+        double complex z = line[k] / 2, mirror = conj(line[(n - k) % n]) / 2;
+        values[pair[0] * half + k] = z + mirror;
+        values[pair[1] * half + k] = CMPLX(cimag(z - mirror), -creal(z - mirror));
+    }
+}
+
 static CUresult run_to_complex(const transform *job, dft *rows, double complex *values,
                                double complex *line)
 {
     size_t width = job->out.length[LAST];
     for (size_t row = 0; row < row_count(&job->in); row++) {
-        load_row(job, row, line);
-        dft_apply(rows, line);
-        memcpy(values + row * width, line, width * sizeof *line);
+        size_t partner = partner_of(&job->in, row);
+        if (partner > row) {
+            transform_real_pair(job, rows, (size_t[]){row, partner}, values, line);
+        } else if (partner == row) {
+            load_row(job, row, line);
+            dft_apply(rows, line);
+            memcpy(values + row * width, line, width * sizeof *line);
+        }
     }
-    TRY(transform_outer_axes(values, job->out.length, job->sign, line));
+    TRY(transform_outer_axes(job, values, job->out.length, line));
+    spoil_gaps(&job->out);
     for (size_t row = 0; row < row_count(&job->in); row++) {
         store_row(job, row, values + row * width);
     }
     return CUDA_SUCCESS;
+}
+
+static double complex hermitian_bin(const double complex *half_spectrum, size_t n, size_t k)
+{
+    double complex z = 2 * k <= n ? half_spectrum[k] : conj(half_spectrum[n - k]);
+    return k == 0 ? creal(z) : z;
 }
 
 static CUresult run_to_real(const transform *job, dft *rows, double complex *values,
@@ -156,13 +205,25 @@ static CUresult run_to_real(const transform *job, dft *rows, double complex *val
     for (size_t row = 0; row < count; row += count / job->in.length[0]) {
         TRY(check_hermitian(job, values + row * half));
     }
-    TRY(transform_outer_axes(values, job->in.length, job->sign, line));
+    TRY(transform_outer_axes(job, values, job->in.length, line));
+    spoil_gaps(&job->out);
     for (size_t row = 0; row < count; row++) {
+        size_t partner = partner_of(&job->out, row);
+        if (partner < row) {
+            continue;
+        }
         for (size_t k = 0; k < n; k++) {
-            line[k] = k < half ? values[row * half + k] : conj(values[row * half + n - k]);
+            double complex other = partner > row ? hermitian_bin(values + partner * half, n, k) : 0;
+            line[k] = hermitian_bin(values + row * half, n, k) + CMPLX(-cimag(other), creal(other));
         }
         dft_apply(rows, line);
         store_row(job, row, line);
+        if (partner > row) {
+            for (size_t k = 0; k < n; k++) {
+                line[k] = cimag(line[k]);
+            }
+            store_row(job, partner, line);
+        }
     }
     return CUDA_SUCCESS;
 }
@@ -171,10 +232,10 @@ CUresult transform_run(const transform *job)
 {
     const side *full = job->out.real ? &job->out : &job->in;
     const side *spectrum = job->out.real ? &job->in : &job->out;
-    size_t line_length = full->length[1] + full->length[2] + full->length[LAST];
+    size_t line_length = full->length[1] + full->length[2] + 2 * full->length[LAST];
     double complex *values = malloc(row_count(full) * spectrum->length[LAST] * sizeof *values);
     double complex *line = malloc(line_length * sizeof *line);
-    dft *rows = dft_create(full->length[LAST], job->sign);
+    dft *rows = dft_create(full->length[LAST], job->sign, job->single);
     CUresult status = CUDA_ERROR_OUT_OF_MEMORY;
     if (values != NULL && line != NULL && rows != NULL) {
         status = (job->out.real ? run_to_real : run_to_complex)(job, rows, values, line);
