@@ -1,12 +1,11 @@
 /* The type behind fftmod.Plan: a request, the operand it is for, and a keeper of its C plans.
- * A plan starts blank, is filled in once by plan_record, and is immutable from then on. */
+ * A plan starts blank, is filled in once by plan_record, and then only its keepers change. */
 #include "_core.h"
 
 typedef struct {
     PyObject_HEAD PyObject *module; /* NULL while blank */
     fftmod_request request;
     plan_keeper keeper, adjoint_keeper;
-    int rehearsed;      /* how many of the keeper's plans are those of the example */
     PyObject *response; /* a filter's, as it was given; otherwise NULL */
     PyArray_Descr *dtype;
     int adjoint_type; /* an fftmod_type, or NOT_NUMERIC */
@@ -19,13 +18,6 @@ bool is_blank_plan(core_state *state, PyObject *object)
 {
     return object != Py_None && PyObject_TypeCheck(object, (PyTypeObject *)state->plan_type) &&
            ((plan_object *)object)->dtype == NULL;
-}
-
-static const fftmod_backend *backend_of(plan_object *plan)
-{
-    const cached_plan *first = atomic_load(&plan->keeper.plans[0]);
-    fftmod_backend_id idle = plan->gpu == ON_HOST ? BACKEND_CPU : BACKEND_CUDA;
-    return first != NULL ? first->backend : backend_by_id(idle);
 }
 
 /* `result` is that of the rehearsal. */
@@ -41,7 +33,7 @@ static void prepare_adjoint(plan_object *plan, PyArrayObject *result)
                                                                      : real_type(precision));
     }
     plan->adjoint_keeper.options = plan->keeper.options;
-    if (backend_of(plan) == backend_by_id(BACKEND_CPU)) {
+    if (plan->keeper.backend == BACKEND_CPU) {
         plan->adjoint_keeper.options.backend = CHOICE_CPU;
     }
 }
@@ -70,15 +62,13 @@ PyObject *plan_record(core_state *state, const fftmod_request *request)
         return NULL;
     }
 
-    snprintf(plan->keeper.reason, sizeof plan->keeper.reason, "there is nothing to compute");
+    keeper_set_backend(&plan->keeper, plan->gpu == ON_HOST ? BACKEND_CPU : BACKEND_CUDA,
+                       "there is nothing to compute");
     plan->keeper.rehearsing = true;
     PyObject *unwritten = transform_arrays(state, &plan->request);
     plan->keeper.rehearsing = false;
     if (unwritten == NULL) {
         return NULL;
-    }
-    while (plan->rehearsed < KEEPER_PLACES && plan->keeper.plans[plan->rehearsed] != NULL) {
-        plan->rehearsed++;
     }
     prepare_adjoint(plan, (PyArrayObject *)unwritten);
     Py_DECREF(unwritten);
@@ -202,21 +192,18 @@ static PyObject *plan_backend(PyObject *self, void *Py_UNUSED(closure))
     if (state_of(plan) == NULL) {
         return NULL;
     }
-    return PyUnicode_FromString(backend_of(plan)->name);
+    return PyUnicode_FromString(backend_by_id(plan->keeper.backend)->name);
 }
 
 static PyObject *plan_reason(PyObject *self, PyObject *Py_UNUSED(ignored))
 {
-    return PyUnicode_FromString(((plan_object *)self)->keeper.reason);
+    backend_reason reason = keeper_reason(&((plan_object *)self)->keeper);
+    return PyUnicode_FromString(reason.text);
 }
 
 static fftmod_status print_steps(FILE *text, void *context)
 {
-    plan_object *plan = context;
-    for (int place = 0; place < plan->rehearsed; place++) {
-        const cached_plan *kept = atomic_load(&plan->keeper.plans[place]);
-        kept->backend->describe(kept->plan, text);
-    }
+    keeper_describe(&((plan_object *)context)->keeper, text);
     return FFTMOD_OK;
 }
 
@@ -251,7 +238,8 @@ static PyMethodDef plan_methods[] = {
 };
 
 static PyGetSetDef plan_attributes[] = {
-    {"backend", plan_backend, NULL, "Where the plan runs: \"cpu\" or \"cuda\".", NULL},
+    {"backend", plan_backend, NULL, "Where the plan last ran, or is to run: \"cpu\" or \"cuda\".",
+     NULL},
     {0},
 };
 

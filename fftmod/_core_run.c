@@ -64,16 +64,19 @@ static bool signal_handler_raised(void *context)
 }
 
 /* On FFTMOD_INTERRUPTED, and only then, an exception is set. */
-static fftmod_status run_without_gil(const fftmod_problem *problem, fftmod_call call,
-                                     plan_keeper *keeper)
+static fftmod_status run_without_gil(const fftmod_problem *problem, const fftmod_options *options,
+                                     fftmod_call call, plan_keeper *keeper)
 {
+    /* An attempt that the CPU can take over is not worth every other plan in the cache. */
+    bool can_fall_back = problem->backend == BACKEND_CUDA && options->backend == CHOICE_AUTO;
     signal_watch watch = {0};
     if (PyThread_get_thread_ident() == atomic_load_explicit(&main_thread, memory_order_relaxed)) {
         call.interrupted = signal_handler_raised;
         call.context = &watch;
     }
     watch.thread = PyEval_SaveThread();
-    fftmod_status status = route_run(problem, &call, keeper);
+    fftmod_status status =
+        can_fall_back ? route_try(problem, &call, keeper) : route_run(problem, &call, keeper);
     PyEval_RestoreThread(watch.thread);
     return watch.raised ? FFTMOD_INTERRUPTED : status;
 }
@@ -161,29 +164,50 @@ int start_cuda(core_state *state, fftmod_status *status)
     return 0;
 }
 
+static void explain(plan_keeper *keeper, const fftmod_problem *problem, const char *refusal)
+{
+    backend_reason reason = route_explain(problem, &keeper->options, refusal);
+    keeper_set_backend(keeper, problem->backend, reason.text);
+}
+
+static int warn_of_failure(const fftmod_problem *problem, const char *message)
+{
+    int level = 2; /* the caller of the public function */
+    if (problem->backend == BACKEND_CPU) {
+        return PyErr_WarnFormat(PyExc_RuntimeWarning, level,
+                                "the GPU failed, so fftmod uses the CPU from now on: %s", message);
+    }
+    return PyErr_WarnFormat(PyExc_RuntimeWarning, level,
+                            "GPU %d failed, so fftmod leaves it out from now on: %s",
+                            __builtin_ctzll(cuda_failed_gpus()), message);
+}
+
+/* Tries the problem's GPUs, then those that are left after each failure, and then the CPU. */
 static int run_on_gpu(core_state *state, fftmod_problem *problem, const fftmod_options *options,
                       fftmod_call call, plan_keeper *keeper)
 {
-    fftmod_status status = FFTMOD_OK;
-    if (start_cuda(state, &status) < 0) {
-        return -1;
+    while (problem->backend == BACKEND_CUDA) {
+        fftmod_status status = FFTMOD_OK;
+        if (start_cuda(state, &status) < 0) {
+            return -1;
+        }
+        if (status == FFTMOD_OK) {
+            status = run_without_gil(problem, options, call, keeper);
+        }
+        route_fallback fallback =
+            status == FFTMOD_OK ? FALLBACK_NONE : route_fall_back(problem, options, status);
+        if (fallback == FALLBACK_NONE) {
+            return raise_status(state, status);
+        }
+        const char *message = status_take_message();
+        if (keeper != NULL) {
+            explain(keeper, problem, message);
+        }
+        if (fallback == FALLBACK_WITH_WARNING && warn_of_failure(problem, message) < 0) {
+            return -1;
+        }
     }
-    if (status == FFTMOD_OK) {
-        status = run_without_gil(problem, call, keeper);
-    }
-    route_fallback fallback =
-        status == FFTMOD_OK ? FALLBACK_NONE : route_fall_back(problem, options, status);
-    if (fallback == FALLBACK_NONE) {
-        return raise_status(state, status);
-    }
-    /* Level 2 is the caller of the public function. */
-    if (fallback == FALLBACK_WITH_WARNING &&
-        PyErr_WarnFormat(PyExc_RuntimeWarning, 2,
-                         "the GPU failed, so fftmod uses the CPU from now on: %s",
-                         status_take_message()) < 0) {
-        return -1;
-    }
-    return raise_status(state, run_without_gil(problem, call, keeper));
+    return raise_status(state, run_without_gil(problem, options, call, keeper));
 }
 
 /* Device arrays have one back end and nothing to fall back on, and opening them started CUDA. */
@@ -194,7 +218,9 @@ static fftmod_status run_on_device(fftmod_problem *problem, fftmod_call call,
     problem->device = operands->gpu;
     call.stream = operands->stream;
     if (keeper != NULL && keeper->rehearsing) {
-        snprintf(keeper->reason, sizeof keeper->reason, "the array is on GPU %d", operands->gpu);
+        backend_reason reason;
+        snprintf(reason.text, sizeof reason.text, "the array is on GPU %d", operands->gpu);
+        keeper_set_backend(keeper, BACKEND_CUDA, reason.text);
     }
     PyThreadState *thread = PyEval_SaveThread();
     fftmod_status status = operands->capturing ? route_run_captured(problem, &call, keeper)
@@ -223,14 +249,13 @@ int run_problem(core_state *state, fftmod_problem *problem, const void *in, void
         options = keeper->options;
     }
     route_choose(problem, &options);
-    int result = 0;
+    if (keeper != NULL && (keeper->rehearsing || keeper->backend != problem->backend)) {
+        explain(keeper, problem, NULL);
+    }
     if (problem->backend == BACKEND_CUDA) {
-        result = run_on_gpu(state, problem, &options, call, keeper);
-    } else if (!route_run_if_brief(problem, &call, keeper)) {
-        result = raise_status(state, run_without_gil(problem, call, keeper));
+        return run_on_gpu(state, problem, &options, call, keeper);
     }
-    if (keeper != NULL && keeper->rehearsing) {
-        route_explain(problem, &options, keeper->reason, sizeof keeper->reason);
-    }
-    return result;
+    return route_run_if_brief(problem, &call, keeper)
+               ? 0
+               : raise_status(state, run_without_gil(problem, &options, call, keeper));
 }

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "_trig.h"
+#include "cuda/round_trip.h"
 
 #define CPU_OPERATIONS_PER_SECOND 25e9   /* per thread, in single precision; half in double */
 #define HOST_BYTES_PER_SECOND 8e9        /* that one thread reads or writes ... */
@@ -41,8 +42,15 @@ static double levels_along(const fftmod_problem *problem, size_t n)
            (is_smooth(length) ? 1 : CONVOLUTION_PENALTY);
 }
 
+static int gpus_with_a_piece(const fftmod_problem *problem, int listed)
+{
+    size_t pieces = listed > 1 ? round_trip_least_pieces(problem) : 1;
+    return pieces < (size_t)listed ? (int)pieces : listed;
+}
+
 time_estimate estimate_times(const fftmod_problem *problem, int threads, int gpus)
 {
+    gpus = gpus_with_a_piece(problem, gpus);
     double in_bytes = (double)type_size(problem->in_type);
     double out_bytes = (double)type_size(problem->out_type);
     bool filters = kind_is_filter(problem->kind);
@@ -74,6 +82,7 @@ time_estimate estimate_times(const fftmod_problem *problem, int threads, int gpu
                        operations * (single ? 1 : 2) / (threads * CPU_OPERATIONS_PER_SECOND),
         .gpu_seconds = GPU_CALL_SECONDS + transfers +
                        operations * (single ? 1 : 8) / (gpus * GPU_OPERATIONS_PER_SECOND),
+        .gpus = gpus,
     };
 }
 

@@ -10,6 +10,7 @@
 typedef struct {
     double cpu_seconds;
     double gpu_seconds; /* with both transfers */
+    int gpus;           /* that would get a piece */
 } time_estimate;
 
 time_estimate estimate_times(const fftmod_problem *problem, int threads, int gpus);

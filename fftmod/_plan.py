@@ -16,7 +16,8 @@ _PLANNABLE["spectral_filter"] = spectral_filter
 class Plan(_core.Plan):
     """A transform prepared by `fftmod.plan`. Call it with ``(a, out=None)``.
 
-    `backend` is "cpu" or "cuda". Printing a plan shows its steps and why it has that back end.
+    `backend` is "cpu" or "cuda", and follows the latest call if that falls back from a GPU.
+    Printing a plan shows its steps and why it has that back end.
     """
 
     __module__ = "fftmod"

@@ -16,7 +16,7 @@
 typedef struct entry {
     cached_plan held;
     /* One for each user, and one for the cache while the entry is in it. Raised only under the
-     * lock; whoever lowers it to zero destroys the entry. */
+     * lock or by a user; whoever lowers it to zero destroys the entry. */
     atomic_size_t references;
     struct entry *newer, *older; /* under the lock */
     struct entry *chain;         /* the next in its bucket; after eviction, the next evicted */
@@ -135,18 +135,36 @@ bool cached_plan_solves(const cached_plan *reference, const fftmod_problem *prob
            memcmp(item->key, problem, item->key_size) == 0;
 }
 
+bool cached_plan_solves_anywhere(const cached_plan *reference, const fftmod_problem *problem)
+{
+    const entry *item = (const entry *)reference;
+    fftmod_problem moved;
+    memcpy(&moved, item->key, item->key_size);
+    moved.backend = problem->backend;
+    moved.device = problem->device;
+    moved.devices = problem->devices;
+    return item->key_size == problem_size(problem) && memcmp(&moved, problem, item->key_size) == 0;
+}
+
+static entry *find_entry(const fftmod_problem *problem, uint64_t hash)
+{
+    entry *item = *bucket_of(hash);
+    while (item != NULL && !(item->hash == hash && cached_plan_solves(&item->held, problem))) {
+        item = item->chain;
+    }
+    return item;
+}
+
 /* A new reference to the entry for `problem`, which becomes the newest; or NULL. */
 static entry *use_entry(const fftmod_problem *problem, uint64_t hash)
 {
-    for (entry *item = *bucket_of(hash); item != NULL; item = item->chain) {
-        if (item->hash == hash && cached_plan_solves(&item->held, problem)) {
-            leave_list(item);
-            join_list(item);
-            add_reference(item);
-            return item;
-        }
+    entry *item = find_entry(problem, hash);
+    if (item != NULL) {
+        leave_list(item);
+        join_list(item);
+        add_reference(item);
     }
-    return NULL;
+    return item;
 }
 
 /* Without memory the chains just grow longer. */
@@ -178,6 +196,15 @@ static void insert(entry *item)
     cache.statistics.bytes += item->bytes;
 }
 
+/* The cache's reference passes to the caller. */
+static void take_out(const entry *item)
+{
+    leave_bucket(item);
+    leave_list(item);
+    cache.statistics.count--;
+    cache.statistics.bytes -= item->bytes;
+}
+
 /* Removes the oldest entries until the rest fit, and returns them chained for release_all. */
 static entry *evict_to(size_t count_limit, size_t byte_limit)
 {
@@ -186,10 +213,7 @@ static entry *evict_to(size_t count_limit, size_t byte_limit)
         if (cache.statistics.count <= count_limit && cache.statistics.bytes <= byte_limit) {
             break;
         }
-        leave_bucket(item);
-        leave_list(item);
-        cache.statistics.count--;
-        cache.statistics.bytes -= item->bytes;
+        take_out(item);
         item->chain = evicted;
         evicted = item;
     }
@@ -230,6 +254,12 @@ static void destroy_entry(entry *item)
 {
     item->held.backend->destroy(item->held.plan);
     free(item);
+}
+
+cached_plan *plan_cache_retain(cached_plan *reference)
+{
+    add_reference((entry *)reference);
+    return reference;
 }
 
 void plan_cache_release(cached_plan *reference)
@@ -291,6 +321,20 @@ fftmod_status plan_cache_acquire(const fftmod_problem *problem, const fftmod_cal
     *result = &made->held;
     release_all(evicted);
     return FFTMOD_OK;
+}
+
+void plan_cache_evict(const fftmod_problem *problem)
+{
+    uint64_t hash = hash_problem(problem);
+    lock();
+    entry *item = find_entry(problem, hash);
+    if (item != NULL) {
+        take_out(item);
+    }
+    unlock();
+    if (item != NULL) {
+        plan_cache_release(&item->held);
+    }
 }
 
 void plan_cache_clear(void)

@@ -29,9 +29,18 @@ cached_plan *plan_cache_find(const fftmod_problem *problem);
 fftmod_status plan_cache_acquire(const fftmod_problem *problem, const fftmod_call *call,
                                  cached_plan **result);
 
+/* One more reference to a plan that is held already. */
+cached_plan *plan_cache_retain(cached_plan *reference);
+
 void plan_cache_release(cached_plan *reference);
 
 bool cached_plan_solves(const cached_plan *reference, const fftmod_problem *problem);
+
+/* The same question, whatever the back end and the GPUs of either. */
+bool cached_plan_solves_anywhere(const cached_plan *reference, const fftmod_problem *problem);
+
+/* Drops the plan for `problem`, if there is one. */
+void plan_cache_evict(const fftmod_problem *problem);
 
 /* Drops every plan, and the scratch memory that the back ends keep. A plan that is being made
  * meanwhile is used but not cached. */

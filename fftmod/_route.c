@@ -4,62 +4,72 @@
 #include <stdatomic.h>
 
 #include "_cost_model.h"
+#include "cuda/session.h"
 
 /* Up to here a transform is over far sooner than another thread would hand the GIL back. */
 #define BRIEF_MAX_POINTS 4096.0
 
-/* Set once, by whichever thread first learns that the GPU is absent or broken. */
-static atomic_bool gpu_abandoned;
+/* A bit for each GPU that has proved absent or broken. None is ever cleared. */
+static _Atomic uint64_t abandoned_gpus;
 
 static _Thread_local const char *last_backend;
 
-static bool wants_gpu(const fftmod_problem *problem, const fftmod_options *options)
+static uint64_t usable_gpus(const fftmod_options *options)
+{
+    uint64_t abandoned = atomic_load_explicit(&abandoned_gpus, memory_order_relaxed);
+    return options->backend == CHOICE_AUTO ? options->devices & ~abandoned : options->devices;
+}
+
+static bool wants_gpu(const fftmod_problem *problem, const fftmod_options *options, uint64_t gpus)
 {
     if (options->backend == CHOICE_CPU || problem->precision == PRECISION_LONG_DOUBLE) {
         return false;
     }
     return options->backend == CHOICE_CUDA ||
-           (!atomic_load_explicit(&gpu_abandoned, memory_order_relaxed) &&
-            gpu_repays_transfers(problem, options->threads,
-                                 __builtin_popcountll(options->devices)));
+           (gpus != 0 &&
+            gpu_repays_transfers(problem, options->threads, __builtin_popcountll(gpus)));
 }
 
-static void send_to_cpu(fftmod_problem *problem)
+/* With no GPUs, to the CPU. */
+static void send_to(fftmod_problem *problem, uint64_t gpus)
 {
-    problem->backend = BACKEND_CPU;
-    problem->device = 0;
-    problem->devices = 0;
+    problem->backend = gpus != 0 ? BACKEND_CUDA : BACKEND_CPU;
+    problem->device = gpus != 0 ? __builtin_ctzll(gpus) : 0;
+    problem->devices = gpus;
 }
 
 void route_choose(fftmod_problem *problem, const fftmod_options *options)
 {
-    if (wants_gpu(problem, options)) {
-        problem->backend = BACKEND_CUDA;
-        problem->device = __builtin_ctzll(options->devices);
-        problem->devices = options->devices;
-    } else {
-        send_to_cpu(problem);
-    }
+    uint64_t gpus = usable_gpus(options);
+    send_to(problem, wants_gpu(problem, options, gpus) ? gpus : 0);
 }
 
-void route_explain(const fftmod_problem *problem, const fftmod_options *options, char *text,
-                   size_t size)
+backend_reason route_explain(const fftmod_problem *problem, const fftmod_options *options,
+                             const char *refusal)
 {
-    int gpus = __builtin_popcountll(options->devices);
-    time_estimate estimate = estimate_times(problem, options->threads, gpus);
+    backend_reason reason;
+    char *text = reason.text;
+    size_t size = sizeof reason.text;
+    int gpus = __builtin_popcountll(usable_gpus(options));
+    time_estimate estimate = estimate_times(problem, options->threads, gpus > 0 ? gpus : 1);
     if (problem->precision == PRECISION_LONG_DOUBLE) {
         snprintf(text, size, "only the CPU has long double");
     } else if (options->backend != CHOICE_AUTO) {
         snprintf(text, size, "the backend option asks for it");
     } else if (estimate.cpu_seconds < MIN_SECONDS_FOR_GPU) {
         snprintf(text, size, "the array is too small to be worth a GPU");
-    } else if (atomic_load_explicit(&gpu_abandoned, memory_order_relaxed)) {
+    } else if (problem->backend == BACKEND_CPU && gpus == 0) {
         snprintf(text, size, "there is no usable GPU");
+    } else if (problem->backend == BACKEND_CPU && refusal != NULL) {
+        snprintf(text, size, "the GPU could not take it: %s",
+                 *refusal != '\0' ? refusal : "memory ran out");
     } else {
         snprintf(text, size,
                  "it is estimated at %.3g ms on %d CPU thread(s), and %.3g ms on %d GPU(s)",
-                 1e3 * estimate.cpu_seconds, options->threads, 1e3 * estimate.gpu_seconds, gpus);
+                 1e3 * estimate.cpu_seconds, options->threads, 1e3 * estimate.gpu_seconds,
+                 estimate.gpus);
     }
+    return reason;
 }
 
 route_fallback route_fall_back(fftmod_problem *problem, const fftmod_options *options,
@@ -68,56 +78,43 @@ route_fallback route_fall_back(fftmod_problem *problem, const fftmod_options *op
     if (options->backend != CHOICE_AUTO || failure == FFTMOD_INTERRUPTED) {
         return FALLBACK_NONE;
     }
-    send_to_cpu(problem);
     if (failure != FFTMOD_NO_GPU && failure != FFTMOD_GPU_FAILED) {
+        send_to(problem, 0);
         return FALLBACK_SILENT; /* this problem is too much for the GPU; the next may suit it */
     }
-    bool known = atomic_exchange_explicit(&gpu_abandoned, true, memory_order_relaxed);
-    return failure == FFTMOD_GPU_FAILED && !known ? FALLBACK_WITH_WARNING : FALLBACK_SILENT;
+    /* Each failure costs the problem at least one GPU, so falling back comes to an end. */
+    uint64_t failed = cuda_failed_gpus();
+    failed = (failed & problem->devices) != 0 ? failed : problem->devices;
+    uint64_t known = atomic_fetch_or_explicit(&abandoned_gpus, failed, memory_order_relaxed);
+    route_choose(problem, options);
+    bool news = (failed & ~known) != 0;
+    return failure == FFTMOD_GPU_FAILED && news ? FALLBACK_WITH_WARNING : FALLBACK_SILENT;
 }
 
 static cached_plan *find_kept(plan_keeper *keeper, const fftmod_problem *problem)
 {
-    for (int place = 0; keeper != NULL && place < KEEPER_PLACES; place++) {
-        cached_plan *kept = atomic_load_explicit(&keeper->plans[place], memory_order_acquire);
-        if (kept == NULL || cached_plan_solves(kept, problem)) {
-            return kept;
-        }
-    }
-    return NULL;
+    return keeper != NULL ? keeper_find(keeper, problem) : NULL;
 }
 
-/* Hands a reference to the keeper, or releases it if there is no room. */
-static void keep_or_release(plan_keeper *keeper, cached_plan *held)
+/* Takes over the reference. */
+static fftmod_status execute(cached_plan *held, const fftmod_call *call, const plan_keeper *keeper)
 {
-    for (int place = 0; keeper != NULL && place < KEEPER_PLACES; place++) {
-        cached_plan *vacant = NULL;
-        if (atomic_compare_exchange_strong(&keeper->plans[place], &vacant, held)) {
-            return;
-        }
+    fftmod_status status = FFTMOD_OK;
+    if (keeper == NULL || !keeper->rehearsing) {
+        status = held->backend->execute(held->plan, call);
+        last_backend = status == FFTMOD_OK ? held->backend->name : last_backend;
     }
     plan_cache_release(held);
+    return status;
 }
 
-void keeper_release(plan_keeper *keeper)
+static fftmod_status keep_and_execute(const fftmod_problem *problem, cached_plan *held,
+                                      const fftmod_call *call, plan_keeper *keeper)
 {
-    for (int place = 0; place < KEEPER_PLACES; place++) {
-        cached_plan *kept = atomic_exchange(&keeper->plans[place], NULL);
-        if (kept != NULL) {
-            plan_cache_release(kept);
-        }
+    if (keeper != NULL) {
+        keeper_keep(keeper, problem, held);
     }
-}
-
-static fftmod_status execute(const cached_plan *held, const fftmod_call *call,
-                             const plan_keeper *keeper)
-{
-    if (keeper != NULL && keeper->rehearsing) {
-        return FFTMOD_OK;
-    }
-    TRY(held->backend->execute(held->plan, call));
-    last_backend = held->backend->name;
-    return FFTMOD_OK;
+    return execute(held, call, keeper);
 }
 
 bool route_run_if_brief(const fftmod_problem *problem, const fftmod_call *call, plan_keeper *keeper)
@@ -125,35 +122,50 @@ bool route_run_if_brief(const fftmod_problem *problem, const fftmod_call *call, 
     if (problem->backend != BACKEND_CPU || problem_points(problem) > BRIEF_MAX_POINTS) {
         return false;
     }
-    cached_plan *held = keeper != NULL ? find_kept(keeper, problem) : plan_cache_find(problem);
-    bool done = held != NULL && execute(held, call, keeper) == FFTMOD_OK;
-    if (held != NULL && keeper == NULL) {
-        plan_cache_release(held);
-    }
-    return done;
+    cached_plan *held = keeper != NULL ? keeper_find(keeper, problem) : plan_cache_find(problem);
+    return held != NULL && execute(held, call, keeper) == FFTMOD_OK;
 }
 
-static fftmod_status run_once(const fftmod_problem *problem, const fftmod_call *call,
-                              plan_keeper *keeper)
+/* Whether the problem's plan depends on how much memory was free when it was made. */
+static bool is_fitted(const fftmod_problem *problem)
+{
+    return problem->backend == BACKEND_CUDA && !problem->on_device;
+}
+
+/* With a plan from the cache or a new one, whatever the keeper holds. */
+static fftmod_status plan_and_execute(const fftmod_problem *problem, const fftmod_call *call,
+                                      plan_keeper *keeper)
 {
     status_take_message(); /* an earlier failure's message must not explain a new one */
-    cached_plan *held = find_kept(keeper, problem);
-    if (held != NULL) {
-        return execute(held, call, keeper);
-    }
+    cached_plan *held = NULL;
     TRY(plan_cache_acquire(problem, call, &held));
-    fftmod_status status = execute(held, call, keeper);
-    keep_or_release(keeper, held);
-    return status;
+    return keep_and_execute(problem, held, call, keeper);
+}
+
+/* A second run is safe in place too, since running out of memory leaves the input intact. */
+fftmod_status route_try(const fftmod_problem *problem, const fftmod_call *call, plan_keeper *keeper)
+{
+    status_take_message();
+    cached_plan *kept = find_kept(keeper, problem);
+    cached_plan *cached = kept == NULL ? plan_cache_find(problem) : NULL;
+    if (kept == NULL && cached == NULL) {
+        return plan_and_execute(problem, call, keeper);
+    }
+    fftmod_status status = kept != NULL ? execute(kept, call, keeper)
+                                        : keep_and_execute(problem, cached, call, keeper);
+    if (status != FFTMOD_NO_MEMORY || !is_fitted(problem)) {
+        return status;
+    }
+    plan_cache_evict(problem);
+    return plan_and_execute(problem, call, keeper);
 }
 
 fftmod_status route_run(const fftmod_problem *problem, const fftmod_call *call, plan_keeper *keeper)
 {
-    fftmod_status status = run_once(problem, call, keeper);
+    fftmod_status status = route_try(problem, call, keeper);
     if (status == FFTMOD_NO_MEMORY) {
-        /* Safe in place too: a back end that runs out of memory leaves the input intact. */
         plan_cache_clear();
-        status = run_once(problem, call, keeper);
+        status = route_try(problem, call, keeper);
     }
     return status;
 }
@@ -170,9 +182,7 @@ fftmod_status route_run_captured(const fftmod_problem *problem, const fftmod_cal
         return status_fail(FFTMOD_GPU_FAILED, "a transform cannot be planned during graph capture: "
                                               "make the same call once before the capture");
     }
-    fftmod_status status = execute(held, call, keeper);
-    keep_or_release(keeper, held);
-    return status;
+    return keep_and_execute(problem, held, call, keeper);
 }
 
 const char *route_last_backend(void)

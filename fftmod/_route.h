@@ -2,29 +2,7 @@
 #ifndef FFTMOD_ROUTE_H
 #define FFTMOD_ROUTE_H
 
-#include "_plan_cache.h"
-
-/* The `backend` option; fftmod/config.py lists the names in this order. */
-typedef enum { CHOICE_AUTO, CHOICE_CPU, CHOICE_CUDA } backend_choice;
-
-typedef struct {
-    backend_choice backend;
-    int threads;
-    uint64_t devices; /* bit i allows the GPU with ordinal i; never 0 */
-} fftmod_options;
-
-#define KEEPER_PLACES 16
-
-/* What stands behind an explicit plan: it holds the plans of its calls, beyond the cache's reach.
- * Any thread may fill an empty place, and only keeper_release empties one. */
-typedef struct {
-    fftmod_options options; /* that decide the back end, as they were when it was made */
-    bool rehearsing;        /* plans are made but not executed; only until it is first shared */
-    char reason[256];       /* for the back end of the rehearsal */
-    _Atomic(cached_plan *) plans[KEEPER_PLACES];
-} plan_keeper;
-
-void keeper_release(plan_keeper *keeper);
+#include "_keeper.h"
 
 /* What to do about a call that failed on the GPU. */
 typedef enum { FALLBACK_NONE, FALLBACK_SILENT, FALLBACK_WITH_WARNING } route_fallback;
@@ -32,12 +10,14 @@ typedef enum { FALLBACK_NONE, FALLBACK_SILENT, FALLBACK_WITH_WARNING } route_fal
 /* Sets the problem's back end and devices. Makes no CUDA call. */
 void route_choose(fftmod_problem *problem, const fftmod_options *options);
 
-/* Says why route_choose chooses as it does. */
-void route_explain(const fftmod_problem *problem, const fftmod_options *options, char *text,
-                   size_t size);
+/* Says why the problem has its back end. `refusal` is the message of the GPU attempt that
+ * route_fall_back was last given for it, or NULL. */
+backend_reason route_explain(const fftmod_problem *problem, const fftmod_options *options,
+                             const char *refusal);
 
-/* Given how a GPU attempt failed, sends the problem to the CPU if the options allow. Once the GPU
- * has proved absent or broken, `auto` stops choosing it, and only one caller is told to warn. */
+/* Given how this thread's GPU attempt failed, sends the problem to the other GPUs or to the CPU if
+ * the options allow. Once a GPU has proved absent or broken, `auto` stops choosing it, and only one
+ * caller is told to warn. */
 route_fallback route_fall_back(fftmod_problem *problem, const fftmod_options *options,
                                fftmod_status failure);
 
@@ -46,8 +26,13 @@ route_fallback route_fall_back(fftmod_problem *problem, const fftmod_options *op
 bool route_run_if_brief(const fftmod_problem *problem, const fftmod_call *call,
                         plan_keeper *keeper);
 
-/* Plans if need be, and executes. Out of memory, it empties the cache and tries once more.
- * Here and above, `keeper` may be NULL. */
+/* Plans if need be, and executes. A plan that was fitted to more of a GPU's memory than is free is
+ * made again. In all of these functions, `keeper` may be NULL. */
+fftmod_status route_try(const fftmod_problem *problem, const fftmod_call *call,
+                        plan_keeper *keeper);
+
+/* For a problem that has nowhere else to go: out of memory, it empties the cache and tries again.
+ */
 fftmod_status route_run(const fftmod_problem *problem, const fftmod_call *call,
                         plan_keeper *keeper);
 

@@ -150,18 +150,11 @@ def test_auto_starts_cuda_only_for_a_large_array():
     """)
 
 
-def test_internal_error_in_planning_condemns_only_a_gpu_that_has_never_planned():
+def test_internal_error_in_the_self_test_is_named_and_the_next_call_works():
     script_on_double("""
         with control.failing("cufftMakePlanMany64", 5, times=-1):
             refused("CUFFT_INTERNAL_ERROR")
         works()
-        a = random_array(2**19, complex)
-        with config.options(threads=1):
-            with control.failing("cufftMakePlanMany64", 5, times=-1) as fault:
-                assert_close(fftmod.fft(a), np.fft.fft(a))
-            assert fault.delivered and _core.last_backend() == "cpu"
-            assert_close(fftmod.fft(a), np.fft.fft(a))
-        assert _core.last_backend() == "cuda"
     """)
 
 

@@ -3,12 +3,24 @@
 #include "cuda/round_trip.h"
 #include "cuda/staging.h"
 
+/* Setting a GPU up takes some of its memory, so one that is full is passed over. */
+static fftmod_status open_first_with_room(const fftmod_problem *problem, cuda_device **device)
+{
+    fftmod_status status = device_open(problem->device, device);
+    uint64_t others = problem->devices & ~((uint64_t)1 << problem->device);
+    for (; others != 0 && status == FFTMOD_NO_MEMORY; others &= others - 1) {
+        status_take_message();
+        status = device_open(__builtin_ctzll(others), device);
+    }
+    return status;
+}
+
 static fftmod_status make_plan(const fftmod_problem *problem, const fftmod_call *call,
                                fftmod_plan **plan)
 {
     (void)call;
     cuda_device *device = NULL;
-    TRY(device_open(problem->device, &device));
+    TRY(open_first_with_room(problem, &device));
     bool pushed = false;
     TRY(device_enter(device, &pushed));
     round_trip *trip = NULL;

@@ -31,6 +31,13 @@ fftmod_status device_identify(cuda_device *device, int ordinal)
 static _Thread_local int depth;
 static _Thread_local int callers_mode;
 
+static _Thread_local int last_used;
+
+int device_last_used(void)
+{
+    return last_used;
+}
+
 /* The exchange fails only for an unknown mode. */
 static void descend(void)
 {
@@ -42,6 +49,7 @@ static void descend(void)
 
 fftmod_status device_enter(const cuda_device *device, bool *pushed)
 {
+    last_used = device->ordinal;
     TRY(session_check());
     cuda_context current = NULL;
     TRY(DRIVER(cuCtxGetCurrent, &current));
@@ -216,6 +224,7 @@ fftmod_status device_attach(int ordinal, cuda_device **device)
         return status_fail(FFTMOD_INVALID, "there is no GPU %d: the driver lists %d", ordinal,
                            session_device_count());
     }
+    last_used = ordinal;
     fftmod_status status = FFTMOD_OK;
     if (!atomic_load(&chosen->proven)) {
         pthread_mutex_lock(&chosen->opening);

@@ -62,6 +62,10 @@ void device_leave(bool pushed);
  * no CUDA call may be made. */
 bool device_try_enter(const cuda_device *device);
 
+/* The ordinal of the GPU that this thread last attached or entered, other than to clean up. Work
+ * stops at its first failure, so this is the GPU that failed. */
+int device_last_used(void);
+
 /* Whether `stream` is being captured into a graph. It fails for the legacy stream while a blocking
  * stream is, since any use of it would spoil that capture. */
 fftmod_status device_is_capturing(cuda_stream stream, bool *capturing);

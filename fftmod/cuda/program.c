@@ -1,6 +1,7 @@
 /* Makes a schedule's cuFFT plans, and queues its steps. */
 #include "cuda/program.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "cuda/errors.h"
@@ -9,8 +10,10 @@
 #define HIDDEN_BYTES_PER_PLAN ((size_t)512 << 10)
 /* Parts of one allocation are aligned as well as allocations of their own would be. */
 #define PART_ALIGNMENT ((size_t)512)
-/* With this much free, a plan as small as the self-test's has not failed for lack of memory. */
-#define AMPLE_FREE_BYTES ((size_t)256 << 20)
+/* Planning has memory to spare with this much free, or half of a small GPU, beyond its tables. */
+#define AMPLE_FREE_BYTES 0x1p28
+/* The tables are taken to be no larger than the largest work area of one signal. */
+#define TABLE_VALUES_PER_POINT 8
 
 typedef struct {
     bool made;
@@ -68,15 +71,17 @@ static int try_plan(fft_step fft, int type, step_plan *plan, size_t *work_bytes,
     return result;
 }
 
-/* cuFFT reports a shortage of memory as an internal error too. On a GPU that has passed its
- * self-test, that is the likely cause. Before then it may mean a GPU that cuFFT does not know. */
-static bool may_lack_memory(const cuda_device *device)
+/* cuFFT reports a shortage of memory as an internal error too, so only the driver can tell. */
+static bool may_lack_memory(const fft_step *fft, fftmod_precision precision)
 {
+    double tables = TABLE_VALUES_PER_POINT * (double)type_size(complex_type(precision));
+    for (int axis = 0; axis < fft->rank; axis++) {
+        tables *= (double)fft->lengths[axis];
+    }
     size_t free_bytes = 0;
     size_t total_bytes = 0;
-    return atomic_load(&device->proven) ||
-           (driver_succeeded(cuda.cuMemGetInfo(&free_bytes, &total_bytes)) &&
-            free_bytes < AMPLE_FREE_BYTES && free_bytes < total_bytes / 2);
+    return driver_succeeded(cuda.cuMemGetInfo(&free_bytes, &total_bytes)) &&
+           (double)free_bytes < tables + fmin(AMPLE_FREE_BYTES, (double)total_bytes / 2);
 }
 
 static fftmod_status make_plan(device_program *program, const fft_step *fft, step_plan *plan)
@@ -90,7 +95,7 @@ static fftmod_status make_plan(device_program *program, const fft_step *fft, ste
         device_trim(program->device);
         result = try_plan(*fft, type, plan, &work_bytes, &function);
     }
-    if (result == CUFFT_INTERNAL_ERROR && may_lack_memory(program->device)) {
+    if (result == CUFFT_INTERNAL_ERROR && may_lack_memory(fft, program->schedule.precision)) {
         return status_fail(FFTMOD_NO_MEMORY,
                            "%s failed with CUFFT_INTERNAL_ERROR (%d): GPU %d is probably out of "
                            "memory",

@@ -280,6 +280,16 @@ fftmod_status round_trip_create(const cuda_device *device, const fftmod_problem 
     return FFTMOD_OK;
 }
 
+size_t round_trip_least_pieces(const fftmod_problem *problem)
+{
+    cutting cuts = {0};
+    cut_limits limits = {INFINITY, INFINITY, LANE_BYTES};
+    bool cut = cutting_create(problem, limits, &cuts) == FFTMOD_OK;
+    size_t pieces = cut ? cuts.passes[0].piece_count : 1;
+    cutting_destroy(&cuts);
+    return pieces;
+}
+
 static fftmod_status run_passes(const round_trip *trip, const fftmod_call *call, void *spare)
 {
     void *arrays[HOST_ARRAY_COUNT] = {(void *)call->in, call->out, spare};

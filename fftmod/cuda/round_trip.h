@@ -20,6 +20,9 @@ typedef struct {
 fftmod_status round_trip_create(const cuda_device *device, const fftmod_problem *problem,
                                 round_trip **trip);
 
+/* How many pieces the problem has when memory is no limit. Makes no CUDA call. */
+size_t round_trip_least_pieces(const fftmod_problem *problem);
+
 /* Returns with nothing left queued. After any failure the input is intact, even in place. */
 fftmod_status round_trip_run(const round_trip *trip, const fftmod_call *call);
 

@@ -117,6 +117,11 @@ cuda_device *session_device(int ordinal)
     return ordinal >= 0 && ordinal < device_count ? &devices[ordinal] : NULL;
 }
 
+uint64_t cuda_failed_gpus(void)
+{
+    return session_device_count() > 0 ? (uint64_t)1 << device_last_used() : UINT64_MAX;
+}
+
 void cuda_report(FILE *text)
 {
     if (cuda_start_was_tried()) {

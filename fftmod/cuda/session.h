@@ -3,6 +3,7 @@
 #define FFTMOD_CUDA_SESSION_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #include "_status.h"
@@ -18,6 +19,10 @@ fftmod_status cuda_start(const char *cufft_path, const char *nvrtc_path);
 /* Whether a driver library can be opened at all. If not, looking for the others is wasted. A child
  * forked from here on has no GPU, since it could inherit libraries that are half loaded. */
 bool cuda_begin_search(void);
+
+/* After this thread has met FFTMOD_NO_GPU or FFTMOD_GPU_FAILED: a bit for the GPU at fault, or
+ * every bit if CUDA itself is absent or lost. */
+uint64_t cuda_failed_gpus(void);
 
 /* Prints the driver, libraries and devices found, or exactly why there is no usable GPU. */
 void cuda_report(FILE *text);

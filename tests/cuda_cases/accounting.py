@@ -76,11 +76,10 @@ def test_planning_is_retried_once_on_a_fresh_handle(code):
     assert fault.delivered == 1
 
 
-@pytest.mark.parametrize("code", [2, 5])
-def test_planning_that_fails_twice_frees_the_plan_cache_and_tries_again(code):
+def test_planning_that_is_twice_short_of_memory_frees_the_plan_cache_and_tries_again():
     a = random_array(12, complex)
     fftmod.fft(a[:7])
-    with control.failing("cufftMakePlanMany64", code, times=2):
+    with control.failing("cufftMakePlanMany64", 2, times=2):
         assert_close(fftmod.fft(a), np.fft.fft(a))
     assert config.get_plan_cache().get_curr_size() == 1
 
@@ -89,7 +88,7 @@ def test_planning_that_fails_twice_frees_the_plan_cache_and_tries_again(code):
     ("function", "code", "error", "message"),
     [
         ("cufftMakePlanMany64", 2, MemoryError, "CUFFT_ALLOC_FAILED"),
-        ("cufftMakePlanMany64", 5, MemoryError, "cufftMakePlanMany64.*CUFFT_INTERNAL_ERROR"),
+        ("cufftMakePlanMany64", 5, fftmod.CudaError, "cufftMakePlanMany64.*CUFFT_INTERNAL_ERROR"),
         ("cuMemAllocFromPoolAsync", 2, MemoryError, "GPU 0 is out of memory"),
         ("cufftXtExec", 6, fftmod.CudaError, "cufftXtExec.*CUFFT_EXEC_FAILED"),
         ("cuLaunchKernel", 701, fftmod.CudaError, "cuLaunchKernel.*OUT_OF_RESOURCES"),
