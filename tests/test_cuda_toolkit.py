@@ -9,6 +9,7 @@ import pytest
 from fake_cuda import build
 
 SOURCES = Path(__file__).parents[1] / "fftmod"
+LEAN_KERNELS = ("lean_float", "lean_double")
 
 
 @pytest.fixture(scope="module")
@@ -93,34 +94,64 @@ def test_constants_and_error_names_match_the_headers(toolkit):
 def embedded_kernel(toolkit):
     """The text that copy.c hands to NVRTC."""
     text = run(toolkit, ["cc", "-E", "-P", "-xc"], '#include "cuda/copy.c"')
-    literals = re.search(r"source\[\] =(.*?\"\\n\")\s*;", text, re.S)[1]
+    literals = re.search(r"source\[\] =((?:\s*\"(?:[^\"\\]|\\.)*\")+)\s*;", text, re.S)[1]
     parts = re.findall(r'"((?:[^"\\]|\\.)*)"', literals)
     return "".join(parts).encode().decode("unicode_escape").encode()
 
 
-def test_nvrtc_compiles_the_kernel_for_every_target_without_a_warning(toolkit):
-    nvrtc = ctypes.CDLL(str(toolkit.nvrtc))
-    count, size = ctypes.c_int(), ctypes.c_size_t()
-    assert nvrtc.nvrtcGetNumSupportedArchs(ctypes.byref(count)) == 0
-    known = (ctypes.c_int * count.value)()
-    assert nvrtc.nvrtcGetSupportedArchs(known) == 0
-    source = embedded_kernel(toolkit)
+def compile_kernels(nvrtc, source, target, *options):
+    """Return NVRTC's log and its image."""
+    program, size = ctypes.c_void_p(), ctypes.c_size_t()
 
-    def fetch(program, what):
+    def fetch(what):
         assert getattr(nvrtc, f"nvrtcGet{what}Size")(program, ctypes.byref(size)) == 0
         content = ctypes.create_string_buffer(size.value)
         assert getattr(nvrtc, f"nvrtcGet{what}")(program, content) == 0
         return content.raw
 
+    assert nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"k.cu", 0, None, None) == 0
+    # Without --no-cache NVRTC would start the driver in this process.
+    words = [word.encode() for word in (f"--gpu-architecture={target}", "--no-cache", *options)]
+    status = nvrtc.nvrtcCompileProgram(program, len(words), (ctypes.c_char_p * len(words))(*words))
+    log = fetch("ProgramLog").decode().rstrip("\0")
+    assert status == 0, (target, log)
+    image = fetch("CUBIN" if target.startswith("sm") else "PTX")
+    assert nvrtc.nvrtcDestroyProgram(ctypes.byref(program)) == 0
+    return log, image
+
+
+def test_nvrtc_compiles_the_kernel_for_every_target_without_a_warning(toolkit):
+    nvrtc = ctypes.CDLL(str(toolkit.nvrtc))
+    count = ctypes.c_int()
+    assert nvrtc.nvrtcGetNumSupportedArchs(ctypes.byref(count)) == 0
+    known = (ctypes.c_int * count.value)()
+    assert nvrtc.nvrtcGetSupportedArchs(known) == 0
+    source = embedded_kernel(toolkit)
     for target in [*(f"sm_{number}" for number in known), f"compute_{max(known)}"]:
-        program = ctypes.c_void_p()
-        assert nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"k.cu", 0, None, None) == 0
-        # Without --no-cache NVRTC would start the driver in this process.
-        options = [f"--gpu-architecture={target}".encode(), b"--no-cache"]
-        if toolkit.major >= 13 and target not in ("sm_90", f"sm_{max(known)}"):  # quicker
-            options.append(b"--Ofast-compile=max")
-        status = nvrtc.nvrtcCompileProgram(program, len(options), (ctypes.c_char_p * 3)(*options))
-        assert (target, status, fetch(program, "ProgramLog")) == (target, 0, b"\0")
-        image = fetch(program, "CUBIN" if target.startswith("sm") else "PTX")
-        assert b"copy_float" in image and b"copy_double" in image
-        assert nvrtc.nvrtcDestroyProgram(ctypes.byref(program)) == 0
+        hasty = toolkit.major >= 13 and target not in ("sm_90", f"sm_{max(known)}")
+        log, image = compile_kernels(nvrtc, source, target, *["--Ofast-compile=max"] * hasty)
+        assert (target, log) == (target, "")
+        for name in ("copy_float", "copy_double", *LEAN_KERNELS):
+            assert name.encode() in image
+
+
+def test_lean_kernels_keep_to_48_registers_and_no_local_memory(toolkit):
+    """That lets five blocks share the 65,536 registers of a multiprocessor."""
+    nvrtc = ctypes.CDLL(str(toolkit.nvrtc))
+    log, _ = compile_kernels(nvrtc, embedded_kernel(toolkit), "sm_90", "--ptxas-options=-v")
+    for name in LEAN_KERNELS:
+        pattern = rf"properties for {name}\s.*?(\d+) bytes stack frame.*?Used (\d+) registers"
+        stack, registers = map(int, re.search(pattern, log, re.S).groups())
+        assert stack == 0 and registers <= 48, (name, stack, registers)
+
+
+def test_lean_kernels_move_16_bytes_at_once_and_never_divide(toolkit):
+    nvrtc = ctypes.CDLL(str(toolkit.nvrtc))
+    _, image = compile_kernels(nvrtc, embedded_kernel(toolkit), "compute_90")
+    entries = {text.partition("(")[0]: text for text in image.decode().split(".entry ")}
+    for name in LEAN_KERNELS:
+        for access in ("ld", "st"):
+            wide = re.findall(rf"{access}\.global\.(?:v4\.\w32|v2\.\w64)", entries[name])
+            assert len(wide) == 4, (name, access)
+        assert not re.search(r"\b(div|rem)\.[su]", entries[name])
+    assert ".f64" not in entries["lean_float"]

@@ -1,4 +1,4 @@
-/* Compiles the kernels with NVRTC on first use, and launches the one that copies. */
+/* Compiles the kernels with NVRTC on first use, and launches those that copy. */
 #include "cuda/copy.h"
 
 #include <stdio.h>
@@ -6,10 +6,12 @@
 #include <string.h>
 
 #include "cuda/errors.h"
+#include "cuda/lean.h"
 
-#define THREADS_PER_BLOCK 256
 /* Enough to fill any GPU many times over; the kernel loops over what lies beyond. */
 #define MAX_BLOCKS (1U << 20)
+/* An estimate of the fewest values for which the lean kernel repays a second launch. */
+#define WORTH_TWO_LAUNCHES (1U << 18)
 
 _Static_assert(COPY_MAX_RANK >= PROBLEM_MAX_RANK, "a copy spans a whole problem");
 _Static_assert(sizeof(copy_job) <= 4096, "older drivers take no larger parameter");
@@ -19,9 +21,18 @@ _Static_assert((int)ELEMENT_DOUBLE == (int)TYPE_DOUBLE, "the real types are numb
 static const char source[] =
 #include "cuda/copy_job.h"
 #include "cuda/copy_kernel.cu"
+#include "cuda/lean_job.h"
 #include "cuda/mix_job.h"
 #include "cuda/mix_kernel.cu"
-    ;
+    "#define LEAN_KERNEL lean_float\n"
+    "namespace in_float { typedef float real;\n"
+#include "cuda/lean_kernel.cu"
+    "} using in_float::lean_float;\n"
+    "#undef LEAN_KERNEL\n"
+    "#define LEAN_KERNEL lean_double\n"
+    "namespace in_double { typedef double real;\n"
+#include "cuda/lean_kernel.cu" // NOLINT(readability-duplicate-include)
+    "} using in_double::lean_double;\n";
 
 /* The newest architecture that NVRTC knows and the device can run. */
 static fftmod_status choose_target(const cuda_device *device, int *target)
@@ -103,6 +114,9 @@ fftmod_status copy_load_kernels(cuda_device *device)
         TRY(status);
     }
     TRY(DRIVER(cuModuleGetFunction, &device->mix_kernel, device->module, "mix_lines"));
+    cuda_function *lean = device->lean_kernels;
+    TRY(DRIVER(cuModuleGetFunction, &lean[PRECISION_FLOAT], device->module, "lean_float"));
+    TRY(DRIVER(cuModuleGetFunction, &lean[PRECISION_DOUBLE], device->module, "lean_double"));
     cuda_function *kernels = device->copy_kernels;
     TRY(DRIVER(cuModuleGetFunction, &kernels[PRECISION_FLOAT], device->module, "copy_float"));
     return DRIVER(cuModuleGetFunction, &kernels[PRECISION_DOUBLE], device->module, "copy_double");
@@ -130,8 +144,8 @@ static int element_of(fftmod_type type)
                                  : (int)type;
 }
 
-fftmod_status copy_launch(const cuda_device *device, fftmod_precision precision,
-                          const copy_step *step, device_arrays arrays, cuda_stream stream)
+static fftmod_status launch_general(const cuda_device *device, fftmod_precision precision,
+                                    const copy_step *step, device_arrays arrays, cuda_stream stream)
 {
     cuda_address in_bits = arrays.in;
     cuda_address out_bits = arrays.out;
@@ -158,4 +172,36 @@ fftmod_status copy_launch(const cuda_device *device, fftmod_precision precision,
     };
     memcpy(job.dims, step->dims, (size_t)step->rank * sizeof job.dims[0]);
     return kernel_launch(device->copy_kernels[precision], &job, job.count, stream);
+}
+
+/* The part of a step that lies at bins 0 and n/2 of its halved dimension. */
+static copy_step edges_of(const copy_step *step)
+{
+    copy_step edges = *step;
+    copy_dimension *dim = &edges.dims[step->halved];
+    unsigned long long middle = dim->period / 2;
+    dim->length = dim->period % 2 == 0 && middle < dim->length ? 2 : 1;
+    dim->in_length = dim->in_length > middle ? 2 : dim->in_length > 0;
+    dim->period = 2;
+    dim->in_stride *= (long long)middle;
+    dim->out_stride *= (long long)middle;
+    return edges;
+}
+
+fftmod_status copy_launch(const cuda_device *device, fftmod_precision precision,
+                          const copy_step *step, device_arrays arrays, cuda_stream stream)
+{
+    lean_copy lean;
+    bool mirrors = copy_mirrors_rows(step);
+    if ((mirrors && copy_count(step) < WORTH_TWO_LAUNCHES) ||
+        !lean_prepare(precision, step, arrays, &lean)) {
+        return launch_general(device, precision, step, arrays, stream);
+    }
+    TRY(lean_launch(device, &lean, arrays, stream));
+    if (!mirrors) {
+        return FFTMOD_OK;
+    }
+    /* Such a copy is never in place, so its input is still there. */
+    copy_step edges = edges_of(step);
+    return launch_general(device, precision, &edges, arrays, stream);
 }

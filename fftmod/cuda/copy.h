@@ -10,6 +10,8 @@
 #include "cuda/copy_job.h"
 #undef DEVICE_SOURCE
 
+#define THREADS_PER_BLOCK 256
+
 /* Where a launch or a program finds its arrays. Only a filter has a response. */
 typedef struct {
     cuda_address in, out, response;
@@ -35,7 +37,7 @@ bool copy_append(copy_step *step, copy_dimension outer);
 fftmod_status copy_step_for(const gpu_copy_request *request, copy_step *step,
                             fftmod_precision *precision);
 
-/* Compiles both kernels for the device, unless that is done, and finds their entry points. */
+/* Compiles the kernels for the device, unless that is done, and finds their entry points. */
 fftmod_status copy_load_kernels(cuda_device *device);
 
 /* Queues a kernel that takes `job` as its parameter and visits `count` indices. */
@@ -44,7 +46,8 @@ fftmod_status kernel_launch(cuda_function kernel, void *job, size_t count, cuda_
 /* How many indices the launch visits. */
 size_t copy_count(const copy_step *step);
 
-/* Queues the copy, with its arithmetic in `precision`. Only the response need be aligned. */
+/* Queues the copy, with its arithmetic in `precision`. Only the response need be aligned. The lean
+ * kernel makes it if it can, and otherwise the general one. */
 fftmod_status copy_launch(const cuda_device *device, fftmod_precision precision,
                           const copy_step *step, device_arrays arrays, cuda_stream stream);
 

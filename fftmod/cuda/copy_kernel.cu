@@ -1,6 +1,6 @@
-/* The copy kernel: a strided copy that can also cast, crop, pad, roll, conjugate, scale, multiply
- * by a response, and repair or fill in Hermitian symmetry. copy.c embeds this text for NVRTC, which
- * has no headers.
+/* The general copy kernel: a strided copy that can also cast, crop, pad, roll, conjugate, scale,
+ * multiply by a response, and repair or fill in Hermitian symmetry. copy.c embeds this text for
+ * NVRTC, which has no headers.
  *
  * A thread reads element k and writes element k, so a copy may be in place. The exceptions are a
  * roll, and SYMMETRY_REPAIR with mirrored dimensions besides the halved one. */

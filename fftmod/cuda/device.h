@@ -27,6 +27,7 @@ typedef struct {
     pthread_mutex_t marking; /* held from recording `trail` to waiting for it */
     cuda_module module;
     cuda_function copy_kernels[2]; /* by fftmod_precision */
+    cuda_function lean_kernels[2];
     cuda_function mix_kernel;
     bool answered_wrongly;
     atomic_bool proven;

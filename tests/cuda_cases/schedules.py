@@ -48,18 +48,22 @@ class Buffer(ctypes.Structure):
     )
 
 
-@pytest.fixture(scope="module")
-def probe(tmp_path_factory):
-    path = tmp_path_factory.mktemp("probe") / "probe.so"
+def build_probe(folder, source):
+    path = folder / "probe.so"
     shared = [SOURCES / name for name in ("_problem.c", "_trig.c", "_status.c", "_pool.c")]
     compiler = shlex.split(os.environ.get("CC", "cc"))
     flags = ["-std=c11", "-D_GNU_SOURCE", "-shared", "-fPIC", "-pthread", f"-I{SOURCES}"]
-    sources = [HERE / "probe.c", *shared, *SOURCES.glob("cuda/*.c")]
+    sources = [HERE / source, *shared, *SOURCES.glob("cuda/*.c")]
     subprocess.run([*compiler, *flags, *sources, "-o", path, "-lm", "-ldl"], check=True)
     library = ctypes.CDLL(str(path))
     library.status_take_message.restype = ctypes.c_char_p
     assert library.cuda_start(*_machine.find_cuda_libraries()) == 0, library.status_take_message()
     return library
+
+
+@pytest.fixture(scope="module")
+def probe(tmp_path_factory):
+    return build_probe(tmp_path_factory.mktemp("probe"), "probe.c")
 
 
 def pose(kind, a, out, lengths, backward=False, scaling=UNSCALED, single=True, trig=0):

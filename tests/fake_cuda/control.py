@@ -118,6 +118,13 @@ def take_violations() -> list[str]:
     return text.value.decode().splitlines()
 
 
+def take_launches() -> list[str]:
+    """Return and forget the names of the kernels launched so far, up to a few hundred."""
+    text = ctypes.create_string_buffer(1 << 12)
+    status("fake_take_launches", text, len(text))
+    return text.value.decode().splitlines()
+
+
 def clear_sticky_error() -> None:
     """Drop all queued work and revive the driver, as no real program can."""
     status("fake_clear_sticky_error")

@@ -6,9 +6,12 @@ struct dim3 {
     unsigned x, y, z;
 };
 
+enum { MAX_PARAMETERS = 16 };
+
+/* `launch` takes the parameters one after another, with no padding between them. */
 struct host_kernel {
-    unsigned long parameter_size;
-    void (*launch)(const void *parameter, struct dim3 grid, struct dim3 block);
+    unsigned long parameter_sizes[MAX_PARAMETERS + 1]; /* 0 after the last */
+    void (*launch)(const void *parameters, struct dim3 grid, struct dim3 block);
 };
 
 /* The kernel reports each access that leaves its own stack and constants. On a fault these do not

@@ -1,6 +1,7 @@
 /* Kernel launches. The kernel runs on the host, one thread after another, and every access that it
  * makes is checked to the byte against the live allocations. */
 #include <setjmp.h>
+#include <stdio.h>
 
 #include "gpu.h"
 #include "host_kernel.h"
@@ -10,7 +11,7 @@ enum { MAX_THREADS = 1024, MAX_GRID_YZ = 65535, MAX_PARAMETER_BYTES = 4096, MAX_
 typedef struct {
     CUfunction function;
     struct dim3 grid, block;
-} launch; /* the parameter follows */
+} launch; /* the parameters follow */
 
 /* What the running kernel has read, or written, of one allocation. */
 typedef struct {
@@ -98,6 +99,23 @@ static CUresult run_launch(void *payload)
     }
 }
 
+static char launch_log[4096]; /* names that do not fit are dropped */
+
+static void log_launch(const char *name)
+{
+    size_t used = strlen(launch_log);
+    if (used + strlen(name) + sizeof "\n" <= sizeof launch_log) {
+        snprintf(launch_log + used, sizeof launch_log - used, "%s\n", name);
+    }
+}
+
+void fake_take_launches(char *text, size_t size)
+{
+    LOCK(NOT_COUNTED);
+    snprintf(text, size, "%s", launch_log);
+    launch_log[0] = '\0';
+}
+
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream handle, void **parameters, void **extra)
@@ -115,10 +133,16 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
             "a block of %u x %u x %u", block_x, block_y, block_z);
     REQUIRE(shared_bytes == 0 && extra == NULL && parameters != NULL, CUDA_ERROR_INVALID_VALUE,
             "shared memory and packed parameters are not modelled");
-    size_t size = function->host->parameter_size;
-    REQUIRE(size <= MAX_PARAMETER_BYTES, CUDA_ERROR_INVALID_VALUE, "a parameter of %zu bytes",
-            size);
+    char packed[MAX_PARAMETER_BYTES];
+    size_t size = 0;
+    for (const unsigned long *bytes = function->host->parameter_sizes; *bytes != 0; bytes++) {
+        REQUIRE(size + *bytes <= sizeof packed, CUDA_ERROR_INVALID_VALUE,
+                "a parameter of %zu bytes", size + *bytes);
+        memcpy(packed + size, *parameters++, *bytes);
+        size += *bytes;
+    }
     launch job = {function, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}};
     fake_counters.launches++;
-    return fake_submit(on, (work){run_launch, &job, parameters[0], sizeof job, size, false}, NULL);
+    log_launch(function->name);
+    return fake_submit(on, (work){run_launch, &job, packed, sizeof job, size, false}, NULL);
 }

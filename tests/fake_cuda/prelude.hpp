@@ -76,14 +76,17 @@ UNCHECKED __attribute__((always_inline)) inline void check(void *pointer, size_t
     }
 }
 
-template <typename Parameter> UNCHECKED Parameter parameter_of(void (*)(Parameter));
+template <typename Parameter> UNCHECKED Parameter unpack(const char *bytes)
+{
+    Parameter parameter;
+    __builtin_memcpy(&parameter, bytes, sizeof parameter);
+    return parameter;
+}
 
 /* Blocks run last to first, so that a kernel which relies on their order is likely to show it. */
-template <auto kernel>
-UNCHECKED __attribute__((noinline)) void run_blocks(const void *bytes, dim3 grid, dim3 block)
+template <auto kernel, typename... Parameters>
+UNCHECKED __attribute__((noinline)) void run_blocks(dim3 grid, dim3 block, Parameters... parameters)
 {
-    decltype(parameter_of(kernel)) parameter;
-    __builtin_memcpy(&parameter, bytes, sizeof parameter);
     gridDim = grid;
     blockDim = block;
     size_t plane = (size_t)grid.x * grid.y;
@@ -91,16 +94,34 @@ UNCHECKED __attribute__((noinline)) void run_blocks(const void *bytes, dim3 grid
         blockIdx = {unsigned(b % grid.x), unsigned(b / grid.x % grid.y), unsigned(b / plane)};
         for (unsigned t = 0; t < block.x * block.y * block.z; t++) {
             threadIdx = {t % block.x, t / block.x % block.y, t / block.x / block.y};
-            kernel(parameter);
+            kernel(parameters...);
         }
     }
 }
 
-template <auto kernel> UNCHECKED void launch(const void *bytes, dim3 grid, dim3 block)
+/* Braces evaluate their arguments in order, which a call does not. */
+template <auto kernel> struct in_order {
+    template <typename... Parameters>
+    UNCHECKED in_order(dim3 grid, dim3 block, Parameters... parameters)
+    {
+        run_blocks<kernel>(grid, block, parameters...);
+    }
+};
+
+template <auto kernel, typename... Parameters>
+UNCHECKED void launch(const void *bytes, dim3 grid, dim3 block)
 {
+    const char *next = (const char *)bytes;
     stack_top = (size_t)__builtin_frame_address(0);
-    run_blocks<kernel>(bytes, grid, block);
+    in_order<kernel>{grid, block,
+                     unpack<Parameters>((next += sizeof(Parameters)) - sizeof(Parameters))...};
     stack_top = 0;
+}
+
+template <auto kernel, typename... Parameters> constexpr host_kernel entry(void (*)(Parameters...))
+{
+    static_assert(sizeof...(Parameters) <= MAX_PARAMETERS);
+    return {{sizeof(Parameters)...}, launch<kernel, Parameters...>};
 }
 
 } // namespace fake_cuda
@@ -129,5 +150,4 @@ HOOK __ubsan_handle_type_mismatch_v1(void *, void *address) { fake_kernel_misali
 
 /* The driver appends one of these for each entry point that it finds in the image. */
 #define FAKE_CUDA_ENTRY(name)                                                                      \
-    extern "C" const host_kernel host_##name = {sizeof(fake_cuda::parameter_of(name)),             \
-                                                fake_cuda::launch<name>};
+    extern "C" const host_kernel host_##name = fake_cuda::entry<name>(name);

@@ -1,0 +1,185 @@
+/* Decides whether a copy suits lean_kernel.cu, fills in its parameters, and launches it. */
+#include "cuda/lean.h"
+
+#include <limits.h>
+#include <math.h>
+
+#include "cuda/errors.h"
+
+_Static_assert(sizeof(lean_job) <= 256, "a launch should carry little");
+
+static int scalar_of(fftmod_type type)
+{
+    return type_is_complex(type) ? ELEMENT_FLOAT + (int)(type - TYPE_COMPLEX_FLOAT) : (int)type;
+}
+
+/* Single precision knows no scalar of 8 bytes. Double precision stands in for it where that gives
+ * the same bits: in a cast between float and double, which rounds once at most. */
+static bool choose_precision(const copy_step *step, fftmod_precision *precision)
+{
+    int in = scalar_of(step->in_type);
+    int out = scalar_of(step->out_type);
+    if (in == ELEMENT_UINT64 || out == ELEMENT_HALF) {
+        return false;
+    }
+    if (*precision == PRECISION_DOUBLE ||
+        (in != ELEMENT_INT64 && in != ELEMENT_DOUBLE && out != ELEMENT_DOUBLE)) {
+        return true;
+    }
+    *precision = PRECISION_DOUBLE;
+    return fabs(step->scale) == 1 && in >= ELEMENT_HALF &&
+           (in != ELEMENT_DOUBLE || out != ELEMENT_DOUBLE);
+}
+
+bool copy_mirrors_rows(const copy_step *step)
+{
+    bool mirrors = false;
+    for (int d = 0; d < step->rank; d++) {
+        mirrors |= d != step->halved && step->dims[d].period != 0;
+    }
+    return mirrors && step->symmetry == SYMMETRY_REPAIR;
+}
+
+static bool stride_suits(long long stride, unsigned size)
+{
+    return stride >= 0 && stride <= UINT_MAX && stride % size == 0;
+}
+
+/* The multiplier is that of Granlund and Montgomery, "Division by invariant integers using
+ * multiplication" (1994), section 4. Below 2^31 the kernel's sum cannot overflow. */
+static lean_dimension narrowed(copy_dimension dim)
+{
+    unsigned shift = 0;
+    while (1ULL << shift < dim.length) {
+        shift++;
+    }
+    return (lean_dimension){
+        .length = (unsigned)dim.length,
+        .in_length = (unsigned)dim.in_length,
+        .multiplier = (unsigned)((((1ULL << shift) - dim.length) << 32) / dim.length + 1),
+        .shift = shift,
+        .in_stride = (unsigned)dim.in_stride,
+        .out_stride = (unsigned)dim.out_stride,
+    };
+}
+
+/* Only the edges keep a dimension from merging here, so more may merge than in the step. */
+static bool fit_dimensions(const copy_step *step, lean_job *job)
+{
+    copy_step merged;
+    merged.rank = 0;
+    for (int d = 0; d < step->rank; d++) {
+        copy_dimension dim = step->dims[d];
+        if (dim.roll != 0) {
+            return false;
+        }
+        dim.period = d == 0 && job->real_edges ? dim.period : 0;
+        dim.in_length = dim.in_length < dim.length ? dim.in_length : dim.length;
+        copy_append(&merged, dim);
+    }
+    for (int d = 0; d < LEAN_RANK; d++) {
+        copy_dimension dim =
+            d < merged.rank ? merged.dims[d] : (copy_dimension){.length = 1, .in_length = 1};
+        if (!stride_suits(dim.in_stride, job->in_size) ||
+            !stride_suits(dim.out_stride, job->out_size)) {
+            return false;
+        }
+        job->dims[d] = narrowed(dim);
+    }
+    return merged.rank <= LEAN_RANK;
+}
+
+/* Whether both arrays are one run of values, with no padding. */
+static bool is_dense(const lean_job *job)
+{
+    bool dense = true;
+    long long values = 1;
+    for (const lean_dimension *dim = job->dims; dim < job->dims + LEAN_RANK; dim++) {
+        dense &= dim->in_length == dim->length &&
+                 (dim->length == 1 || (dim->in_stride == values * job->in_size &&
+                                       dim->out_stride == values * job->out_size));
+        values *= dim->length;
+    }
+    return dense;
+}
+
+/* Whether each row, and the part of it that is read, is whole packets that lie as the first does.
+ */
+static bool rows_are_packets(const lean_job *job, unsigned width)
+{
+    const lean_dimension *row = &job->dims[0];
+    bool whole = row->in_stride == job->in_size && row->out_stride == job->out_size &&
+                 row->length % width == 0 && row->in_length % width == 0;
+    for (int d = 1; d < LEAN_RANK; d++) {
+        whole &= job->dims[d].in_stride % (width * job->in_size) == 0 &&
+                 job->dims[d].out_stride % (width * job->out_size) == 0;
+    }
+    return whole;
+}
+
+/* Takes the widest packet that is aligned in both arrays. A dense copy may skip a head to get
+ * there. */
+static void choose_packets(lean_job *job, fftmod_precision precision, device_arrays arrays)
+{
+    unsigned lanes = PACKET_BYTES / (unsigned)type_size(real_type(precision));
+    unsigned width = job->in_parts == 2 || job->out_parts == 2 ? lanes / 2 : lanes;
+    cuda_address in_index = arrays.in / job->in_size;
+    cuda_address out_index = arrays.out / job->out_size;
+    bool dense = is_dense(job);
+    while (width > 1 && (width > job->count || in_index % width != out_index % width ||
+                         !(dense || (out_index % width == 0 && rows_are_packets(job, width))))) {
+        width /= 2;
+    }
+    job->width = width;
+    job->body_start = (unsigned)(-out_index % width);
+    unsigned packets = (job->count - job->body_start) / width;
+    unsigned per_block = THREADS_PER_BLOCK * PACKETS_PER_THREAD;
+    job->body_end = job->body_start + packets * width;
+    job->body_blocks = (packets + per_block - 1) / per_block;
+}
+
+bool lean_prepare(fftmod_precision precision, const copy_step *step, device_arrays arrays,
+                  lean_copy *copy)
+{
+    size_t count = copy_count(step);
+    bool repairs = step->symmetry == SYMMETRY_REPAIR;
+    if (step->word_size != 0 || step->response_parts != 0 || step->symmetry == SYMMETRY_FILL ||
+        (repairs && (step->halved != 0 || step->dims[0].period == 0)) || count == 0 ||
+        count > INT_MAX || !choose_precision(step, &precision) ||
+        arrays.in % type_size(step->in_type) != 0 || arrays.out % type_size(step->out_type) != 0) {
+        return false;
+    }
+    unsigned long long period = step->dims[0].period;
+    *copy = (lean_copy){
+        .precision = precision,
+        .scale = step->scale,
+        .job.count = (unsigned)count,
+        .job.in_scalar = scalar_of(step->in_type),
+        .job.out_scalar = scalar_of(step->out_type),
+        .job.in_size = (unsigned)type_size(step->in_type),
+        .job.out_size = (unsigned)type_size(step->out_type),
+        .job.in_parts = type_is_complex(step->in_type) ? 2 : 1,
+        .job.out_parts = type_is_complex(step->out_type) ? 2 : 1,
+        .job.conjugate = step->conjugate,
+        .job.real_edges = repairs,
+        .job.last_edge = period % 2 == 0 && period / 2 < count ? (unsigned)(period / 2) : 0,
+    };
+    if (!fit_dimensions(step, &copy->job)) {
+        return false;
+    }
+    choose_packets(&copy->job, precision, arrays);
+    return true;
+}
+
+fftmod_status lean_launch(const cuda_device *device, lean_copy *copy, device_arrays arrays,
+                          cuda_stream stream)
+{
+    lean_job *job = &copy->job;
+    bool ragged = job->body_start != 0 || job->body_end != job->count;
+    float single_scale = (float)copy->scale;
+    void *scale = copy->precision == PRECISION_FLOAT ? (void *)&single_scale : &copy->scale;
+    void *parameters[] = {&arrays.in, &arrays.out, job, scale};
+    return DRIVER(cuLaunchKernel, device->lean_kernels[copy->precision],
+                  job->body_blocks + (ragged ? 2 : 0), 1, 1, THREADS_PER_BLOCK, 1, 1, 0, stream,
+                  parameters, NULL);
+}
