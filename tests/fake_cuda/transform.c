@@ -141,7 +141,7 @@ static void spoil_gaps(const side *out)
  * A row that goes alone is its own partner. */
 static size_t partner_of(const side *full, size_t row)
 {
-    size_t rows = row_count(full) / full->length[0], neighbour = (row / rows) ^ 1;
+    size_t rows = full->length[1] * full->length[2], neighbour = (row / rows) ^ 1;
     bool paired = full->real && full->length[LAST] % 2 != 0 && neighbour < full->length[0];
     return paired ? neighbour * rows + row % rows : row;
 }
