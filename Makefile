@@ -81,7 +81,7 @@ test-aarch64:
 		CFLAGS='-O2 -Werror' RUN='qemu-aarch64 -L /usr/aarch64-linux-gnu' TRIALS=500 trials
 
 gpu-check:
-	tests/gpu_check/run "$(OUT)"
+	tests/gpu_check/run "$(OUT)" $(PARTS)
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info fftmod/*.so

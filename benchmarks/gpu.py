@@ -8,32 +8,22 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from importlib.util import find_spec
+from functools import cache, partial
 from typing import Any
 
 import cupy
 import cupyx
 import numpy as np
-from cases import LISTED, Case
+from cases import Case
 from contestants import Call
+from cost_fit import Timing, as_defines, fit
+from gpu_cases import CASES, FITTED, LADDER, TINY
 from numpy.typing import NDArray
 from race import ALLOWED_EPS, ROUND_SECONDS, median_seconds
 
 import fftmod
 from fftmod import _core
 
-CASES = (
-    *LISTED,
-    Case("long", "fft", (2**26,), "complex64"),
-    Case("batch", "fft", (65536, 1024), "complex64"),
-    Case("batch", "fft", (65536, 1024), "complex64", axis=0),
-    Case("n-d", "rfft2", (4096, 4096), "float32"),
-    Case("n-d", "irfft2", (4096, 2049), "complex64"),
-    Case("n-d", "fftn", (512, 512, 512), "complex64"),
-)
-# Batches of 256 KiB to 256 MiB, between which the better back end should change.
-LADDER = tuple(Case("batch", "fft", (2**k, 1024), "complex64") for k in range(5, 16, 2))
 LARGE_BYTES = 64 * 2**20
 ROUNDS = 5
 TARGET_MISSED = 3  # the exit status; a wrong answer gives 1
@@ -100,6 +90,19 @@ def pinned_rates() -> Times:
     return {name: host.nbytes / seconds for name, seconds in median_event_seconds(copies).items()}
 
 
+@cache
+def torch_on_gpu() -> Any:
+    """The module, or None if it cannot be used."""
+    try:
+        import torch
+
+        torch.ones(1, device="cuda")
+    except Exception as error:  # a broken installation raises all kinds
+        print(f"PyTorch is left out: {error!r}", file=sys.stderr)
+        return None
+    return torch
+
+
 def release_memory() -> None:
     fftmod.config.get_plan_cache().clear()
     cupy.fft.config.get_plan_cache().clear()
@@ -115,9 +118,7 @@ def race_on_device(case: Case) -> tuple[Times, str]:
         "fftmod": on_backend("cuda", case, given),
         "cupy": partial(getattr(cupy.fft, case.function), given, **case.keywords),
     }
-    if find_spec("torch"):
-        import torch
-
+    if torch := torch_on_gpu():
         keywords = {"dim": case.axis} if case.keywords else {}
         tensor = torch.from_dlpack(given)
         calls["torch"] = partial(getattr(torch.fft, case.function), tensor, **keywords)
@@ -166,6 +167,7 @@ def report_worst(target: str, leads: Mapping[Case, float], least: float) -> bool
 def device_arrays() -> bool:
     rows = table(CASES, race_on_device, ["fftmod", "cupy", "torch", "floor"], "lead over cupy")
     leads = {case: times["cupy"] / times["fftmod"] for case, times in rows.items()}
+    leads = {case: lead for case, lead in leads.items() if not math.isnan(lead)}
     small = {case: lead for case, lead in leads.items() if case.family == "small"}
     mean = statistics.geometric_mean(leads.values())
     outcomes = (
@@ -206,37 +208,45 @@ def seconds_once(call: Call) -> float:
     return time.perf_counter() - start
 
 
+def timings_of(case: Case, threads: int) -> list[Timing]:
+    a = case.array()
+    timings = []
+    for count in sorted({1, threads}):
+        calls = {backend: on_backend(backend, case, a, count) for backend in ("cpu", "cuda")}
+        times = median_seconds(calls, ROUNDS)
+        timings += [Timing(case, backend, count, seconds) for backend, seconds in times.items()]
+    times = median_event_seconds({"device": on_backend("cuda", case, cupy.asarray(a))})
+    return [*timings, Timing(case, "device", 1, times["device"])]
+
+
 def cost_model() -> bool:
-    """Print the measurements that the router's constants stand for."""
-    tiny, other = (Case("small", "fft", (n,), "complex64") for n in (64, 1000))
-    first, second = (on_backend("cuda", case, case.array()) for case in (tiny, other))
+    """Print measurements, and the router's constants as fitted to them."""
+    first, second = (on_backend("cuda", case, case.array()) for case in TINY)
     print(f"- starting CUDA, with the first call: {seconds_once(first):.3f} s")
     print(f"- the first call at a new length: {seconds_once(second) * 1e3:.2f} ms")
-    fixed = median_seconds({"cuda": first, "cpu": on_backend("cpu", tiny, tiny.array())}, ROUNDS)
+    on_cpu = on_backend("cpu", TINY[0], TINY[0].array())
+    fixed = median_seconds({"cuda": first, "cpu": on_cpu}, ROUNDS)
     for backend, seconds in fixed.items():
         print(f"- fixed cost of a call on a host array, {backend}: {seconds * 1e6:.1f} us")
     for direction, rate in pinned_rates().items():
         print(f"- pinned {direction}: {rate / 1e9:.1f} GB/s")
     threads = fftmod.config.get_options()["threads"]
-    for count in (1, threads):
-        print(f"- host copy, {count} thread(s): {host_copy_rate(count) / 1e9:.1f} GB/s")
+    host_rates = host_copy_rate(1), host_copy_rate(threads)
 
     print("\nGB/s counts input and result. GFLOP/s counts 5 n log2 n for each transform.\n")
-    print("| Call | Run on | us | GB/s | GFLOP/s |\n| --- | --- | ---: | ---: | ---: |")
-    for shape in ((256, 1024), (8192, 1024), (2**23,)):
-        for case in (Case("batch", "fft", shape, dtype) for dtype in ("complex64", "complex128")):
-            a = case.array()
-            calls = {
-                f"{backend}, {count} thread(s)": on_backend(backend, case, a, count)
-                for backend in ("cpu", "cuda")
-                for count in (1, threads)
-            }
-            times = median_seconds(calls, ROUNDS)
-            times |= median_event_seconds({"device": on_backend("cuda", case, cupy.asarray(a))})
-            for name, seconds in times.items():
-                giga = 2 * a.nbytes / 1e9, 5 * a.size * math.log2(shape[-1]) / 1e9
-                rates = " | ".join(f"{amount / seconds:,.1f}" for amount in giga)
-                print(f"| {case} | {name} | {seconds * 1e6:,.1f} | {rates} |", flush=True)
+    print("| Call | Run on | Threads | us | GB/s | GFLOP/s |")
+    print("| --- | --- | ---: | ---: | ---: | ---: |")
+    timings = []
+    for case in FITTED:
+        for timing in timings_of(case, threads):
+            rates = (
+                amount / timing.seconds / 1e9 for amount in (timing.bytes, timing.operations())
+            )
+            figures = " | ".join(f"{figure:,.1f}" for figure in (timing.seconds * 1e6, *rates))
+            print(f"| {case} | {timing.place} | {timing.threads} | {figures} |", flush=True)
+            timings.append(timing)
+    print("\nFor fftmod/_cost_model.c:\n")
+    print(as_defines(fit(timings, fixed["cuda"], *host_rates)))
     return True
 
 

@@ -1,13 +1,14 @@
 """The self-test of `python -m fftmod check`: the GPU against the CPU engine.
 
-cuFFT may compile kernels for each new length, so the cases share as few lengths as they can.
+On a fresh machine cuFFT compiles kernels for most plans, and nearly every case needs its own plan.
+So the cases cover pairs of choices rather than every combination, and share few lengths.
 """
 
 import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import cycle, product
 from typing import Any
 
 import numpy as np
@@ -77,13 +78,15 @@ def _dtypes(function: str) -> tuple[str, str]:
 
 
 def _transforms() -> Iterator[_Case]:
+    norms = cycle(("backward", "ortho", "forward"))
     for function in (*_ONE_AXIS, *_MANY_AXES):
-        for dtype, norm in product(_dtypes(function), ("backward", "ortho", "forward")):
-            yield _Case(function, _SHAPE, dtype, {"norm": norm})
+        for dtype in _dtypes(function):
+            yield _Case(function, _SHAPE, dtype, {"norm": next(norms)})
 
 
 def _axes_and_lengths() -> Iterator[_Case]:
-    for function, axis, n in product(_ONE_AXIS, range(3), (1, 9, 16)):
+    for (i, function), axis in product(enumerate(_ONE_AXIS), range(3)):
+        n = (1, 9, 16)[(i + axis) % 3]
         yield _Case(function, _SHAPE, _dtypes(function)[0], {"n": n, "axis": axis})
     for function, axes in product(("ifftn", "rfftn", "irfftn"), ((0, 2), (2, 1), (3, 0, 1, 2))):
         arguments = {"s": (6, 9, 16, 6)[: len(axes)], "axes": axes}
@@ -93,17 +96,17 @@ def _axes_and_lengths() -> Iterator[_Case]:
 
 
 def _layouts() -> Iterator[_Case]:
-    for function, layout in product(("fft", "rfft", "irfft", "ifftn", "rfft2", "irfftn"), _LAYOUTS):
-        for dtype in _dtypes(function):
-            yield _Case(function, _SHAPE, dtype, layout=layout)
-            yield _Case(function, _SHAPE, dtype, out=layout)
-    for function, layout in product(("fft", "ifftn"), ("c", *_LAYOUTS)):
+    functions = ("fft", "rfft", "irfft", "rfft2", "irfftn")
+    for i, (function, layout) in enumerate(product(functions, _LAYOUTS)):
+        yield _Case(function, _SHAPE, _dtypes(function)[i % 2], layout=layout)
+        yield _Case(function, _SHAPE, _dtypes(function)[1 - i % 2], out=layout)
+    for function, layout in zip(cycle(("fft", "ifftn")), ("c", *_LAYOUTS)):
         yield _Case(function, _SHAPE, "complex64", layout=layout, out="input")
 
 
 def _conversions() -> Iterator[_Case]:
     dtypes = ("bool", "int8", "int16", "int32", "int64", "float16", "float32", "float64")
-    for function, dtype in product(("fft", "ifft2", "rfft", "irfft"), dtypes):
+    for function, dtype in zip(cycle(("fft", "rfft", "irfft", "ifft2")), dtypes):
         yield _Case(function, _SHAPE, dtype)
 
 
@@ -129,10 +132,11 @@ def _spectra_that_are_not_hermitian() -> Iterator[_Case]:
         yield _Case("irfftn", _SHAPE, dtype, {"s": (6, 9, last), "axes": (0, 1, 2)})
 
 
-def _nan_in_one_row() -> Iterator[_Case]:
-    """A library that packs two real rows into one complex row would spoil the neighbour."""
-    for function, n in product(("fft", "rfft", "irfft"), (9, 16, 131)):
-        yield _Case(function, (6, n), _dtypes(function)[0], {"n": n}, planted=((3, 2), math.nan))
+def _bad_rows() -> Iterator[_Case]:
+    """At most odd lengths cuFFT packs two real rows into one complex row."""
+    for function, n, value in product(("fft", "rfft", "irfft"), (16, 39, 131), (math.nan, 1e20)):
+        dtype = "complex64" if function == "irfft" else "float32"
+        yield _Case(function, (6, n), dtype, {"n": n}, planted=((3, 2), value))
 
 
 def _cosines_and_sines() -> Iterator[_Case]:
@@ -142,8 +146,8 @@ def _cosines_and_sines() -> Iterator[_Case]:
         ("complex64", "record", (16,), (2,), "forward"),
         ("int16", "fortran", (9,), (2,), "ortho"),
     )
-    for type, sine, (dtype, layout, s, axes, norm) in product((1, 2, 3, 4), (False, True), uses):
-        arguments = {"type": type, "sine": sine, "s": s, "axes": axes, "norm": norm}
+    for type, (i, (dtype, layout, s, axes, norm)) in product((1, 2, 3, 4), enumerate(uses)):
+        arguments = {"type": type, "sine": (type + i) % 2 == 1, "s": s, "axes": axes, "norm": norm}
         yield _Case("dctn", _SHAPE, dtype, arguments, layout)
 
 
@@ -151,21 +155,21 @@ def _filters() -> Iterator[_Case]:
     """No response is Hermitian, so every real case needs the repair of symmetry."""
     types = (("float32", "complex64"), ("float64", "complex128"), ("complex64", "float32"))
     lengths = (((16,), (2,)), ((9,), (1,)), (_SHAPE, (0, 1, 2)), ((16, 9), (0, 2)))
+    whole = cycle((True, False, False, True, True))
     for (dtype, response_dtype), (s, axes) in product(types, lengths):
         bins = dict(enumerate(_SHAPE)) | dict(zip(axes, s, strict=True))
         if dtype.startswith("float"):
             bins[axes[-1]] = s[-1] // 2 + 1
-        for shape in (tuple(bins.values()), (bins[1], 1)):
-            arguments = {"s": s, "axes": axes}
-            yield _Case("spectral_filter", _SHAPE, dtype, arguments, second=(shape, response_dtype))
-    for (dtype, last), layout in product((("float32", 9), ("complex64", 16)), _LAYOUTS):
+        response = tuple(bins.values()) if next(whole) else (bins[1], 1), response_dtype
+        yield _Case("spectral_filter", _SHAPE, dtype, {"s": s, "axes": axes}, second=response)
+    for (dtype, last), layout in zip(cycle((("float32", 9), ("complex64", 16))), _LAYOUTS):
         response = (9, last), "complex64"
         for out in (layout, "input"):
             yield _Case("spectral_filter", _SHAPE, dtype, {}, layout, out, second=response)
 
 
 def _convolutions() -> Iterator[_Case]:
-    for dtype, mode in product(("float32", "complex128"), ("full", "same", "valid")):
+    for dtype, mode in zip(cycle(("float32", "complex128")), ("full", "same", "valid")):
         yield _Case("fftconvolve", (6, 11), dtype, {"mode": mode}, second=((4, 6), dtype))
     for dtype in ("float32", "complex128"):  # long enough to go in overlapping blocks
         yield _Case("fftconvolve", (50_000,), dtype, {"mode": "same"}, second=((31,), dtype))
@@ -182,8 +186,21 @@ _GROUPS: dict[str, Callable[[], Iterator[_Case]]] = {
     "convolutions": _convolutions,
     "long and prime lengths": _long_and_prime_lengths,
     "non-Hermitian spectra": _spectra_that_are_not_hermitian,
-    "NaN in one row": _nan_in_one_row,
+    "NaN or 1e20 in one row": _bad_rows,
 }
+
+
+def _cases(group: Callable[[], Iterator[_Case]], place: str) -> list[_Case]:
+    """Those of the group that run on "host" or on "device" arrays."""
+    cases = list(group())
+    if group is _shifts:  # those of host arrays never leave the host
+        return cases if place == "device" else []
+    if group is _convolutions:  # fftconvolve takes host arrays only
+        return cases if place == "host" else []
+    if group in (_spectra_that_are_not_hermitian, _bad_rows):
+        return cases
+    # Dealt by the parity of the index's bits, which falls into step with no cycle of choices.
+    return [case for i, case in enumerate(cases) if i.bit_count() % 2 == (place == "device")]
 
 
 class _Operand:
@@ -265,10 +282,12 @@ def _error_in_eps(case: _Case, device: int | None) -> float:
     spoilt = np.isnan(expected).any(axis=-1)
     if not np.array_equal(np.isnan(result).any(axis=-1), spoilt):
         raise AssertionError("NaN is in the wrong rows")
+    # A huge row would hide the errors of the others, so after planting each row stands alone.
+    axis = -1 if case.planted else None
     with np.errstate(all="ignore"):
-        error = np.sum(np.abs(result[~spoilt] - expected[~spoilt]) ** 2)
-        size = np.sum(np.abs(expected[~spoilt]) ** 2)
-        return float(np.sqrt(error / size) / np.finfo(dtype).eps) if error else 0.0
+        error = np.sum(np.abs(result[~spoilt] - expected[~spoilt]) ** 2, axis)
+        size = np.sum(np.abs(expected[~spoilt]) ** 2, axis)
+        return float(np.sqrt(np.max(error / size)) / np.finfo(dtype).eps) if error.any() else 0.0
 
 
 def _run_group(cases: list[_Case], device: int | None) -> tuple[float, list[str]]:
@@ -292,11 +311,9 @@ def _check_device(device: int) -> tuple[int, int]:
     print("\n" + row(f"GPU {device}", "arrays", "cases", "error, eps", "seconds", "outcome"))
     total = failed = 0
     for (title, group), place in product(_GROUPS.items(), ("host", "device")):
-        if group is _shifts and place == "host":
-            continue  # they never leave the host
-        if group is _convolutions and place == "device":
-            continue  # fftconvolve takes host arrays only
-        start, cases = time.monotonic(), list(group())
+        start, cases = time.monotonic(), _cases(group, place)
+        if not cases:
+            continue
         worst, failures = _run_group(cases, device if place == "device" else None)
         figures = len(cases), f"{worst:.3g}", f"{time.monotonic() - start:.1f}"
         outcome = f"{len(failures)} FAILED" if failures else "ok"

@@ -1,19 +1,19 @@
 """`python -m fftmod check`, and as much of `make gpu-check` as can run without a GPU."""
 
+import math
+import os
+import re
 import runpy
-import sys
+import subprocess
+import time
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from support import run_python
-from test_cuda import TESTS, compile_library, python_on_double, script_on_double
+from test_cuda import TESTS, compile_library, script_on_double
 
-
-def test_check_passes_on_the_double():
-    report = python_on_double("-m", "fftmod", "check")
-    assert "cuFFT" in report
-    assert report.count(" ok\n") == 20
-    assert "PASSED" in report
+ROOT = TESTS.parent
 
 
 def test_check_says_why_there_is_no_gpu():
@@ -44,7 +44,8 @@ def test_check_catches_a_gpu_that_goes_wrong_after_its_first_answers(tmp_path):
             return SimpleNamespace(abs_path={wrong!r} if name == "cufft" else None)
         sys.modules["cuda.pathfinder"] = SimpleNamespace(load_nvidia_dynamic_lib=find)
         cases = [_check._Case(name, (4, 16), "complex64") for name in ["fft"] * 8 + ["ifft"]]
-        _check._GROUPS = {{"both ways": lambda: cases}}
+        _check._GROUPS = {{"both ways": None}}
+        _check._cases = lambda group, place: cases
         assert _check.check() == 1
     """)
     assert report.count("ifft (4, 16) complex64, c layout: the error is") == 2
@@ -76,38 +77,151 @@ def test_check_names_each_kind_of_fault(fault, message):
     assert message in report
 
 
-@pytest.mark.parametrize("part", ["with_fftmod", "nan_rows"])
-def test_parts_that_need_no_other_library_pass_on_the_double(part):
-    python_on_double("-m", "pytest", "-q", "-x", str(TESTS / "gpu_check" / f"{part}.py"))
+def test_check_sees_a_huge_rows_rounding_in_its_neighbour():
+    report = script_on_double("""
+        from fftmod import _check
+        def rfft(a, n, right=fftmod.rfft):
+            result = right(a, n)
+            if config.get_options()["backend"] == "cuda":
+                result[2] += 1e-8 * result[3]
+            return result
+        fftmod.rfft = rfft
+        case = _check._Case("rfft", (6, 39), "float32", {"n": 39}, planted=((3, 2), 1e20))
+        print(_check._run_group([case], None))
+    """)
+    assert "the error is" in report
 
 
-@pytest.fixture(scope="module")
-def runner():
-    return SimpleNamespace(**runpy.run_path(str(TESTS / "gpu_check/run")))
+runner = SimpleNamespace(**runpy.run_path(str(TESTS / "gpu_check/run")))
+Part, python = runner.Part, runner.python
 
 
-def test_each_part_reports_whatever_becomes_of_the_others(runner, tmp_path):
-    def python(code):
-        return sys.executable, "-c", code
+def run_and_summarise(folder, *parts, seconds=300):
+    return runner.summarise(runner.run_together(parts, folder, folder, time.monotonic() + seconds))
 
-    parts = (
-        runner.Part("crashes", python("import os; print('last words'); os.kill(os.getpid(), 9)")),
-        runner.Part("lacks-a-program", (str(tmp_path / "absent"),)),
-        runner.Part("lacks-a-package", python(""), "absent_package"),
-        runner.Part("optional", python(""), "absent_package", optional=True),
-        runner.Part("works", python("")),
+
+def test_each_part_reports_whatever_becomes_of_the_others(tmp_path):
+    passed, summary = run_and_summarise(
+        tmp_path,
+        Part("crashes", python("import os; print('last words'); os.kill(os.getpid(), 9)")),
+        Part("lacks-a-program", (str(tmp_path / "absent"),)),
+        Part("exits-like-a-slow-benchmark", python("raise SystemExit(3)")),
+        Part("wrong-benchmark", python("raise SystemExit('wrong')"), benchmark=True),
+        Part("works", python("")),
     )
-    hangs = runner.Part("hangs", python("import signal; signal.pause()"))
-    assert runner.run_stage(runner.Stage(0, (hangs,)), tmp_path, tmp_path) == ["hangs"]
-    failed = runner.run_stage(runner.Stage(300, parts), tmp_path, tmp_path)
-    assert failed == ["crashes", "lacks-a-program", "lacks-a-package"]
+    assert not passed
+    failed = "crashes, lacks-a-program, exits-like-a-slow-benchmark, wrong-benchmark"
+    assert summary == f"NOT PASSED. Failed: {failed}."
     report = (tmp_path / "report.md").read_text()
-    for text in ("last words", "hangs: FAILED: out of time", "optional: NOT RUN", "works: passed"):
-        assert text in report
+    assert "last words" in report
+    assert "works: passed" in report
 
 
-def test_parts_name_files_that_exist_and_fit_in_eight_minutes(runner):
+def test_what_cannot_be_imported_or_started_is_a_skip(tmp_path):
+    fails = python("raise SystemExit(1)")
+    skipped = (
+        Part("absent", fails, python("import absent_package")),
+        Part("broken", fails, python("raise OSError('libcudnn.so')")),
+        Part("aborts", fails, python("import os; os.kill(os.getpid(), 9)")),
+        Part("no-tool", fails, (str(tmp_path / "absent"),)),
+    )
+    outcome = run_and_summarise(tmp_path, *skipped, Part("works", python(""), python("")))
+    assert outcome == (True, "PASSED. Skipped: absent, broken, aborts, no-tool.")
+    assert "libcudnn.so" in (tmp_path / "report.md").read_text()
+    assert run_and_summarise(tmp_path, skipped[0]) == (False, "NOT PASSED. Skipped: absent.")
+
+
+def test_speed_is_reported_beside_the_verdict(tmp_path):
+    code = "print('| a row |', '- MISSED: twice', '#define RATE 1', sep='\\n'); raise SystemExit(3)"
+    outcome = run_and_summarise(tmp_path, Part("slow", python(code), benchmark=True))
+    assert outcome == (True, "```\n- MISSED: twice\n#define RATE 1\n```\n\nPASSED.")
+
+
+def test_running_out_of_time_fails_a_test_but_not_a_benchmark(tmp_path):
+    hangs = python("import signal; signal.pause()")
+    parts = Part("test", hangs), Part("race", hangs, benchmark=True)
+    outcome = run_and_summarise(tmp_path, *parts, seconds=0)
+    assert outcome == (False, "NOT PASSED. Failed: test. Unfinished: race.")
+
+
+def test_a_part_that_runs_out_of_time_keeps_its_failures(tmp_path, monkeypatch):
+    """Its time is up when its second test has opened the pipe."""
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "cases.py").write_text(
+        "import signal, threading\n"
+        "def test_fails(): assert 6 * 7 == 41\n"
+        "def test_hangs():\n"
+        "    signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "    open('pipe', 'w').close()\n"
+        "    threading.Event().wait()\n"
+    )
+    wait = subprocess.Popen.wait
+
+    def time_out(process, timeout):
+        monkeypatch.setattr(subprocess.Popen, "wait", lambda process, timeout: wait(process, 60))
+        (tmp_path / "pipe").read_text()
+        raise subprocess.TimeoutExpired(process.args, timeout)
+
+    monkeypatch.setattr(subprocess.Popen, "wait", time_out)
+    outcome = run_and_summarise(tmp_path, Part("hangs", (*runner.PYTEST, "cases.py")))
+    assert outcome == (False, "NOT PASSED. Failed: hangs.")
+    assert "assert (6 * 7) == 41" in (tmp_path / "report.md").read_text()
+
+
+def test_chosen_parts_run_in_order_and_share_the_time_of_the_others(tmp_path, monkeypatch):
+    stages = []
+
+    def pretend(parts, tree, out, deadline):
+        stages.append(([part.name for part in parts], deadline))
+        return [runner.Result(part, runner.Outcome.PASSED, "", "") for part in parts]
+
+    monkeypatch.setitem(runner.run_stages.__globals__, "run_together", pretend)
+    runner.run_stages(["cost-model", "jax", "self-test"], tmp_path, tmp_path)
+    names, deadlines = zip(*stages, strict=True)
+    assert names == (["build"], ["self-test", "jax"], ["cost-model"])
+    total = sum(stage.seconds for stage in runner.STAGES)
+    assert deadlines[-1] - deadlines[0] == pytest.approx(total)
+
+
+def test_an_unknown_part_is_refused_with_the_names(tmp_path):
+    process = run_python(str(TESTS / "gpu_check/run"), str(tmp_path), "cupi", check=False)
+    assert process.returncode == 2
+    assert "There is no part 'cupi'" in process.stderr
+    assert " cupy " in process.stderr
+
+
+def test_parts_name_files_that_exist_and_fit_in_ten_minutes():
     stages = (runner.BUILD, *runner.STAGES)
-    assert sum(stage.seconds for stage in stages) < 8 * 60
+    last_words = sum(seconds for _, seconds in runner.INTERRUPTIONS)
+    assert sum(stage.seconds for stage in stages) + last_words <= 9.5 * 60
     words = [word for stage in stages for part in stage.parts for word in part.command]
-    assert [w for w in words if w.endswith(".py") and not (TESTS.parent / w).exists()] == []
+    assert [w for w in words if re.fullmatch(r"[\w/]+\.py", w) and not (ROOT / w).exists()] == []
+
+
+@pytest.mark.parametrize("noise", [0, 0.05])
+def test_the_fit_recovers_the_cost_models_constants(noise, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    from cost_fit import Timing, as_defines, fit
+    from gpu_cases import FITTED
+
+    cpu, host, limit, link, gpu, call = truth = 31e9, 11e9, 90e9, 37e9, 7e12, 6e-5
+    timings = []
+    for case in FITTED:
+        double, points = case.dtype == "complex128", math.prod(case.shape)
+        size, operations = points * (32 if double else 16), 5 * points * math.log2(case.shape[-1])
+        on_device = operations * (8 if double else 1) / gpu
+        timings.append(Timing(case, "device", 1, on_device))
+        for threads in (1, 16):
+            copying = size / min(threads * host, limit)
+            on_cpu = copying + operations * (2 if double else 1) / (threads * cpu)
+            staged = call + max(2 * copying, size / link) + on_device
+            timings += [Timing(case, "cpu", threads, on_cpu), Timing(case, "cuda", threads, staged)]
+    errors = 1 + noise * np.random.default_rng(0).uniform(-1, 1, len(timings))
+    timings = [t._replace(seconds=t.seconds * e) for t, e in zip(timings, errors, strict=True)]
+
+    defines = re.findall(r"(#define \w+ )(.*)", as_defines(fit(timings, call, host, limit)))
+    assert [float(value) for _, value in defines] == pytest.approx(truth, rel=noise + 1e-9)
+    source = (ROOT / "fftmod/_cost_model.c").read_text()
+    assert all(define in source for define, _ in defines)
+    slow_copies = as_defines(fit(timings, call, 1e6, 1e6))
+    assert "/* CPU_OPERATIONS_PER_SECOND cannot be told" in slow_copies

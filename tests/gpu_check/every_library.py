@@ -98,6 +98,8 @@ class StreamTests(ViewTests):
     `is_busy()`, for the current stream.
     """
 
+    shape_with_work_area = (64, 10007)
+
     def test_call_follows_the_streams_work_and_does_not_wait_for_it(self):
         values = random_array((64, 1025), np.complex64)
         with self.new_stream():
@@ -121,7 +123,7 @@ class StreamTests(ViewTests):
 
     def test_threads_share_one_plan_on_their_own_streams(self):
         def work(seed):
-            values = random_array((64, 10007), np.complex64, seed)  # needs a work area
+            values = random_array(self.shape_with_work_area, np.complex64, seed)
             with self.new_stream():
                 a = self.upload(values)
                 results = [fftmod.ifft(a) for _ in range(20)]

@@ -1,7 +1,7 @@
 """Real Numba device arrays."""
 
 import numpy as np
-from every_library import WritableArrayTests, exact
+from every_library import SHAPE, WritableArrayTests, exact
 from numba import cuda
 from support import assert_close, random_array
 
@@ -25,3 +25,7 @@ class TestNumba(WritableArrayTests):
         result = fftmod.fft(cuda.to_device(values, stream=stream))
         stream.synchronize()
         assert_close(self.download(result), exact("fft", np.asarray(values)))
+
+    def test_array_on_the_default_stream(self):
+        values = random_array(SHAPE, np.complex64)
+        self.assert_transforms("fft", cuda.to_device(values, stream=cuda.default_stream()), values)
