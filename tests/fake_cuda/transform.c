@@ -154,13 +154,13 @@ static void transform_real_pair(const transform *job, dft *rows, const size_t *p
     load_row(job, pair[0], line);
     load_row(job, pair[1], line + n);
     for (size_t k = 0; k < n; k++) {
-        line[k] = CMPLX(creal(line[k]), creal(line[n + k]));
+        line[k] += I * line[n + k];
     }
     dft_apply(rows, line);
     for (size_t k = 0; k < half; k++) {
         double complex z = line[k] / 2, mirror = conj(line[(n - k) % n]) / 2;
         values[pair[0] * half + k] = z + mirror;
-        values[pair[1] * half + k] = CMPLX(cimag(z - mirror), -creal(z - mirror));
+        values[pair[1] * half + k] = -I * (z - mirror);
     }
 }
 
@@ -213,8 +213,10 @@ static CUresult run_to_real(const transform *job, dft *rows, double complex *val
             continue;
         }
         for (size_t k = 0; k < n; k++) {
-            double complex other = partner > row ? hermitian_bin(values + partner * half, n, k) : 0;
-            line[k] = hermitian_bin(values + row * half, n, k) + CMPLX(-cimag(other), creal(other));
+            line[k] = hermitian_bin(values + row * half, n, k);
+            if (partner > row) {
+                line[k] += I * hermitian_bin(values + partner * half, n, k);
+            }
         }
         dft_apply(rows, line);
         store_row(job, row, line);
