@@ -1,4 +1,4 @@
-"""Fit the constants of fftmod/_cost_model.c to timings, by the formulas of that file."""
+"""Fit the constants of fftmod/route/cost_model.c to timings, by the formulas of that file."""
 
 import math
 from collections.abc import Iterable, Sequence

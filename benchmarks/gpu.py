@@ -245,7 +245,7 @@ def cost_model() -> bool:
             figures = " | ".join(f"{figure:,.1f}" for figure in (timing.seconds * 1e6, *rates))
             print(f"| {case} | {timing.place} | {timing.threads} | {figures} |", flush=True)
             timings.append(timing)
-    print("\nFor fftmod/_cost_model.c:\n")
+    print("\nFor fftmod/route/cost_model.c:\n")
     print(as_defines(fit(timings, fixed["cuda"], *host_rates)))
     return True
 

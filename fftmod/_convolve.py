@@ -123,7 +123,7 @@ def _response(
 ) -> Array:
     """The spectrum of the kernel, padded and rolled back. Each axis grows only in its turn."""
     spectrum = np.asarray(kernel, dtype if kernel.dtype.kind == "c" else np.finfo(dtype).dtype)
-    kind = _core.COMPLEX if dtype.kind == "c" else _core.REAL_TO_HALF
+    kind = _core.C2C if dtype.kind == "c" else _core.R2C
     for axis, length in zip(axes[::-1], lengths[::-1], strict=True):
         out = None
         if roll := rolls[axis]:
@@ -135,7 +135,7 @@ def _response(
             rolled[_along(axis, length - roll, length)] = spectrum[_along(axis, 0, roll)]
             spectrum, out = rolled, rolled if rolled.dtype.kind == "c" else None
         spectrum = _core.transform_axis(kind, False, spectrum, length, axis, None, out)
-        kind = _core.COMPLEX
+        kind = _core.C2C
     return spectrum
 
 

@@ -1,12 +1,12 @@
 /* The extension module fftmod._core: its state, its table, and the small functions behind
  * fftmod.config and `python -m fftmod`. _core.pyi documents each of them. */
 #define FFTMOD_IMPORTS_NUMPY
-#include "_core.h"
+#include "binding/binding.h"
 
 #include "_plan_cache.h"
-#include "_pool.h"
+#include "common/pool.h"
 #include "cpu/isa.h"
-#include "cuda/session.h"
+#include "gpu/cuda/session.h"
 
 static PyObject *core_set_process_options(PyObject *module, PyObject *settings)
 {
@@ -250,13 +250,13 @@ static int core_exec(PyObject *module)
         publish(module, "ISA_NAMES", isa_names(), NULL) < 0 ||
         PyModule_AddIntConstant(module, "MAX_THREADS", POOL_MAX_THREADS) < 0 ||
         PyModule_AddIntConstant(module, "SCIPY_RESULT", SCIPY_RESULT) < 0 ||
-        PyModule_AddIntConstant(module, "COMPLEX", KIND_COMPLEX) < 0 ||
-        PyModule_AddIntConstant(module, "REAL_TO_REAL", KIND_REAL_TO_REAL) < 0 ||
-        PyModule_AddIntConstant(module, "TRIG_TYPE_UNIT", 1 << 8) < 0 ||
-        PyModule_AddIntConstant(module, "TRIG_SINE", TRIG_SINE << 8) < 0 ||
-        PyModule_AddIntConstant(module, "TRIG_ORTHOGONAL", TRIG_ORTHOGONAL << 8) < 0 ||
-        PyModule_AddIntConstant(module, "REAL_TO_HALF", KIND_REAL_TO_HALF) < 0 ||
-        PyModule_AddIntConstant(module, "HALF_TO_REAL", KIND_HALF_TO_REAL) < 0;
+        PyModule_AddIntConstant(module, "C2C", KIND_C2C) < 0 ||
+        PyModule_AddIntConstant(module, "R2R", KIND_R2R) < 0 ||
+        PyModule_AddIntConstant(module, "R2R_TYPE_UNIT", 1 << 8) < 0 ||
+        PyModule_AddIntConstant(module, "R2R_SINE", R2R_SINE << 8) < 0 ||
+        PyModule_AddIntConstant(module, "R2R_ORTHOGONAL", R2R_ORTHOGONAL << 8) < 0 ||
+        PyModule_AddIntConstant(module, "R2C", KIND_R2C) < 0 ||
+        PyModule_AddIntConstant(module, "C2R", KIND_C2R) < 0;
     state->result_context = failed ? NULL : new_result_context();
     return state->result_context == NULL ? -1 : 0;
 }

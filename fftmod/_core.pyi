@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 # (index of the back end's name, threads, a bit per device); None leaves an option unset.
 _Settings: TypeAlias = tuple[int | None, int | None, int | None]
 
-COMPLEX: int
-REAL_TO_HALF: int
-HALF_TO_REAL: int
-REAL_TO_REAL: int
-TRIG_TYPE_UNIT: int
-TRIG_SINE: int
-TRIG_ORTHOGONAL: int
+C2C: int
+R2C: int
+C2R: int
+R2R: int
+R2R_TYPE_UNIT: int
+R2R_SINE: int
+R2R_ORTHOGONAL: int
 SCIPY_RESULT: int
 MAX_THREADS: int
 ISA_NAMES: tuple[str, ...]

@@ -42,7 +42,7 @@ class Marker:
 
 
 class Exchange:
-    """What _core_operands.c calls back while it works on the arrays that `borrow` gave it."""
+    """What binding/operands.c calls back while it works on the arrays that `borrow` gave it."""
 
     __slots__ = ("a", "gpu", "library", "other_streams", "out", "stream", "to_hold", "views")
 

@@ -3,7 +3,7 @@
 #ifndef FFTMOD_PLAN_CACHE_H
 #define FFTMOD_PLAN_CACHE_H
 
-#include "_backend.h"
+#include "common/backend.h"
 
 #define PLAN_CACHE_UNLIMITED SIZE_MAX
 

@@ -16,9 +16,9 @@ import numpy as np
 
 from fftmod import _core
 from fftmod._core import (
-    COMPLEX,
-    HALF_TO_REAL,
-    REAL_TO_HALF,
+    C2C,
+    C2R,
+    R2C,
     SCIPY_RESULT,
     local_options,
     transform_axes,
@@ -90,7 +90,7 @@ def _as_operand(x: Any, kind: int, plan: object) -> Any:
             return x
         x = np.asarray(x)
     category = x.dtype.kind
-    if category == "c" and kind == REAL_TO_HALF:
+    if category == "c" and kind == R2C:
         raise TypeError(f"x must be a real sequence, not of dtype {x.dtype}")
     return x if category in "fciub" else x.astype(np.float64)
 
@@ -112,7 +112,7 @@ def _run(
 ) -> Array:
     if norm not in _NORMS:
         raise ValueError(f'Invalid norm value {norm!r}, should be "backward", "ortho" or "forward"')
-    out = x if overwrite and kind == COMPLEX and _can_hold_its_transform(x) else None
+    out = x if overwrite and kind == C2C and _can_hold_its_transform(x) else None
     if workers is None and (workers := _get_workers()) is _NO_WORKERS_SET:
         return transform(kind | SCIPY_RESULT, backward, x, lengths, axes, norm, out)
     backend, _, devices = local_options.get((None, None, None))
@@ -188,12 +188,12 @@ def along_axes(
     shape = x.shape if hasattr(x, "shape") else library_of(x).view(x, reading=True).layout[1]
     lengths, axes = _lengths_and_axes(shape, s, axes)
     if not axes:
-        if kind in (REAL_TO_HALF, HALF_TO_REAL):
+        if kind in (R2C, C2R):
             raise ValueError("at least 1 axis must be transformed")
         return x
     if min(lengths) < 1:
         raise ValueError(f"invalid number of data points ({lengths}) specified")
-    if kind == HALF_TO_REAL and s is None:
+    if kind == C2R and s is None:
         lengths[-1] = 2 * (lengths[-1] - 1) or 1
     overwrite = overwrite and s is None
     return _run(transform_axes, kind, backward, x, tuple(lengths), axes, norm, overwrite, workers)

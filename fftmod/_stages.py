@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, NamedTuple
 
-from fftmod._core import HALF_TO_REAL, REAL_TO_HALF
+from fftmod._core import C2R, R2C
 
 if TYPE_CHECKING:
     from collections.abc import Container, Sequence
@@ -30,15 +30,15 @@ class Step(NamedTuple):
 
     @property
     def values_read(self) -> int:
-        return self.length // 2 + 1 if self.kind == HALF_TO_REAL else self.length
+        return self.length // 2 + 1 if self.kind == C2R else self.length
 
     @property
     def values_written(self) -> int:
-        return self.length // 2 + 1 if self.kind == REAL_TO_HALF else self.length
+        return self.length // 2 + 1 if self.kind == R2C else self.length
 
     @property
     def itemsize(self) -> int:
-        return self.precision if self.kind == HALF_TO_REAL else 2 * self.precision
+        return self.precision if self.kind == C2R else 2 * self.precision
 
 
 def divide(steps: Sequence[Step], whole: Container[int]) -> tuple[list[Step], list[Step]]:
@@ -46,7 +46,7 @@ def divide(steps: Sequence[Step], whole: Container[int]) -> tuple[list[Step], li
     now: list[Step] = []
     later: list[Step] = []
     for step in steps:
-        waits = bool(later) and (later[0].kind == REAL_TO_HALF or step.kind == HALF_TO_REAL)
+        waits = bool(later) and (later[0].kind == R2C or step.kind == C2R)
         (later if waits or step.axis not in whole else now).append(step)
     return now, later
 
@@ -73,7 +73,7 @@ def axes_to_join(
     """One axis or more that fit together in a chunk of about `target` bytes, the longest first."""
 
     def urgency(step: Step) -> tuple[bool, bool, int]:
-        return step.kind != REAL_TO_HALF, step.kind == HALF_TO_REAL, -step.length
+        return step.kind != R2C, step.kind == C2R, -step.length
 
     first, *others = (step.axis for step in sorted(steps, key=urgency))
     whole = {first}

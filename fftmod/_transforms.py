@@ -6,7 +6,7 @@ import sys
 import warnings
 from typing import TYPE_CHECKING
 
-from fftmod._core import COMPLEX, HALF_TO_REAL, REAL_TO_HALF, transform_axes, transform_axis
+from fftmod._core import C2C, C2R, R2C, transform_axes, transform_axis
 from fftmod._dispatch import overridable
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ def fft(
     out : ndarray, optional
         Receives the result and is returned. It may be `a`, or overlap it.
     """
-    return transform_axis(COMPLEX, FORWARD, a, n, axis, norm, out)
+    return transform_axis(C2C, FORWARD, a, n, axis, norm, out)
 
 
 @complex_over_axis
@@ -101,7 +101,7 @@ def ifft(
     out: Array | None = None,
 ) -> Array:
     """Inverse of `fft`, with the same parameters."""
-    return transform_axis(COMPLEX, BACKWARD, a, n, axis, norm, out)
+    return transform_axis(C2C, BACKWARD, a, n, axis, norm, out)
 
 
 @complex_over_axis
@@ -113,7 +113,7 @@ def rfft(
     out: Array | None = None,
 ) -> Array:
     """Bins 0 to ``n//2`` of the `fft` of real input; the rest are their conjugates."""
-    return transform_axis(REAL_TO_HALF, FORWARD, a, n, axis, norm, out)
+    return transform_axis(R2C, FORWARD, a, n, axis, norm, out)
 
 
 @real_over_axis
@@ -129,7 +129,7 @@ def irfft(
     From m bins `n` defaults to ``2*(m - 1)``, so an odd length must be given. The imaginary
     parts of bin 0 and, for even `n`, of bin ``n/2`` are ignored. See `fft` for the rest.
     """
-    return transform_axis(HALF_TO_REAL, BACKWARD, a, n, axis, norm, out)
+    return transform_axis(C2R, BACKWARD, a, n, axis, norm, out)
 
 
 @real_over_axis
@@ -144,7 +144,7 @@ def hfft(
 
     The parameters are those of `irfft`, but `norm` treats this as a forward transform.
     """
-    return transform_axis(HALF_TO_REAL, FORWARD, a, n, axis, norm, out)
+    return transform_axis(C2R, FORWARD, a, n, axis, norm, out)
 
 
 @complex_over_axis
@@ -156,7 +156,7 @@ def ihfft(
     out: Array | None = None,
 ) -> Array:
     """Inverse of `hfft`: values 0 to ``n//2`` of the `ifft` of real input."""
-    return transform_axis(REAL_TO_HALF, BACKWARD, a, n, axis, norm, out)
+    return transform_axis(R2C, BACKWARD, a, n, axis, norm, out)
 
 
 @complex_over_axes
@@ -182,8 +182,8 @@ def fftn(
         As for `fft`, with n the product of the lengths.
     """
     if s is None:
-        return transform_axes(COMPLEX, FORWARD, a, s, axes, norm, out)
-    return _transform_resized(COMPLEX, FORWARD, a, s, axes, norm, out)
+        return transform_axes(C2C, FORWARD, a, s, axes, norm, out)
+    return _transform_resized(C2C, FORWARD, a, s, axes, norm, out)
 
 
 @complex_over_axes
@@ -196,8 +196,8 @@ def ifftn(
 ) -> Array:
     """Inverse of `fftn`, with the same parameters."""
     if s is None:
-        return transform_axes(COMPLEX, BACKWARD, a, s, axes, norm, out)
-    return _transform_resized(COMPLEX, BACKWARD, a, s, axes, norm, out)
+        return transform_axes(C2C, BACKWARD, a, s, axes, norm, out)
+    return _transform_resized(C2C, BACKWARD, a, s, axes, norm, out)
 
 
 @complex_over_axes
@@ -210,8 +210,8 @@ def rfftn(
 ) -> Array:
     """`fftn` of real input, keeping bins 0 to ``n//2`` along the last of `axes`."""
     if s is None:
-        return transform_axes(REAL_TO_HALF, FORWARD, a, s, axes, norm, out)
-    return _transform_resized(REAL_TO_HALF, FORWARD, a, s, axes, norm, out)
+        return transform_axes(R2C, FORWARD, a, s, axes, norm, out)
+    return _transform_resized(R2C, FORWARD, a, s, axes, norm, out)
 
 
 @real_over_axes
@@ -227,8 +227,8 @@ def irfftn(
     `s` gives the lengths of the result. Without it, m bins on the last axis give ``2*(m - 1)``.
     """
     if s is None:
-        return transform_axes(HALF_TO_REAL, BACKWARD, a, s, axes, norm, out)
-    return _transform_resized(HALF_TO_REAL, BACKWARD, a, s, axes, norm, out)
+        return transform_axes(C2R, BACKWARD, a, s, axes, norm, out)
+    return _transform_resized(C2R, BACKWARD, a, s, axes, norm, out)
 
 
 @complex_over_axes
@@ -241,8 +241,8 @@ def fft2(
 ) -> Array:
     """`fftn`, by default over the last two axes."""
     if s is None:
-        return transform_axes(COMPLEX, FORWARD, a, s, axes, norm, out)
-    return _transform_resized(COMPLEX, FORWARD, a, s, axes, norm, out)
+        return transform_axes(C2C, FORWARD, a, s, axes, norm, out)
+    return _transform_resized(C2C, FORWARD, a, s, axes, norm, out)
 
 
 @complex_over_axes
@@ -255,8 +255,8 @@ def ifft2(
 ) -> Array:
     """`ifftn`, by default over the last two axes."""
     if s is None:
-        return transform_axes(COMPLEX, BACKWARD, a, s, axes, norm, out)
-    return _transform_resized(COMPLEX, BACKWARD, a, s, axes, norm, out)
+        return transform_axes(C2C, BACKWARD, a, s, axes, norm, out)
+    return _transform_resized(C2C, BACKWARD, a, s, axes, norm, out)
 
 
 @complex_over_axes
@@ -269,8 +269,8 @@ def rfft2(
 ) -> Array:
     """`rfftn`, by default over the last two axes."""
     if s is None:
-        return transform_axes(REAL_TO_HALF, FORWARD, a, s, axes, norm, out)
-    return _transform_resized(REAL_TO_HALF, FORWARD, a, s, axes, norm, out)
+        return transform_axes(R2C, FORWARD, a, s, axes, norm, out)
+    return _transform_resized(R2C, FORWARD, a, s, axes, norm, out)
 
 
 @real_over_axes
@@ -283,8 +283,8 @@ def irfft2(
 ) -> Array:
     """`irfftn`, by default over the last two axes."""
     if s is None:
-        return transform_axes(HALF_TO_REAL, BACKWARD, a, s, axes, norm, out)
-    return _transform_resized(HALF_TO_REAL, BACKWARD, a, s, axes, norm, out)
+        return transform_axes(C2R, BACKWARD, a, s, axes, norm, out)
+    return _transform_resized(C2R, BACKWARD, a, s, axes, norm, out)
 
 
 # Others take this and not the module: at exit Python blanks the globals of any module that is still

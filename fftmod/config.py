@@ -10,7 +10,7 @@ from fftmod import _core, _libraries, _machine
 
 __all__ = ["get_options", "get_plan_cache", "options", "set_options"]
 
-_BACKENDS = ("auto", "cpu", "cuda")  # in the order of backend_choice in _route.h
+_BACKENDS = ("auto", "cpu", "cuda")  # in the order of backend_choice in route/route.h
 _MAX_DEVICE = 63  # C holds the devices as the bits of one word
 _Devices = SupportsIndex | Iterable[SupportsIndex]
 _Settings = tuple[int | None, int | None, int | None]

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from fftmod import _stages, config
-from fftmod._core import COMPLEX, HALF_TO_REAL, REAL_TO_HALF
+from fftmod._core import C2C, C2R, R2C
 from fftmod._stages import Step
 from fftmod._transforms import TRANSFORMS, _lengths_and_axes
 
@@ -53,18 +53,18 @@ __all__ = [
 ]
 
 _KINDS = {
-    "fft": COMPLEX,
-    "ifft": COMPLEX,
-    "rfft": REAL_TO_HALF,
-    "ihfft": REAL_TO_HALF,
-    "irfft": HALF_TO_REAL,
-    "hfft": HALF_TO_REAL,
+    "fft": C2C,
+    "ifft": C2C,
+    "rfft": R2C,
+    "ihfft": R2C,
+    "irfft": C2R,
+    "hfft": C2R,
 }
 
 
 def _transform_block(block: Any, name: str, steps: Sequence[Step], norm: Norm) -> Any:
     """Do some of the steps of the transform whose form for one axis is `name`, in one call."""
-    if all(step.kind == COMPLEX for step in steps):
+    if all(step.kind == C2C for step in steps):
         name = name.replace("rfft", "fft")
     if len(steps) == 1:
         return TRANSFORMS[name](block, steps[0].length, steps[0].axis, norm)
@@ -89,17 +89,17 @@ def _read_steps(
     indices = [normalize_axis_index(operator.index(axis), a.ndim) for axis in listed]
     if s is not None and len(s) != len(indices):
         raise ValueError("s and axes have different lengths")
-    if not indices and kind != COMPLEX:
+    if not indices and kind != C2C:
         raise IndexError("a real transform needs at least one axis")
 
     steps = []
     shape_so_far = list(a.shape)
     order = range(len(indices))
-    for i in order if kind == HALF_TO_REAL else reversed(order):
-        axis, step_kind = indices[i], kind if i == order[-1] else COMPLEX
+    for i in order if kind == C2R else reversed(order):
+        axis, step_kind = indices[i], kind if i == order[-1] else C2C
         if s is None or (given := s[i]) is None:
             available = (a.shape if s is None else shape_so_far)[axis]
-            length = 2 * (available - 1) if step_kind == HALF_TO_REAL else available
+            length = 2 * (available - 1) if step_kind == C2R else available
         else:
             length = a.shape[axis] if operator.index(given) == -1 else operator.index(given)
         _check_length(length, axis)

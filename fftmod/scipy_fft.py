@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fftmod._core import (
-    COMPLEX,
-    HALF_TO_REAL,
-    REAL_TO_HALF,
-    REAL_TO_REAL,
-    TRIG_ORTHOGONAL,
-    TRIG_SINE,
-    TRIG_TYPE_UNIT,
+    C2C,
+    C2R,
+    R2C,
+    R2R,
+    R2R_ORTHOGONAL,
+    R2R_SINE,
+    R2R_TYPE_UNIT,
 )
 from fftmod._helpers import fftshift, ifftshift
 from fftmod._libraries import is_on_device
@@ -171,7 +171,7 @@ class _Trig(_Transform):
             raise ValueError(f"the type of {self.__name__} must be 1, 2, 3 or 4, not {number}")
         if orthogonalize is None:
             orthogonalize = norm == "ortho"
-        return self._kind | number * TRIG_TYPE_UNIT | (TRIG_ORTHOGONAL if orthogonalize else 0)
+        return self._kind | number * R2R_TYPE_UNIT | (R2R_ORTHOGONAL if orthogonalize else 0)
 
 
 class _Trig1(_Trig):
@@ -225,36 +225,36 @@ class _Dctn(_Trig):
         return along_axes(kind, self._backward, x, s, axes, norm, overwrite_x, workers)
 
 
-fft = _Fourier("fft", COMPLEX, FORWARD)
-ifft = _Fourier("ifft", COMPLEX, BACKWARD)
-rfft = _Fourier("rfft", REAL_TO_HALF, FORWARD)
-irfft = _Fourier("irfft", HALF_TO_REAL, BACKWARD)
-hfft = _Fourier("hfft", HALF_TO_REAL, FORWARD)
-ihfft = _Fourier("ihfft", REAL_TO_HALF, BACKWARD)
+fft = _Fourier("fft", C2C, FORWARD)
+ifft = _Fourier("ifft", C2C, BACKWARD)
+rfft = _Fourier("rfft", R2C, FORWARD)
+irfft = _Fourier("irfft", C2R, BACKWARD)
+hfft = _Fourier("hfft", C2R, FORWARD)
+ihfft = _Fourier("ihfft", R2C, BACKWARD)
 
-fft2 = _Fourier2("fft2", COMPLEX, FORWARD)
-ifft2 = _Fourier2("ifft2", COMPLEX, BACKWARD)
-rfft2 = _Fourier2("rfft2", REAL_TO_HALF, FORWARD)
-irfft2 = _Fourier2("irfft2", HALF_TO_REAL, BACKWARD)
-hfft2 = _Fourier2("hfft2", HALF_TO_REAL, FORWARD)
-ihfft2 = _Fourier2("ihfft2", REAL_TO_HALF, BACKWARD)
+fft2 = _Fourier2("fft2", C2C, FORWARD)
+ifft2 = _Fourier2("ifft2", C2C, BACKWARD)
+rfft2 = _Fourier2("rfft2", R2C, FORWARD)
+irfft2 = _Fourier2("irfft2", C2R, BACKWARD)
+hfft2 = _Fourier2("hfft2", C2R, FORWARD)
+ihfft2 = _Fourier2("ihfft2", R2C, BACKWARD)
 
-fftn = _FourierN("fftn", COMPLEX, FORWARD)
-ifftn = _FourierN("ifftn", COMPLEX, BACKWARD)
-rfftn = _FourierN("rfftn", REAL_TO_HALF, FORWARD)
-irfftn = _FourierN("irfftn", HALF_TO_REAL, BACKWARD)
-hfftn = _FourierN("hfftn", HALF_TO_REAL, FORWARD)
-ihfftn = _FourierN("ihfftn", REAL_TO_HALF, BACKWARD)
+fftn = _FourierN("fftn", C2C, FORWARD)
+ifftn = _FourierN("ifftn", C2C, BACKWARD)
+rfftn = _FourierN("rfftn", R2C, FORWARD)
+irfftn = _FourierN("irfftn", C2R, BACKWARD)
+hfftn = _FourierN("hfftn", C2R, FORWARD)
+ihfftn = _FourierN("ihfftn", R2C, BACKWARD)
 
-dct = _Trig1("dct", REAL_TO_REAL, FORWARD)
-idct = _Trig1("idct", REAL_TO_REAL, BACKWARD)
-dst = _Trig1("dst", REAL_TO_REAL | TRIG_SINE, FORWARD)
-idst = _Trig1("idst", REAL_TO_REAL | TRIG_SINE, BACKWARD)
+dct = _Trig1("dct", R2R, FORWARD)
+idct = _Trig1("idct", R2R, BACKWARD)
+dst = _Trig1("dst", R2R | R2R_SINE, FORWARD)
+idst = _Trig1("idst", R2R | R2R_SINE, BACKWARD)
 
-dctn = _Dctn("dctn", REAL_TO_REAL, FORWARD)
-idctn = _TrigN("idctn", REAL_TO_REAL, BACKWARD)
-dstn = _TrigN("dstn", REAL_TO_REAL | TRIG_SINE, FORWARD)
-idstn = _TrigN("idstn", REAL_TO_REAL | TRIG_SINE, BACKWARD)
+dctn = _Dctn("dctn", R2R, FORWARD)
+idctn = _TrigN("idctn", R2R, BACKWARD)
+dstn = _TrigN("dstn", R2R | R2R_SINE, FORWARD)
+idstn = _TrigN("idstn", R2R | R2R_SINE, BACKWARD)
 
 __ua_domain__ = "numpy.scipy.fft"
 

@@ -26,7 +26,7 @@ COMPARISON = """
 #include <string_view>
 #include <type_traits>
 namespace ours {
-#include "cuda/api.h"
+#include "gpu/cuda/api.h"
 }
 #include <cuda.h>
 #include <cufftXt.h>
@@ -82,8 +82,8 @@ def test_prototypes_and_symbol_names_match_the_headers(toolkit):
 
 
 def test_constants_and_error_names_match_the_headers(toolkit):
-    constants = re.findall(r"^    (\w+) = (\S+),$", (SOURCES / "cuda/api.h").read_text(), re.M)
-    errors = re.findall(r'\{(\d+), \w+, "([A-Z_]+)"\}', (SOURCES / "cuda/errors.c").read_text())
+    constants = re.findall(r"^    (\w+) = (\S+),$", (SOURCES / "gpu/cuda/api.h").read_text(), re.M)
+    errors = re.findall(r'\{(\d+), \w+, "([A-Z_]+)"\}', (SOURCES / "gpu/cuda/errors.c").read_text())
     assert constants and errors
     lines = [f"#include <{name}.h>" for name in ("cuda", "cufftXt", "nvrtc")]
     for name, value in [*constants, *(entry[::-1] for entry in errors)]:
@@ -93,7 +93,7 @@ def test_constants_and_error_names_match_the_headers(toolkit):
 
 def embedded_kernel(toolkit):
     """The text that copy.c hands to NVRTC."""
-    text = run(toolkit, ["cc", "-E", "-P", "-xc"], '#include "cuda/copy.c"')
+    text = run(toolkit, ["cc", "-E", "-P", "-xc"], '#include "gpu/kernels/copy.c"')
     literals = re.search(r"source\[\] =((?:\s*\"(?:[^\"\\]|\\.)*\")+)\s*;", text, re.S)[1]
     parts = re.findall(r'"((?:[^"\\]|\\.)*)"', literals)
     return "".join(parts).encode().decode("unicode_escape").encode()

@@ -221,7 +221,7 @@ def test_the_fit_recovers_the_cost_models_constants(noise, monkeypatch):
 
     defines = re.findall(r"(#define \w+ )(.*)", as_defines(fit(timings, call, host, limit)))
     assert [float(value) for _, value in defines] == pytest.approx(truth, rel=noise + 1e-9)
-    source = (ROOT / "fftmod/_cost_model.c").read_text()
+    source = (ROOT / "fftmod/route/cost_model.c").read_text()
     assert all(define in source for define, _ in defines)
     slow_copies = as_defines(fit(timings, call, 1e6, 1e6))
     assert "/* CPU_OPERATIONS_PER_SECOND cannot be told" in slow_copies

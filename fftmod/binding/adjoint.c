@@ -8,8 +8,8 @@
  * doubled on the way out of its adjoint. Taking real numbers as complex has the real part as its
  * adjoint. That of a filter is the filter with the conjugate response, resized back likewise.
  *
- * The arrays may be headers, as in _core_arrays.c. */
-#include "_core.h"
+ * The arrays may be headers, as in binding/arrays.c. */
+#include "binding/binding.h"
 
 /* The adjoint of some consecutive steps, over distinct axes. */
 typedef struct {
@@ -90,7 +90,7 @@ static int weigh(const adjoint_stage *stage, const request_step *halved, PyArray
 static PyArrayObject *source_for(const adjoint_stage *stage, PyArrayObject *g)
 {
     const fftmod_request *request = &stage->request;
-    bool weighted = request->kind == KIND_HALF_TO_REAL;
+    bool weighted = request->kind == KIND_C2R;
     if (!weighted && precision_for(element_type(g)) == stage->precision) {
         return (PyArrayObject *)Py_NewRef(g);
     }
@@ -143,7 +143,7 @@ static PyArrayObject *zero_around(const adjoint_stage *stage, PyArrayObject *arr
 static int store(const adjoint_stage *stage, PyArrayObject *to, PyArrayObject *from)
 {
     bool is_complex = type_is_complex(stage->type);
-    if (stage->request.kind == KIND_REAL_TO_HALF) {
+    if (stage->request.kind == KIND_R2C) {
         if (weigh(stage, &stage->steps[0], is_complex ? to : from, from, 1) < 0) {
             return -1;
         }
@@ -188,7 +188,7 @@ static Py_ssize_t reverse_steps(const fftmod_request *forward, Py_ssize_t end, a
 {
     fftmod_request *request = &stage->request;
     *request = *forward;
-    request->kind = KIND_COMPLEX;
+    request->kind = KIND_C2C;
     request->backward = !forward->backward;
     request->count = 0;
     request->steps = stage->steps;
@@ -196,8 +196,7 @@ static Py_ssize_t reverse_steps(const fftmod_request *forward, Py_ssize_t end, a
         seen |= UINT64_C(1) << forward->steps[end - 1].axis;
         stage->steps[request->count++] = forward->steps[end - 1];
         if (step_is_halved(forward, end - 1)) {
-            request->kind =
-                forward->kind == KIND_REAL_TO_HALF ? KIND_HALF_TO_REAL : KIND_REAL_TO_HALF;
+            request->kind = forward->kind == KIND_R2C ? KIND_C2R : KIND_R2C;
         }
     }
     return end;

@@ -1,9 +1,9 @@
-/* From a request and its arrays to problems, establishing all that _problem.h promises.
+/* From a request and its arrays to problems, establishing all that common/problem.h promises.
  *
  * A back end writes straight into `out` when it can, and otherwise into a new array that is then
  * cast, broadcast or scattered into `out`. That one detour also resolves any overlap. The arrays
- * may be headers of device arrays, so their data is touched only through _core_copies.c. */
-#include "_core.h"
+ * may be headers of device arrays, so their data is touched only through binding/copies.c. */
+#include "binding/binding.h"
 
 static const int numpy_types[] = {
     [TYPE_FLOAT] = NPY_FLOAT,
@@ -53,7 +53,7 @@ fftmod_precision precision_for(fftmod_type type)
 static fftmod_type result_type(fftmod_kind kind, fftmod_type in_type)
 {
     fftmod_precision precision = precision_for(in_type);
-    bool real = kind == KIND_REAL_TO_REAL ? !type_is_complex(in_type) : kind_has_real_result(kind);
+    bool real = kind == KIND_R2R ? !type_is_complex(in_type) : kind_has_real_result(kind);
     return real ? real_type(precision) : complex_type(precision);
 }
 
@@ -63,9 +63,12 @@ static void describe(const fftmod_request *request, PyArrayObject *in, fftmod_pr
 {
     fftmod_type in_type = element_type(in);
     memset(problem, 0, offsetof(fftmod_problem, dims));
-    problem->kind = request->kind;
+    problem->convolves = kind_is_filter(request->kind);
+    problem->kind = !problem->convolves                 ? request->kind
+                    : request->kind == KIND_FILTER_REAL ? KIND_R2C
+                                                        : KIND_C2C;
     problem->backward = request->backward;
-    problem->trig = request->trig;
+    problem->r2r = request->r2r;
     problem->scaling = request->scaling;
     problem->precision = precision_for(in_type);
     problem->in_type = in_type;
@@ -83,7 +86,7 @@ static void describe(const fftmod_request *request, PyArrayObject *in, fftmod_pr
         dim->turn = (uint32_t)i;
         dim->length = request->steps[i].length;
         dim->out_length = step_out_length(request, i);
-        bool reads_half = halved && request->kind == KIND_HALF_TO_REAL;
+        bool reads_half = halved && request->kind == KIND_C2R;
         dim->in_length = Py_MIN(dim->in_length, reads_half ? dim->length / 2 + 1 : dim->length);
     }
 }
@@ -179,7 +182,7 @@ static bool may_overlap(PyArrayObject *in, PyArrayObject *out)
 
 static bool is_in_place(const fftmod_problem *problem, PyArrayObject *in, PyArrayObject *out)
 {
-    bool keeps_layout = problem->kind == KIND_COMPLEX || kind_is_filter(problem->kind);
+    bool keeps_layout = problem->kind == KIND_C2C || problem->convolves;
     if (PyArray_DATA(in) != PyArray_DATA(out) || !keeps_layout ||
         problem->in_type != problem->out_type || PyArray_ITEMSIZE(in) != PyArray_ITEMSIZE(out)) {
         return false;
@@ -217,7 +220,7 @@ static bool can_write_to(const fftmod_request *request, const fftmod_problem *pr
             return false;
         }
     }
-    if (kind_is_filter(problem->kind) && may_overlap(request->operands->response, out)) {
+    if (problem->convolves && may_overlap(request->operands->response, out)) {
         return false;
     }
     return elements_are_distinct(out) && (is_in_place(problem, in, out) || !may_overlap(in, out));
@@ -237,11 +240,11 @@ static int solve(core_state *state, fftmod_problem *problem, PyArrayObject *in, 
         dim->in_stride = stride_of(in, axis, dim->in_length);
         dim->out_stride = stride_of(out, axis, dim->out_length);
     }
-    if (kind_is_filter(problem->kind)) {
+    if (problem->convolves) {
         PyArrayObject *response = request->operands->response;
-        problem->response_type = element_type(response);
+        problem->multiplier_types[AT_SPECTRUM] = element_type(response);
         for (int axis = 0; axis < PyArray_NDIM(in); axis++) {
-            problem->dims[axis].response_stride = PyArray_STRIDE(response, axis);
+            problem->dims[axis].multiplier_strides[AT_SPECTRUM] = PyArray_STRIDE(response, axis);
         }
     }
     problem_simplify(problem);
@@ -293,7 +296,7 @@ static fftmod_request distinct_run(const fftmod_request *request, Py_ssize_t fir
     fftmod_request run = *request;
     run.steps += first;
     run.count = 0;
-    run.kind = request->kind == KIND_REAL_TO_REAL ? KIND_REAL_TO_REAL : KIND_COMPLEX;
+    run.kind = request->kind == KIND_R2R ? KIND_R2R : KIND_C2C;
     uint64_t seen = 0;
     for (Py_ssize_t i = first; i < request->count; i++) {
         uint64_t bit = UINT64_C(1) << request->steps[i].axis;
@@ -343,13 +346,13 @@ static int check_input_type(const fftmod_request *request, PyArrayObject *in)
                      PyArray_DESCR(in));
         return -1;
     }
-    if (request->kind == KIND_REAL_TO_REAL && type_is_complex(type) &&
+    if (request->kind == KIND_R2R && type_is_complex(type) &&
         PyArray_NDIM(in) == PROBLEM_MAX_RANK) { /* the parts take one more */
         PyErr_Format(PyExc_ValueError, "complex input to this transform has at most %d dimensions",
                      PROBLEM_MAX_RANK - 1);
         return -1;
     }
-    if (request->kind == KIND_REAL_TO_HALF && type_is_complex(type)) {
+    if (request->kind == KIND_R2C && type_is_complex(type)) {
         PyErr_Format(PyExc_TypeError, "this transform takes real input, not dtype %S",
                      PyArray_DESCR(in));
         return -1;
@@ -466,7 +469,7 @@ PyObject *transform_arrays(core_state *state, const fftmod_request *request)
         return transform_into(state, request, in, out);
     }
     PyArrayObject *result = transform_chain(state, request, in, NULL);
-    if (result != NULL && request->kind == KIND_HALF_TO_REAL && request->count == 1 &&
+    if (result != NULL && request->kind == KIND_C2R && request->count == 1 &&
         PyArray_TYPE(in) == NPY_HALF && !request->operands->scipy_result) {
         /* NumPy's one result in half precision */
         PyArray_Descr *half = PyArray_DescrFromType(NPY_HALF);

@@ -1,7 +1,7 @@
 /* What the files of the binding (_core*.c) share. Only they see Python.h.
  * As in CPython, failure is NULL or -1 with an exception set. */
-#ifndef FFTMOD_CORE_H
-#define FFTMOD_CORE_H
+#ifndef FFTMOD_BINDING_BINDING_H
+#define FFTMOD_BINDING_BINDING_H
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
@@ -16,7 +16,8 @@
 
 #include <stdatomic.h>
 
-#include "_route.h"
+#include "common/filter_kinds.h"
+#include "route/route.h"
 
 /* The fields of fftmod_options, in the order in which config.py passes them. */
 enum { OPTION_BACKEND, OPTION_THREADS, OPTION_DEVICES, OPTION_COUNT };
@@ -65,7 +66,7 @@ typedef struct {
     fftmod_kind kind; /* the halved axis is the last step if half to real, else the first */
     bool backward;
     bool crops_to_out; /* whether a filter keeps only as much of each axis as `out` holds */
-    unsigned trig;     /* as in a problem */
+    unsigned r2r;      /* as in a problem */
     fftmod_scaling scaling;
     Py_ssize_t count;
     const request_step *steps; /* in the order in which they apply */
@@ -77,9 +78,9 @@ typedef struct {
 /* Whether step `index` is on the axis that holds a half spectrum. */
 static inline bool step_is_halved(const fftmod_request *request, Py_ssize_t index)
 {
-    return request->kind == KIND_REAL_TO_HALF || request->kind == KIND_FILTER_REAL
+    return request->kind == KIND_R2C || request->kind == KIND_FILTER_REAL
                ? index == 0
-               : request->kind == KIND_HALF_TO_REAL && index == request->count - 1;
+               : request->kind == KIND_C2R && index == request->count - 1;
 }
 
 /* The length of its axis after step `index`. */
@@ -89,26 +90,26 @@ static inline npy_intp step_out_length(const fftmod_request *request, Py_ssize_t
         return request->steps[index].kept;
     }
     npy_intp length = request->steps[index].length;
-    return request->kind == KIND_REAL_TO_HALF && index == 0 ? length / 2 + 1 : length;
+    return request->kind == KIND_R2C && index == 0 ? length / 2 + 1 : length;
 }
 
 /* _core.c: what `print` writes, as a str. It runs without the GIL. */
 PyObject *capture(core_state *state, fftmod_status (*print)(FILE *, void *), void *context);
 
-/* _core_plan.c: explicit plans. plan_record fills in the request's blank plan, and gives None. */
+/* binding/plan.c: explicit plans. plan_record fills in the request's blank plan, and gives None. */
 extern PyType_Spec plan_spec;
 bool is_blank_plan(core_state *state, PyObject *object);
 PyObject *plan_record(core_state *state, const fftmod_request *request);
 
-/* _core_adjoint.c. Applies the adjoint of a request to its operand, which is numeric and has the
+/* binding/adjoint.c. Applies the adjoint of a request to its operand, which is numeric and has the
  * shape of the request's result. The answer has `shape` and `type`, and is for operands_close. */
 PyObject *apply_adjoint(core_state *state, const fftmod_request *forward, const npy_intp *shape,
                         fftmod_type type);
 
-/* _core_function.c: the type of the public functions. */
+/* binding/function.c: the type of the public functions. */
 extern PyType_Spec function_spec;
 
-/* _core_request.c: arguments to a request. Both take (kind, backward, a, n or s, axis or axes,
+/* binding/request.c: arguments to a request. Both take (kind, backward, a, n or s, axis or axes,
  * norm, out). Above its lowest byte, `kind` says which cosine or sine transform. */
 PyObject *core_transform_axis(PyObject *module, PyObject *const *args, Py_ssize_t count);
 PyObject *core_transform_axes(PyObject *module, PyObject *const *args, Py_ssize_t count);
@@ -118,7 +119,7 @@ PyObject *core_filter(PyObject *module, PyObject *args);
 /* (x, axes or None, sign) for a device array. */
 PyObject *core_shift_on_device(PyObject *module, PyObject *args);
 
-/* _core_operands.c. Takes any `a` and `out` (which may be None) that a transform accepts. */
+/* binding/operands.c. Takes any `a` and `out` (which may be None) that a transform accepts. */
 int operands_open(core_state *state, PyObject *a, PyObject *out, fftmod_operands *operands);
 /* The same with a filter's response, which may be NULL. */
 int operands_open_with(core_state *state, PyObject *a, PyObject *response, PyObject *out,
@@ -130,7 +131,7 @@ PyObject *operands_close(core_state *state, fftmod_operands *operands, PyObject 
 PyArrayObject *operands_allocate(core_state *state, const fftmod_operands *operands,
                                  PyArrayObject *like, const npy_intp *shape, PyArray_Descr *dtype);
 
-/* _core_copies.c: work on arrays beside the operands. */
+/* binding/copies.c: work on arrays beside the operands. */
 int operands_zero(core_state *state, const fftmod_operands *operands, PyArrayObject *array);
 /* Casts and broadcasts. On a GPU the two must not overlap. */
 int operands_copy(core_state *state, const fftmod_operands *operands, PyArrayObject *to,
@@ -143,17 +144,17 @@ int operands_scale(core_state *state, const fftmod_operands *operands, PyArrayOb
 PyArrayObject *operands_roll(core_state *state, const fftmod_operands *operands,
                              const size_t *rolls);
 
-/* _core_results.c. `strides` may be NULL, for the order that `fortran` says. */
+/* binding/results.c. `strides` may be NULL, for the order that `fortran` says. */
 PyObject *new_result_context(void);
 PyArrayObject *new_host_result(core_state *state, int ndim, const npy_intp *shape,
                                const npy_intp *strides, bool fortran, PyArray_Descr *dtype);
 
-/* _core_gpu.c and _core_dlpack.c: what the Python side of device arrays is built from. */
+/* binding/gpu.c and binding/dlpack.c: what the Python side of device arrays is built from. */
 extern PyMethodDef gpu_methods[], dlpack_methods[];
 /* An "O&" converter from an integer to a pointer. */
 int read_handle(PyObject *integer, void *handle);
 
-/* _core_arrays.c: a request and its operands to problems. The result is for operands_close. */
+/* binding/arrays.c: a request and its operands to problems. The result is for operands_close. */
 PyObject *transform_arrays(core_state *state, const fftmod_request *request);
 enum { NOT_NUMERIC = -1 };
 /* An fftmod_type, or NOT_NUMERIC. */
@@ -165,11 +166,11 @@ PyArray_Descr *dtype_of(fftmod_type type);
 PyArrayObject *copy_as(core_state *state, const fftmod_request *request, PyArrayObject *array,
                        PyArray_Descr *dtype);
 
-/* _core_filter.c: the request's operands as a back end needs them, the response in the spectrum's
+/* binding/filter.c: the request's operands as a back end needs them, the response in the spectrum's
  * full shape. On success the caller owns the new `in` and `response`. */
 int filter_prepare(core_state *state, const fftmod_request *request, fftmod_operands *prepared);
 
-/* _core_run.c: options, the GIL, signals, starting CUDA, and statuses to exceptions. */
+/* binding/run.c: options, the GIL, signals, starting CUDA, and statuses to exceptions. */
 int run_prepare(void);
 int read_options(core_state *state, fftmod_options *options);
 int run_problem(core_state *state, fftmod_problem *problem, const void *in, void *out,

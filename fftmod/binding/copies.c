@@ -1,10 +1,10 @@
 /* Zeroing, copying, rolling and scaling arrays that lie beside a call's operands: by NumPy on the
  * host, and by the copy kernel on a GPU. */
-#include "_core.h"
+#include "binding/binding.h"
 
 #include <math.h>
 
-#include "cuda/device_memory.h"
+#include "gpu/device_memory.h"
 
 /* A bit-for-bit copy, which broadcasts `from`. Without one, it writes zeros. */
 static void describe_copy(PyArrayObject *to, PyArrayObject *from, gpu_copy_request *copy)

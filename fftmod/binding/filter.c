@@ -1,6 +1,6 @@
 /* The operands of a filter: input and response checked against each other, and brought to one
  * precision and one batch shape. */
-#include "_core.h"
+#include "binding/binding.h"
 
 static bool is_python_number(PyObject *object)
 {

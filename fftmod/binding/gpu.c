@@ -1,8 +1,8 @@
-/* cuda/device_memory.h for _exchange.py and DeviceArray. Addresses and streams travel as integers.
+/* gpu/device_memory.h for _exchange.py and DeviceArray. Addresses and streams travel as integers.
  * _core.pyi documents each function. */
-#include "_core.h"
+#include "binding/binding.h"
 
-#include "cuda/device_memory.h"
+#include "gpu/device_memory.h"
 
 #define MARKER_NAME "fftmod.marker"
 

@@ -4,9 +4,9 @@
  * whose base is the real array. So one body of code reasons about host and device arrays alike.
  * A header's data is never touched from the host, and a header never reaches Python. What is
  * particular to an array's library, and the ordering of streams, is left to _exchange.py. */
-#include "_core.h"
+#include "binding/binding.h"
 
-#include "cuda/device_memory.h"
+#include "gpu/device_memory.h"
 
 static int read_sizes(PyObject *tuple, npy_intp *sizes)
 {

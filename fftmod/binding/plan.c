@@ -1,6 +1,6 @@
 /* The type behind fftmod.Plan: a request, the operand it is for, and a keeper of its C plans.
  * A plan starts blank, is filled in once by plan_record, and then only its keepers change. */
-#include "_core.h"
+#include "binding/binding.h"
 
 typedef struct {
     PyObject_HEAD PyObject *module; /* NULL while blank */

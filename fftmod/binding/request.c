@@ -1,7 +1,7 @@
 /* From the arguments of a transform to a request: axes in range, lengths resolved, norm decoded. */
-#include "_core.h"
+#include "binding/binding.h"
 
-#include "_trig.h"
+#include "common/r2r.h"
 
 enum { ARG_KIND, ARG_BACKWARD, ARG_INPUT, ARG_LENGTHS, ARG_AXES, ARG_NORM, ARG_OUT, ARG_COUNT };
 
@@ -33,11 +33,11 @@ static int begin_request(core_state *state, PyObject *const *args, Py_ssize_t co
                          fftmod_request *request, fftmod_operands *operands)
 {
     long kind = count == ARG_COUNT ? PyLong_AsLong(args[ARG_KIND]) : -1;
-    unsigned trig = (unsigned long)kind >> 8 & 0xff;
-    unsigned type = trig & TRIG_TYPE;
+    unsigned r2r = (unsigned long)kind >> 8 & 0xff;
+    unsigned type = r2r & R2R_TYPE;
     bool scipy_result = kind & SCIPY_RESULT;
     kind &= 0xff;
-    if (kind > KIND_REAL_TO_REAL || type > 4 || (kind == KIND_REAL_TO_REAL) != (type != 0)) {
+    if (kind > KIND_R2R || type > 4 || (kind == KIND_R2R) != (type != 0)) {
         PyErr_SetString(PyExc_TypeError, "expected a kind of transform and six more arguments");
         return -1;
     }
@@ -47,8 +47,8 @@ static int begin_request(core_state *state, PyObject *const *args, Py_ssize_t co
     if (read_norm(args[ARG_NORM], request) < 0) {
         return -1;
     }
-    if (kind == KIND_REAL_TO_REAL) { /* types 2 and 3 undo each other, and 1 and 4 themselves */
-        request->trig = request->backward && (type == 2 || type == 3) ? trig ^ 1 : trig;
+    if (kind == KIND_R2R) { /* types 2 and 3 undo each other, and 1 and 4 themselves */
+        request->r2r = request->backward && (type == 2 || type == 3) ? r2r ^ 1 : r2r;
         request->backward = false;
     }
     PyObject *out = args[ARG_OUT];
@@ -95,7 +95,7 @@ static int read_axis(core_state *state, PyObject *object, int ndim, request_step
 /* The length of step `index` when none is given and its axis holds `available` values. */
 static npy_intp default_length(const fftmod_request *request, Py_ssize_t index, npy_intp available)
 {
-    if (request->kind != KIND_HALF_TO_REAL || !step_is_halved(request, index)) {
+    if (request->kind != KIND_C2R || !step_is_halved(request, index)) {
         return available;
     }
     return available > NPY_MAX_INTP / 2 ? NPY_MAX_INTP : 2 * (available - 1);
@@ -103,7 +103,7 @@ static npy_intp default_length(const fftmod_request *request, Py_ssize_t index, 
 
 static int set_length(const fftmod_request *request, request_step *step, npy_intp length)
 {
-    if (length < 1 || (length == 1 && trig_logical_length(request->trig, 1) == 0)) {
+    if (length < 1 || (length == 1 && r2r_logical_length(request->r2r, 1) == 0)) {
         PyErr_Format(PyExc_ValueError, "Invalid number of FFT data points (%zd) along axis %d.",
                      (Py_ssize_t)length, step->axis);
         return -1;
@@ -153,7 +153,7 @@ static int read_steps(core_state *state, PyObject *lengths, PyObject *axes, PyAr
         shape_so_far[axis] = PyArray_DIM(in, axis);
     }
     for (Py_ssize_t i = 0; i < request->count; i++) {
-        Py_ssize_t listed = request->kind == KIND_HALF_TO_REAL ? i : request->count - 1 - i;
+        Py_ssize_t listed = request->kind == KIND_C2R ? i : request->count - 1 - i;
         request_step *step = &steps[i];
         step->axis = (int)listed;
         if (axes != Py_None && read_axis(state, PyTuple_GET_ITEM(axes, listed), ndim, step) < 0) {
@@ -193,8 +193,8 @@ static PyObject *transform_listed(core_state *state, fftmod_request *request, Py
         PyErr_SetString(PyExc_ValueError, "s and axes have different lengths");
         return NULL;
     }
-    if (request->count == 0 && request->kind != KIND_COMPLEX &&
-        request->kind != KIND_FILTER_COMPLEX && request->kind != KIND_REAL_TO_REAL) {
+    if (request->count == 0 && request->kind != KIND_C2C && request->kind != KIND_FILTER_COMPLEX &&
+        request->kind != KIND_R2R) {
         PyErr_SetString(PyExc_IndexError, "a real transform needs at least one axis");
         return NULL;
     }

@@ -1,9 +1,10 @@
-/* Host results. They own memory from _spare_memory.c, through NumPy's memory handlers (NEP 49), so
- * that no vector straddles two cache lines and a loop does not fault in the same pages each turn.
+/* Host results. They own memory from common/spare_memory.c, through NumPy's memory handlers (NEP
+ * 49), so that no vector straddles two cache lines and a loop does not fault in the same pages each
+ * turn.
  */
-#include "_core.h"
+#include "binding/binding.h"
 
-#include "_spare_memory.h"
+#include "common/spare_memory.h"
 
 /* Below this, changing the handler costs more than aligned stores save. */
 #define MIN_OWN_BYTES ((npy_intp)16 << 10)

@@ -1,12 +1,12 @@
 /* Running a problem on behalf of Python: the options in force, the GIL, Ctrl-C, starting CUDA, and
  * turning a status into an exception or a warning. */
-#include "_core.h"
+#include "binding/binding.h"
 
 #include <pthread.h>
 #include <time.h>
 
 #include "_plan_cache.h"
-#include "cuda/session.h"
+#include "gpu/cuda/session.h"
 
 #define SIGNAL_CHECK_SECONDS 0.1
 
@@ -234,8 +234,8 @@ int run_problem(core_state *state, fftmod_problem *problem, const void *in, void
 {
     plan_keeper *keeper = request->keeper;
     fftmod_call call = {.in = in, .out = out, .threads = 1};
-    if (kind_is_filter(problem->kind)) {
-        call.response = PyArray_DATA(request->operands->response);
+    if (problem->convolves) {
+        call.multipliers[AT_SPECTRUM] = PyArray_DATA(request->operands->response);
     }
     if (problem->on_device) {
         return raise_status(state, run_on_device(problem, call, request->operands, keeper));

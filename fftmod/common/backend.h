@@ -1,11 +1,11 @@
 /* What a back end is: a table of functions that make, run and destroy plans. */
-#ifndef FFTMOD_BACKEND_H
-#define FFTMOD_BACKEND_H
+#ifndef FFTMOD_COMMON_BACKEND_H
+#define FFTMOD_COMMON_BACKEND_H
 
 #include <stdio.h>
 
-#include "_problem.h"
-#include "_status.h"
+#include "common/problem.h"
+#include "common/status.h"
 
 /* The default budget of host memory kept between calls, 256 MiB in all. */
 #define BUDGET_CACHED_PLANS ((size_t)128 << 20)
@@ -18,8 +18,8 @@ typedef enum { BACKEND_CPU, BACKEND_CUDA, BACKEND_COUNT } fftmod_backend_id;
 typedef struct {
     const void *in; /* the element at index 0 of every dimension */
     void *out;
-    const void *response; /* of a filter, where `in` is; it does not overlap `out` */
-    int threads;          /* at least 1 */
+    const void *multipliers[SITE_COUNT]; /* those that the problem has, where `in` is */
+    int threads;                         /* at least 1 */
 
     /* May be NULL. Long work calls it now and then, on the calling thread only, and gives up with
      * FFTMOD_INTERRUPTED once it returns true, as it then always does. */

@@ -2,7 +2,7 @@
  * task indices. Each thread starts on its own share of them, so that it finds the data of the last
  * call in its own cache, and then helps with the others. The caller waits only for workers that
  * took a seat, so a worker that is slow to wake delays nobody. */
-#include "_pool.h"
+#include "common/pool.h"
 
 #include <fenv.h>
 #include <pthread.h>

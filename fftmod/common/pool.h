@@ -1,6 +1,6 @@
 /* The process's one pool of worker threads. It starts on first use, and again in a forked child. */
-#ifndef FFTMOD_POOL_H
-#define FFTMOD_POOL_H
+#ifndef FFTMOD_COMMON_POOL_H
+#define FFTMOD_COMMON_POOL_H
 
 #include <stddef.h>
 

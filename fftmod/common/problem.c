@@ -1,5 +1,5 @@
 /* The canonical form of a problem, and the quantities that all back ends derive from it. */
-#include "_problem.h"
+#include "common/problem.h"
 
 #include <math.h>
 
@@ -29,10 +29,15 @@ size_t type_size(fftmod_type type)
 static bool steps_as_one(const fftmod_dimension *outer, const fftmod_dimension *inner)
 {
     /* Unsigned products, because a view's strides may be large enough to wrap. */
+    for (int site = 0; site < SITE_COUNT; site++) {
+        if ((size_t)outer->multiplier_strides[site] !=
+            (size_t)inner->multiplier_strides[site] * inner->length) {
+            return false;
+        }
+    }
     return outer->role == ROLE_BATCH && inner->role == ROLE_BATCH &&
            (size_t)outer->in_stride == (size_t)inner->in_stride * inner->length &&
-           (size_t)outer->out_stride == (size_t)inner->out_stride * inner->length &&
-           (size_t)outer->response_stride == (size_t)inner->response_stride * inner->length;
+           (size_t)outer->out_stride == (size_t)inner->out_stride * inner->length;
 }
 
 void problem_simplify(fftmod_problem *problem)
@@ -42,8 +47,8 @@ void problem_simplify(fftmod_problem *problem)
     bool any_transformed = false;
     for (uint32_t i = 0; i < problem->rank; i++) {
         fftmod_dimension dim = dims[i];
-        bool changes_values = dim.role == ROLE_HALVED ||
-                              (dim.role == ROLE_TRANSFORMED && problem->kind == KIND_REAL_TO_REAL);
+        bool changes_values =
+            dim.role == ROLE_HALVED || (dim.role == ROLE_TRANSFORMED && problem->kind == KIND_R2R);
         if (dim.length == 1 && !changes_values) {
             continue;
         }
@@ -76,7 +81,7 @@ void problem_simplify(fftmod_problem *problem)
             .role = ROLE_TRANSFORMED,
         };
     }
-    if (problem->kind == KIND_REAL_TO_REAL && type_is_complex(problem->in_type)) {
+    if (problem->kind == KIND_R2R && type_is_complex(problem->in_type)) {
         problem->in_type = part_type(problem->in_type);
         problem->out_type = part_type(problem->out_type);
         dims[rank++] = (fftmod_dimension){2,

@@ -1,9 +1,15 @@
 /* A transform as plain data: what every back end plans from, and the key of the plan cache.
  *
  * A problem holds no address. Its transformed axes are distinct, so they may go in any order,
- * and it is never empty: the binding deals with repeated axes and with arrays of no elements. */
-#ifndef FFTMOD_PROBLEM_H
-#define FFTMOD_PROBLEM_H
+ * and it is never empty: the binding deals with repeated axes and with arrays of no elements.
+ *
+ * What happens to an element besides the transform is data too, so each back end can fuse it with
+ * a load or a store that is due anyway:
+ *
+ *     load:   crop (`in_length`), convert (`in_type`), multiply (AT_LOAD), pad (`length`)
+ *     store:  crop (`out_length`), scale (`scaling`), multiply (AT_STORE), convert (`out_type`) */
+#ifndef FFTMOD_COMMON_PROBLEM_H
+#define FFTMOD_COMMON_PROBLEM_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -34,18 +40,25 @@ typedef enum {
 typedef enum { PRECISION_FLOAT, PRECISION_DOUBLE, PRECISION_LONG_DOUBLE } fftmod_precision;
 
 typedef enum {
-    KIND_COMPLEX,      /* complex result; the input may be of any type */
-    KIND_REAL_TO_HALF, /* real input; the ROLE_HALVED dimension keeps bins 0 to length/2 */
-    KIND_HALF_TO_REAL, /* the reverse: ROLE_HALVED is transformed last, to a real result */
-    KIND_REAL_TO_REAL, /* a cosine or sine transform along each ROLE_TRANSFORMED dimension */
-    /* Forward, times a response, and backward, with SCALE_BY_LENGTH. The result may be cropped. */
-    KIND_FILTER_COMPLEX, /* the input may be of any type */
-    KIND_FILTER_REAL,    /* real input and result; along ROLE_HALVED the response has bins 0 to
-                            length/2 */
+    KIND_C2C, /* complex result; the input may be of any type */
+    KIND_R2C, /* real input; the ROLE_HALVED dimension keeps bins 0 to length/2 */
+    KIND_C2R, /* the reverse: ROLE_HALVED is transformed last, to a real result */
+    KIND_R2R, /* a cosine or sine transform along each ROLE_TRANSFORMED dimension */
 } fftmod_kind;
 
+/* Where a multiplier applies. A multiplier is an array that broadcasts over the values there, and
+ * multiplies them element by element: a window, a chirp, or a filter's response. */
+typedef enum {
+    AT_LOAD,     /* to the `in_length` values that are read, once they are converted */
+    AT_SPECTRUM, /* between the two transforms of a problem that `convolves` */
+    AT_STORE,    /* to the `out_length` results */
+    SITE_COUNT,
+} multiplier_site;
+
+#define NO_MULTIPLIER TYPE_BOOL /* which is 0, and never a multiplier's type */
+
 /* Which cosine or sine transform: a type from 1 to 4, and flags. The definitions are SciPy's. */
-enum { TRIG_TYPE = 7, TRIG_SINE = 8, TRIG_ORTHOGONAL = 16 };
+enum { R2R_TYPE = 7, R2R_SINE = 8, R2R_ORTHOGONAL = 16 };
 
 typedef enum { SCALE_NONE, SCALE_BY_ROOT, SCALE_BY_LENGTH } fftmod_scaling;
 
@@ -53,15 +66,16 @@ typedef enum { ROLE_BATCH, ROLE_TRANSFORMED, ROLE_HALVED } fftmod_role;
 
 /* One dimension of both arrays. For ROLE_BATCH the three lengths are equal. */
 typedef struct {
-    size_t length;     /* of the transform; the real length for ROLE_HALVED */
-    size_t in_length;  /* values read, after cropping; at least 1. The rest count as zero. */
-    size_t out_length; /* values written: `length`, length/2 + 1 for a half spectrum, or a filter's
-                          first few */
-    ptrdiff_t in_stride;  /* bytes; may be negative or zero */
+    size_t length;       /* of the transform; the real length for ROLE_HALVED */
+    size_t in_length;    /* values read, after cropping; at least 1. The rest count as zero. */
+    size_t out_length;   /* values written: `length`, length/2 + 1 for a half spectrum, or the first
+                            few if the problem `convolves` */
+    ptrdiff_t in_stride; /* bytes; may be negative or zero */
     ptrdiff_t out_stride; /* bytes; may be negative. No two results share an address. */
     uint32_t role;        /* fftmod_role */
     uint32_t turn; /* when NumPy would transform this axis, from 0. Only rounding can tell. */
-    ptrdiff_t response_stride; /* bytes, or 0 if it broadcasts or there is none; may be negative */
+    /* Bytes; may be negative. 0 where a multiplier broadcasts, or there is none. */
+    ptrdiff_t multiplier_strides[SITE_COUNT];
 } fftmod_dimension;
 
 /* The first problem_size() bytes are hashed and compared, so zero the fields before `dims`. */
@@ -84,9 +98,13 @@ typedef struct {
     uint8_t on_device;
     /* On a device: whether problem_aligns() holds for the address in each call. */
     uint8_t in_aligned, out_aligned;
-    uint8_t trig;          /* for KIND_REAL_TO_REAL, which is never `backward`; otherwise 0 */
-    uint8_t response_type; /* for a filter: the real or complex type of `precision`, aligned */
-    uint8_t unused[3];
+    uint8_t r2r; /* for KIND_R2R, which is never `backward`; otherwise 0 */
+    /* Whether the forward transform, KIND_C2C or KIND_R2C, is followed by its inverse. With the
+     * multiplier AT_SPECTRUM, which it always has, that is a circular convolution. */
+    uint8_t convolves;
+    /* NO_MULTIPLIER, or the real or complex type of `precision`; real if the values that it
+     * multiplies are. A multiplier is aligned, and does not overlap the result. */
+    uint8_t multiplier_types[SITE_COUNT];
 
     fftmod_dimension dims[PROBLEM_MAX_RANK];
 } fftmod_problem;
@@ -122,14 +140,10 @@ static inline fftmod_type part_type(fftmod_type type)
     return type_is_complex(type) ? real_type((fftmod_precision)(type - TYPE_COMPLEX_FLOAT)) : type;
 }
 
-static inline bool kind_has_real_result(fftmod_kind kind)
+static inline bool problem_has_real_result(const fftmod_problem *problem)
 {
-    return kind == KIND_HALF_TO_REAL || kind == KIND_REAL_TO_REAL || kind == KIND_FILTER_REAL;
-}
-
-static inline bool kind_is_filter(fftmod_kind kind)
-{
-    return kind == KIND_FILTER_COMPLEX || kind == KIND_FILTER_REAL;
+    return problem->kind == KIND_C2R || problem->kind == KIND_R2R ||
+           (problem->kind == KIND_R2C && problem->convolves);
 }
 
 static inline size_t stride_magnitude(ptrdiff_t stride)

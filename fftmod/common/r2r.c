@@ -2,31 +2,31 @@
  * ones in reverse have a spectrum V, and exp(-i pi k / 2n) V[k] holds results k and n - k. Type 3
  * is that backwards, and type 4 is the odd results of type 2 at twice the length. From type 2 on,
  * sines are cosines with the odd samples negated and the frequencies reversed. */
-#include "_trig.h"
+#include "common/r2r.h"
 
 #define ROOT_TWO 1.414213562373095048801688724209698079L
 
-static void add(trig_mixing *mixing, trig_run run)
+static void add(r2r_processing *mixing, r2r_run run)
 {
     if (run.count > 0) {
         mixing->runs[mixing->count++] = run;
     }
 }
 
-static void add_copy(trig_mixing *mixing, ptrdiff_t count, trig_index to, trig_index from,
+static void add_copy(r2r_processing *mixing, ptrdiff_t count, r2r_index to, r2r_index from,
                      long double amplitude)
 {
-    add(mixing, (trig_run){(size_t)count, 1, to, {from}, .amplitude = amplitude});
+    add(mixing, (r2r_run){(size_t)count, 1, to, {from}, .amplitude = amplitude});
 }
 
-static void add_zeros(trig_mixing *mixing, ptrdiff_t count, trig_index to)
+static void add_zeros(r2r_processing *mixing, ptrdiff_t count, r2r_index to)
 {
-    add(mixing, (trig_run){.count = (size_t)count, .to = to});
+    add(mixing, (r2r_run){.count = (size_t)count, .to = to});
 }
 
-static trig_index at(ptrdiff_t first, ptrdiff_t step)
+static r2r_index at(ptrdiff_t first, ptrdiff_t step)
 {
-    return (trig_index){first, step};
+    return (r2r_index){first, step};
 }
 
 /* One transform. `edge` weights the samples or results that orthogonalizing affects. */
@@ -36,7 +36,7 @@ typedef struct {
     long double scale, edge;
 } trig_line;
 
-static void extend_evenly(trig_recipe *recipe, trig_line line)
+static void extend_evenly(r2r_reduction *recipe, trig_line line)
 {
     ptrdiff_t last = line.n - 1;
     add_copy(&recipe->before, 2, at(0, last), at(0, last), line.edge);
@@ -46,7 +46,7 @@ static void extend_evenly(trig_recipe *recipe, trig_line line)
     add_copy(&recipe->after, last - 1, at(1, 1), at(2, 2), line.scale);
 }
 
-static void extend_oddly(trig_recipe *recipe, trig_line line)
+static void extend_oddly(r2r_reduction *recipe, trig_line line)
 {
     add_zeros(&recipe->before, 2, at(0, line.n + 1));
     add_copy(&recipe->before, line.n, at(1, 1), at(0, 1), 1);
@@ -54,13 +54,13 @@ static void extend_oddly(trig_recipe *recipe, trig_line line)
     add_copy(&recipe->after, line.n, at(0, 1), at(3, 2), -line.scale);
 }
 
-static trig_index frequencies(trig_line line, ptrdiff_t first, ptrdiff_t step)
+static r2r_index frequencies(trig_line line, ptrdiff_t first, ptrdiff_t step)
 {
     return line.sine ? at(line.n - 1 - first, -step) : at(first, step);
 }
 
 /* Type 2, or with a `stretch` of 2, type 4. */
-static void analyse(trig_recipe *recipe, trig_line line, ptrdiff_t stretch)
+static void analyse(r2r_reduction *recipe, trig_line line, ptrdiff_t stretch)
 {
     ptrdiff_t n = line.n;
     ptrdiff_t m = stretch * n;
@@ -68,7 +68,7 @@ static void analyse(trig_recipe *recipe, trig_line line, ptrdiff_t stretch)
     add_copy(&recipe->before, n / 2, at(m - 1, -1), at(1, 2), line.sine ? -1 : 1);
     add_zeros(&recipe->before, m - n, at((n + 1) / 2, 1));
 
-    trig_run run = {
+    r2r_run run = {
         .terms = 2, .from = {at(2, 2 * stretch), at(3, 2 * stretch)}, .amplitude = 2 * line.scale};
     if (stretch == 1) {
         add_copy(&recipe->after, 1, frequencies(line, 0, 0), at(0, 0), run.amplitude / line.edge);
@@ -83,12 +83,12 @@ static void analyse(trig_recipe *recipe, trig_line line, ptrdiff_t stretch)
     add(&recipe->after, run);
 }
 
-static void synthesise(trig_recipe *recipe, trig_line line)
+static void synthesise(r2r_reduction *recipe, trig_line line)
 {
     ptrdiff_t n = line.n;
     add_copy(&recipe->before, 1, at(0, 0), frequencies(line, 0, 0), line.edge);
     add_zeros(&recipe->before, 2 - n % 2, at(1, n)); /* bins 0 and n/2 are real */
-    trig_run run = {
+    r2r_run run = {
         (size_t)n / 2, 2, at(2, 2), {frequencies(line, 1, 1), frequencies(line, n - 1, -1)}, 1,
         at(1, 1)};
     add(&recipe->before, run);
@@ -101,23 +101,23 @@ static void synthesise(trig_recipe *recipe, trig_line line)
     add_copy(&recipe->after, n / 2, at(1, 2), at(n - 1, -1), line.sine ? -line.scale : line.scale);
 }
 
-size_t trig_logical_length(unsigned variant, size_t n)
+size_t r2r_logical_length(unsigned variant, size_t n)
 {
-    return 2 * ((variant & TRIG_TYPE) != 1 ? n : (variant & TRIG_SINE) != 0 ? n + 1 : n - 1);
+    return 2 * ((variant & R2R_TYPE) != 1 ? n : (variant & R2R_SINE) != 0 ? n + 1 : n - 1);
 }
 
-trig_recipe trig_recipe_for(unsigned variant, size_t n, fftmod_scaling scaling)
+r2r_reduction r2r_reduce(unsigned variant, size_t n, fftmod_scaling scaling)
 {
-    unsigned type = variant & TRIG_TYPE;
-    size_t logical = trig_logical_length(variant, n);
+    unsigned type = variant & R2R_TYPE;
+    size_t logical = r2r_logical_length(variant, n);
     trig_line line = {
         .n = (ptrdiff_t)n,
-        .sine = (variant & TRIG_SINE) != 0,
+        .sine = (variant & R2R_SINE) != 0,
         .scale = scale_for(scaling, (long double)logical),
-        .edge = (variant & TRIG_ORTHOGONAL) != 0 ? ROOT_TWO : 1,
+        .edge = (variant & R2R_ORTHOGONAL) != 0 ? ROOT_TWO : 1,
     };
-    trig_recipe recipe = {
-        .kind = type == 3 ? KIND_HALF_TO_REAL : KIND_REAL_TO_HALF,
+    r2r_reduction recipe = {
+        .kind = type == 3 ? KIND_C2R : KIND_R2C,
         .length = type == 1 || type == 4 ? logical : n,
     };
     recipe.period = type == 1 ? 1 : 4 * recipe.length;

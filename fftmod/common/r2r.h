@@ -2,16 +2,16 @@
  *
  * A line of n reals is mixed into the FFT's input, and the FFT's output is mixed into n results. A
  * half spectrum counts as reals here: bin k is elements 2k and 2k + 1. */
-#ifndef FFTMOD_TRIG_H
-#define FFTMOD_TRIG_H
+#ifndef FFTMOD_COMMON_R2R_H
+#define FFTMOD_COMMON_R2R_H
 
-#include "_problem.h"
+#include "common/problem.h"
 
-#define TRIG_MAX_RUNS 4
+#define R2R_MAX_RUNS 4
 
 typedef struct {
     ptrdiff_t first, step;
-} trig_index;
+} r2r_index;
 
 /* For each i below `count`, with the angle 2 pi phase(i) / period:
  *     to[i] = amplitude (cos(angle) from[0][i] + sin(angle) from[1][i])
@@ -19,28 +19,28 @@ typedef struct {
 typedef struct {
     size_t count;
     int terms;
-    trig_index to, from[2];
+    r2r_index to, from[2];
     long double amplitude;
-    trig_index phase; /* below the period, and not negative, for every i */
-} trig_run;
+    r2r_index phase; /* below the period, and not negative, for every i */
+} r2r_run;
 
 /* Every element is written by exactly one run. No run is empty. */
 typedef struct {
     int count;
-    trig_run runs[TRIG_MAX_RUNS];
-} trig_mixing;
+    r2r_run runs[R2R_MAX_RUNS];
+} r2r_processing;
 
 typedef struct {
-    fftmod_kind kind; /* KIND_REAL_TO_HALF and forward, or KIND_HALF_TO_REAL and backward */
+    fftmod_kind kind; /* KIND_R2C and forward, or KIND_C2R and backward */
     size_t length;    /* of that FFT, which is not scaled */
     size_t period;
-    trig_mixing before, after; /* the scale is in `after` */
-} trig_recipe;
+    r2r_processing before, after; /* the scale is in `after` */
+} r2r_reduction;
 
 /* The length of the DFT that the transform of n values stands for, by which norms divide. It is 0
  * for the one case that has no transform, type 1 cosines of one value. */
-size_t trig_logical_length(unsigned variant, size_t n);
+size_t r2r_logical_length(unsigned variant, size_t n);
 
-trig_recipe trig_recipe_for(unsigned variant, size_t n, fftmod_scaling scaling);
+r2r_reduction r2r_reduce(unsigned variant, size_t n, fftmod_scaling scaling);
 
 #endif

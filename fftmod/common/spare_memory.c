@@ -1,11 +1,11 @@
 /* A shelf of blocks, reached by atomic exchange alone, so that a fork can strike at any moment. */
-#include "_spare_memory.h"
+#include "common/spare_memory.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "_backend.h"
+#include "common/backend.h"
 
 #define SHELF_PLACES 16
 #define ALIGNMENT 64

@@ -1,7 +1,7 @@
 /* Memory for scratch and for results. It is kept when it comes back, because touching fresh pages
  * costs as much as the transform that fills them. */
-#ifndef FFTMOD_SPARE_MEMORY_H
-#define FFTMOD_SPARE_MEMORY_H
+#ifndef FFTMOD_COMMON_SPARE_MEMORY_H
+#define FFTMOD_COMMON_SPARE_MEMORY_H
 
 #include <stddef.h>
 

@@ -1,5 +1,5 @@
 /* The per-thread sentence that explains a failed status. */
-#include "_status.h"
+#include "common/status.h"
 
 #include <stdarg.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* How everything below the binding reports failure: a status, and a sentence kept per thread. */
-#ifndef FFTMOD_STATUS_H
-#define FFTMOD_STATUS_H
+#ifndef FFTMOD_COMMON_STATUS_H
+#define FFTMOD_COMMON_STATUS_H
 
 typedef enum {
     FFTMOD_OK,

@@ -26,7 +26,7 @@ typedef struct {
     bool backward;
     bool in_place;
     bool input_is_ours; /* it is a temporary, with room for every axis at its full length */
-    unsigned trig;
+    unsigned r2r;
     fftmod_scaling scaling;
     fftmod_type in_type, response_type;
     int rank;
@@ -57,8 +57,9 @@ static void make_batch(fftmod_dimension *dim, size_t count)
 
 static nest_loop loop_over(const fftmod_dimension *dim)
 {
-    return (nest_loop){dim->length,
-                       {dim->in_stride, dim->out_stride, [TRACK_RESPONSE] = dim->response_stride}};
+    return (nest_loop){
+        dim->length,
+        {dim->in_stride, dim->out_stride, [TRACK_RESPONSE] = dim->multiplier_strides[AT_SPECTRUM]}};
 }
 
 /* Collects batch dimensions, innermost first, as far as they fit; returns how many are left. */
@@ -90,12 +91,12 @@ static const step *plan_axis(planner *self, const array_task *task, int axis)
         .backward = task->backward,
         .in_place = task->in_place,
         .scale = scale_for(task->scaling, (long double)dim->length),
-        .trig = task->trig,
+        .r2r = task->r2r,
         .scaling = task->scaling,
         .length = dim->length,
         .in = layout_of(task->in_type, dim->in_stride, dim->in_length),
         .out = layout_of(result_type(self->kernel, task), dim->out_stride, dim->out_length),
-        .response = layout_of(task->response_type, dim->response_stride, NO_LIMIT),
+        .response = layout_of(task->response_type, dim->multiplier_strides[AT_SPECTRUM], NO_LIMIT),
     };
     int left = collect_batch(task, &line.batch);
     const step *steps = plan_line_task(self, &line);
@@ -112,7 +113,7 @@ static const step *plan_axis(planner *self, const array_task *task, int axis)
 static array_task single_axis(planner *self, const array_task *task, int axis, bool in_output)
 {
     array_task part = copy_task(self, task);
-    part.kind = task->kind == KIND_REAL_TO_REAL ? KIND_REAL_TO_REAL : KIND_COMPLEX;
+    part.kind = task->kind == KIND_R2R ? KIND_R2R : KIND_C2C;
     for (int i = 0; part.dims != NULL && i < part.rank; i++) {
         if (i != axis) {
             make_batch(&part.dims[i], in_output ? part.dims[i].out_length : part.dims[i].in_length);
@@ -135,7 +136,7 @@ static void read_from_output(const planner *self, array_task *task)
 static const step *plan_in_output(planner *self, const array_task *task, int axis)
 {
     const fftmod_dimension *dim = &task->dims[axis];
-    bool outer_leads = task->kind == KIND_COMPLEX && dim->length > MAX_LENGTH_IN_PLACE;
+    bool outer_leads = task->kind == KIND_C2C && dim->length > MAX_LENGTH_IN_PLACE;
     array_task inner = copy_task(self, task);
     array_task outer = single_axis(self, task, axis, !outer_leads);
     if (inner.dims == NULL || outer.dims == NULL) {
@@ -200,21 +201,22 @@ static const step *plan_filter(planner *self, const array_task *task, int axis)
         forward.dims[i].out_stride = middle.dims[i].in_stride = middle.dims[i].out_stride =
             backward.dims[i].in_stride = in_output ? dim->out_stride : (ptrdiff_t)bytes;
         forward.dims[i].out_length = backward.dims[i].in_length = bins;
-        forward.dims[i].response_stride = backward.dims[i].response_stride = 0;
+        forward.dims[i].multiplier_strides[AT_SPECTRUM] =
+            backward.dims[i].multiplier_strides[AT_SPECTRUM] = 0;
         if (i != axis) {
             make_batch(&middle.dims[i], bins);
         }
         bytes *= i == axis ? larger(dim->in_length, dim->out_length) : bins;
     }
     make_batch(&forward.dims[axis], task->dims[axis].in_length);
-    forward.kind = real ? KIND_REAL_TO_HALF : KIND_COMPLEX;
+    forward.kind = real ? KIND_R2C : KIND_C2C;
     forward.scaling = SCALE_NONE;
     forward.in_place &= in_output;
     middle.kind = KIND_FILTER_COMPLEX;
     middle.in_place = true;
     middle.in_type = backward.in_type = complex_type(self->kernel->precision);
     make_batch(&backward.dims[axis], task->dims[axis].out_length);
-    backward.kind = real ? KIND_HALF_TO_REAL : KIND_COMPLEX;
+    backward.kind = real ? KIND_C2R : KIND_C2C;
     backward.backward = true;
     backward.in_place = in_output;
     backward.input_is_ours = !in_output;
@@ -257,7 +259,7 @@ static const step *plan_mirrored(planner *self, const array_task *task, int axis
     if (half.dims == NULL) {
         return NULL;
     }
-    half.kind = KIND_REAL_TO_HALF;
+    half.kind = KIND_R2C;
     half.dims[axis].role = ROLE_HALVED;
     half.dims[axis].out_length = half.dims[axis].length / 2 + 1;
     loop_nest batch = {0};
@@ -313,7 +315,7 @@ typedef struct {
 static axis_survey survey_axes(const cpu_kernel *kernel, const array_task *task)
 {
     bool by_turn = slab_size(kernel, task, -1) > 1;
-    bool outer_is_early = task->kind == KIND_HALF_TO_REAL;
+    bool outer_is_early = task->kind == KIND_C2R;
     axis_survey axes = {.points = 1, .outer = -1};
     for (int i = task->rank - 1; i >= 0; i--) {
         const fftmod_dimension *dim = &task->dims[i];
@@ -337,7 +339,7 @@ static axis_survey survey_axes(const cpu_kernel *kernel, const array_task *task)
 static const step *plan_array(planner *self, const array_task *task)
 {
     axis_survey axes = survey_axes(self->kernel, task);
-    bool mirrored = task->kind == KIND_COMPLEX && !type_is_complex(task->in_type) &&
+    bool mirrored = task->kind == KIND_C2C && !type_is_complex(task->in_type) &&
                     axes.count <= MAX_MIRRORED_AXES && axes.points >= MIN_MIRRORED_POINTS &&
                     task->dims[axes.first].length > 2 && collect_batch(task, &(loop_nest){0}) == 0;
     if (axes.count == 1 && !mirrored) {
@@ -355,22 +357,23 @@ static const step *plan_array(planner *self, const array_task *task)
     if (kind_is_filter(task->kind)) {
         return plan_filter(self, task, axes.outer);
     }
-    return task->kind == KIND_HALF_TO_REAL || task->input_is_ours
-               ? plan_in_temporary(self, task, axes.outer)
-               : plan_in_output(self, task, axes.outer);
+    return task->kind == KIND_C2R || task->input_is_ours ? plan_in_temporary(self, task, axes.outer)
+                                                         : plan_in_output(self, task, axes.outer);
 }
 
 const step *plan_problem(planner *self, const fftmod_problem *problem)
 {
     fftmod_type in_type = problem->in_type;
     array_task task = {
-        .kind = problem->kind,
+        .kind = !problem->convolves         ? problem->kind
+                : problem->kind == KIND_R2C ? KIND_FILTER_REAL
+                                            : KIND_FILTER_COMPLEX,
         .backward = problem->backward,
         .in_place = problem->in_place,
-        .trig = problem->trig,
+        .r2r = problem->r2r,
         .scaling = problem->scaling,
         .in_type = in_type < TYPE_FLOAT ? real_type(problem->precision) : in_type,
-        .response_type = problem->response_type,
+        .response_type = problem->multiplier_types[AT_SPECTRUM],
         .rank = (int)problem->rank,
         .dims = planner_copy(self, problem->dims, problem->rank * sizeof *problem->dims),
     };

@@ -1,6 +1,6 @@
 /* The CPU engine as a back end. */
-#include "_spare_memory.h"
 #include "array_plan.h"
+#include "common/spare_memory.h"
 
 typedef struct {
     fftmod_plan base;

@@ -60,7 +60,7 @@ static size_t inputs_of(const line_task *task)
 
 static size_t outputs_of(const line_task *task)
 {
-    return task->kind == KIND_REAL_TO_HALF ? task->length / 2 + 1 : task->length;
+    return task->kind == KIND_R2C ? task->length / 2 + 1 : task->length;
 }
 
 static line_task chirp_task(const cpu_kernel *kernel, const line_task *task, const temporary *temp,
@@ -68,7 +68,7 @@ static line_task chirp_task(const cpu_kernel *kernel, const line_task *task, con
 {
     line_layout across = every_nth(temp->line, row_pitch(kernel, factors[0]));
     line_task part = {
-        .kind = KIND_COMPLEX,
+        .kind = KIND_C2C,
         .backward = index == 2,
         .scale = 1,
         .length = factors[index == 1],
@@ -137,8 +137,7 @@ static bool add_tables(planner *self, const line_task *task, const size_t *facto
 
     planner passing = spectrum_planner(self);
     const void *chirp = chirp_table(&passing, task->length, task->backward);
-    const void *weights =
-        task->kind == KIND_HALF_TO_REAL ? doubled_chirp(&passing, chirp, inputs) : chirp;
+    const void *weights = task->kind == KIND_C2R ? doubled_chirp(&passing, chirp, inputs) : chirp;
     const void *spectrum = chirp_spectrum(&passing, chirp, inputs, outputs, length, task->scale);
     middle->body_table = spread_table(self, &shapes[1], factors[1], factors[0], spectrum, length);
     first->in.factors = chirp_factors(self, &shapes[0], factors[1], weights, inputs);
@@ -190,7 +189,7 @@ static const step *build_convolution(planner *self, const line_task *task, const
         {leaves[1], BUFFER_TEMP, BUFFER_TEMP, 0, 0},
         {leaves[2], BUFFER_TEMP, BUFFER_OUT, 0, 0},
     };
-    if (task->kind != KIND_REAL_TO_HALF) {
+    if (task->kind != KIND_R2C) {
         return plan_sequence(self, temp.bytes, 3, stages);
     }
     stages[3] =
@@ -240,7 +239,7 @@ recipe chirp_recipe(const cpu_kernel *kernel, const line_task *task, double to_b
     if (rough_part(task->length) == 1 || points * MIN_POINT_COST > to_beat) {
         return best;
     }
-    best.build = task->kind == KIND_HALF_TO_REAL ? build_from_half : build_convolution;
+    best.build = task->kind == KIND_C2R ? build_from_half : build_convolution;
     size_t root = (size_t)sqrt((double)least);
     for (size_t first = next_smooth(larger(2, root / 2)); first <= 3 * root + kernel->lanes;
          first = next_smooth(first + 1)) {

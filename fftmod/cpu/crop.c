@@ -5,7 +5,7 @@
 
 bool is_cropped(const line_task *task)
 {
-    return task->kind != KIND_REAL_TO_HALF &&
+    return task->kind != KIND_R2C &&
            task->out.format.limit / task->out.position_step < task->length;
 }
 

@@ -4,8 +4,8 @@
  * rest down. Where a step's items are shared out, each thread gets a stack of its own. */
 #include <stdatomic.h>
 
-#include "_pool.h"
-#include "_spare_memory.h"
+#include "common/pool.h"
+#include "common/spare_memory.h"
 #include "step.h"
 
 /* In cycles. A thread is worth waking for this much work ... */
@@ -162,7 +162,9 @@ fftmod_status execute_step(const cpu_kernel *kernel, const step *root, const fft
         return FFTMOD_NO_MEMORY;
     }
     /* Even an offset of 0 may not be added to NULL. */
-    operands at = {call->in, call->out, call->response != NULL ? call->response : call->in,
+    operands at = {call->in, call->out,
+                   call->multipliers[AT_SPECTRUM] != NULL ? call->multipliers[AT_SPECTRUM]
+                                                          : call->in,
                    scratch};
     execution run = {.kernel = kernel, .call = call};
     if (brief) {

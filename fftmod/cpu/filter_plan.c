@@ -27,9 +27,7 @@ static size_t bins_of(const line_task *task, size_t length)
 static line_task half_of(const line_task *task, const temporary *spectrum, bool backward)
 {
     line_task half = *task;
-    half.kind = task->kind == KIND_FILTER_COMPLEX ? KIND_COMPLEX
-                : backward                        ? KIND_HALF_TO_REAL
-                                                  : KIND_REAL_TO_HALF;
+    half.kind = task->kind == KIND_FILTER_COMPLEX ? KIND_C2C : backward ? KIND_C2R : KIND_R2C;
     half.backward = backward;
     half.in_place = false;
     half.scale = backward ? task->scale : 1;

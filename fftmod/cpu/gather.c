@@ -18,12 +18,12 @@ typedef struct {
 
 static gathered_side gather_side(const cpu_kernel *kernel, const line_task *task, nest_track track)
 {
-    bool reals = task->kind == (track == TRACK_IN ? KIND_REAL_TO_HALF : KIND_HALF_TO_REAL);
+    bool reals = task->kind == (track == TRACK_IN ? KIND_R2C : KIND_C2R);
     line_layout line = track == TRACK_IN ? task->in : task->out;
     ptrdiff_t part = (ptrdiff_t)real_bytes(kernel);
     gathered_side side = {
         .values = reals ? as_pairs(line) : line,
-        .count = task->kind == KIND_COMPLEX ? task->length : task->length / 2 + !reals,
+        .count = task->kind == KIND_C2C ? task->length : task->length / 2 + !reals,
         .line = reals ? layout_of(real_type(kernel->precision), part, NO_LIMIT)
                       : native_layout(kernel, 2 * part),
         .batch = batch_between(&task->batch, track, &task->batch, track),
@@ -80,7 +80,7 @@ recipe gather_recipe(const cpu_kernel *kernel, const line_task *task)
     size_t lines = nest_items(&task->batch);
     size_t bytes = task_bytes(kernel, task);
     if (lines >= kernel->lanes || bytes > MAX_GATHERED_BYTES ||
-        (task->kind != KIND_COMPLEX && task->length % 2 == 1)) {
+        (task->kind != KIND_C2C && task->length % 2 == 1)) {
         return (recipe){.cost = INFINITY};
     }
     gathered_side in = gather_side(kernel, task, TRACK_IN);

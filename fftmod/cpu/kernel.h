@@ -7,7 +7,7 @@
 #ifndef FFTMOD_CPU_KERNEL_H
 #define FFTMOD_CPU_KERNEL_H
 
-#include "_trig.h"
+#include "common/r2r.h"
 #include "nest.h"
 #include "prefetch.h"
 
@@ -136,8 +136,8 @@ typedef struct {
 
 /* Each run's weights are a scalar table, of one entry unless it has two terms. */
 typedef struct {
-    trig_mixing shape;
-    const void *weights[TRIG_MAX_RUNS];
+    r2r_processing shape;
+    const void *weights[R2R_MAX_RUNS];
 } mixing;
 
 /* One trip through memory: load a panel of tiles, transform each, store them, and so on. */

@@ -22,14 +22,14 @@
 /* Complex values, or pairs of reals, in the line that is split. */
 static size_t values_of(const line_task *task)
 {
-    return task->kind == KIND_COMPLEX ? task->length : task->length / 2;
+    return task->kind == KIND_C2C ? task->length : task->length / 2;
 }
 
 static sweep_side side_of(const line_task *task, nest_track track)
 {
-    bool half = task->kind == (track == TRACK_IN ? KIND_HALF_TO_REAL : KIND_REAL_TO_HALF);
+    bool half = task->kind == (track == TRACK_IN ? KIND_C2R : KIND_R2C);
     line_layout line = track == TRACK_IN ? task->in : task->out;
-    line = task->kind == KIND_COMPLEX || half ? line : as_pairs(line);
+    line = task->kind == KIND_C2C || half ? line : as_pairs(line);
     size_t rows = values_of(task) + half;
     if (line.format.limit >= rows * line.position_step) {
         line.format.limit = NO_LIMIT;
@@ -87,9 +87,9 @@ static bool add_square_twiddles(planner *self, factor_tables *factors, const lin
 
 static bool add_tables(planner *self, sweep *work, const line_task *task, size_t radix, size_t m)
 {
-    bool joins = task->kind == KIND_HALF_TO_REAL;
+    bool joins = task->kind == KIND_C2R;
     tangle_bins bins = {0, radix, m / 2 + 1, m / 2 * radix};
-    if (task->kind != KIND_COMPLEX &&
+    if (task->kind != KIND_C2C &&
         !add_tangle_factors(self, joins ? &work->in.factors : &work->out.factors, task, bins,
                             work->scale)) {
         return false;
@@ -112,7 +112,7 @@ static const step *build_lane_split(planner *self, const line_task *task, const 
         .in = side_of(task, TRACK_IN),
         .out = side_of(task, TRACK_OUT),
         .body = body_of(task, 0),
-        .scale = task->kind == KIND_REAL_TO_HALF ? task->scale / 2 : task->scale,
+        .scale = task->kind == KIND_R2C ? task->scale / 2 : task->scale,
     };
     work.in.lane_stride = lines.step[TRACK_IN];
     work.out.lane_stride = lines.step[TRACK_OUT];
@@ -125,7 +125,7 @@ static const step *build_lane_split(planner *self, const line_task *task, const 
     if (!add_tables(self, &work, task, radix, m)) {
         return NULL;
     }
-    work.plan = plan_tile(self, m, task->backward, task->kind == KIND_COMPLEX ? task->scale : 1, 1);
+    work.plan = plan_tile(self, m, task->backward, task->kind == KIND_C2C ? task->scale : 1, 1);
     return leaf_for_sweep(self, &work, chosen->cost, 2 * work.job_tiles * work.tile_pitch);
 }
 
@@ -138,10 +138,10 @@ static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_
         return (recipe){.cost = INFINITY};
     }
     tile_estimate tile = estimate_tile(kernel, m);
-    if (task->kind == KIND_COMPLEX && tile.last_radix > MAX_INLINE_RADIX) {
+    if (task->kind == KIND_C2C && tile.last_radix > MAX_INLINE_RADIX) {
         return (recipe){.cost = INFINITY};
     }
-    double per_point = pass_cost(kernel, radix) + (task->kind == KIND_COMPLEX ? 0 : TANGLE_COST) +
+    double per_point = pass_cost(kernel, radix) + (task->kind == KIND_C2C ? 0 : TANGLE_COST) +
                        __builtin_ctzll(radix) + MOVING_COST +
                        (has_plain_twiddles(task, tile_lanes) ? 0 : NUDGING_COST) +
                        BEYOND_L1_COST * fmax(0, log2((double)tile_bytes / ((double)L1_BYTES / 4)));
@@ -161,9 +161,8 @@ recipe lane_split_recipe(const cpu_kernel *kernel, const line_task *task)
     recipe best = {.cost = INFINITY};
     sweep_side in = side_of(task, TRACK_IN);
     sweep_side out = side_of(task, TRACK_OUT);
-    bool real = task->kind == KIND_REAL_TO_HALF ||
-                (task->kind == KIND_HALF_TO_REAL && in.format.limit == NO_LIMIT);
-    bool suits = task->kind == KIND_COMPLEX || (real && task->length % 2 == 0);
+    bool real = task->kind == KIND_R2C || (task->kind == KIND_C2R && in.format.limit == NO_LIMIT);
+    bool suits = task->kind == KIND_C2C || (real && task->length % 2 == 0);
     if (suits && out.format.limit == NO_LIMIT && is_contiguous(kernel, in) &&
         is_contiguous(kernel, out)) {
         keep_cheaper(&best, recipe_with(kernel, task, 1));

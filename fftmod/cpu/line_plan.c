@@ -39,16 +39,16 @@ recipe choose_recipe(const cpu_kernel *kernel, const line_task *task)
     recipe best = sweep_recipe(kernel, task);
     if (kind_is_filter(task->kind)) {
         keep_cheaper(&best, filter_recipe(kernel, task));
-    } else if (task->kind == KIND_REAL_TO_REAL) {
+    } else if (task->kind == KIND_R2R) {
         keep_cheaper(&best, trig_line_recipe(kernel, task));
     } else if (is_cropped(task)) {
         keep_cheaper(&best, crop_recipe(kernel, task));
-    } else if (task->kind != KIND_COMPLEX && task->length % 2 == 0) {
+    } else if (task->kind != KIND_C2C && task->length % 2 == 0) {
         keep_cheaper(&best, even_real_recipe(kernel, task));
         keep_cheaper(&best, gather_recipe(kernel, task));
     } else {
-        keep_cheaper(&best, task->kind == KIND_COMPLEX ? split_recipe(kernel, task)
-                                                       : odd_real_recipe(kernel, task));
+        keep_cheaper(&best, task->kind == KIND_C2C ? split_recipe(kernel, task)
+                                                   : odd_real_recipe(kernel, task));
         keep_cheaper(&best, chirp_recipe(kernel, task, best.cost));
         keep_cheaper(&best, gather_recipe(kernel, task));
     }
@@ -133,7 +133,7 @@ bool transform_table(const planner *self, void *table, size_t length, long doubl
     const cpu_kernel *kernel = self->kernel;
     line_layout line = native_layout(kernel, (ptrdiff_t)complex_bytes(kernel));
     line_task task = {
-        .kind = KIND_COMPLEX,
+        .kind = KIND_C2C,
         .in_place = true,
         .scale = scale / (long double)length,
         .length = length,

@@ -75,7 +75,7 @@ temporary temporary_for(const cpu_kernel *kernel, const line_task *task, size_t 
 
 size_t task_bytes(const cpu_kernel *kernel, const line_task *task)
 {
-    size_t values = task->kind == KIND_COMPLEX || task->kind == KIND_FILTER_COMPLEX
+    size_t values = task->kind == KIND_C2C || task->kind == KIND_FILTER_COMPLEX
                         ? task->length
                         : task->length / 2 + 1;
     return values * nest_items(&task->batch) * complex_bytes(kernel);

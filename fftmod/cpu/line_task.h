@@ -2,6 +2,7 @@
 #ifndef FFTMOD_CPU_LINE_TASK_H
 #define FFTMOD_CPU_LINE_TASK_H
 
+#include "common/filter_kinds.h"
 #include "planner.h"
 
 /* Batch loops in a user's task. Splitting a line adds up to two more, and lanes may add one. */
@@ -19,7 +20,7 @@ typedef struct {
     bool backward;
     bool in_place;
     long double scale;
-    unsigned trig;          /* as in a problem */
+    unsigned r2r;           /* as in a problem */
     fftmod_scaling scaling; /* which a cosine or sine transform has in place of `scale` */
     size_t length;
     line_layout in, out;

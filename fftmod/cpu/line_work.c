@@ -136,7 +136,7 @@ const step *plan_real_origin(planner *self, const line_layout *line, const loop_
 const step *plan_tangle(planner *self, const line_task *task)
 {
     const cpu_kernel *kernel = self->kernel;
-    bool untangling = task->kind == KIND_REAL_TO_HALF;
+    bool untangling = task->kind == KIND_R2C;
     line_work work = {
         .operation = untangling ? LINE_UNTANGLE : LINE_TANGLE,
         .run = {task->length / 4, {task->in.stride, task->out.stride}},

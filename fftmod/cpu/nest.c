@@ -1,7 +1,7 @@
 /* Building loop nests. */
 #include "nest.h"
 
-#include "_problem.h"
+#include "common/problem.h"
 
 void nest_add(loop_nest *nest, nest_loop loop)
 {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "_spare_memory.h"
+#include "common/spare_memory.h"
 
 #define CHUNK_BYTES ((size_t)4096)
 

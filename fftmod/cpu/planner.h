@@ -6,7 +6,7 @@
 #ifndef FFTMOD_CPU_PLANNER_H
 #define FFTMOD_CPU_PLANNER_H
 
-#include "_backend.h"
+#include "common/backend.h"
 #include "kernel.h"
 
 /* The caches that plans are shaped for. They are fixed rather than measured, so that one

@@ -6,17 +6,17 @@
 /* Where the transform of the pairs lies: in the output if that is the half spectrum. */
 static temporary spectrum_of_pairs(const cpu_kernel *kernel, const line_task *task)
 {
-    return task->kind == KIND_REAL_TO_HALF ? (temporary){task->out, task->batch, 0}
-                                           : temporary_for(kernel, task, task->length / 2);
+    return task->kind == KIND_R2C ? (temporary){task->out, task->batch, 0}
+                                  : temporary_for(kernel, task, task->length / 2);
 }
 
 static line_task pairs_task(const line_task *task, const temporary *spectrum)
 {
     line_task pairs = *task;
-    pairs.kind = KIND_COMPLEX;
+    pairs.kind = KIND_C2C;
     pairs.scale = 1;
     pairs.length = task->length / 2;
-    if (task->kind == KIND_REAL_TO_HALF) {
+    if (task->kind == KIND_R2C) {
         pairs.in = as_pairs(task->in);
     } else {
         pairs.in = spectrum->line;
@@ -29,7 +29,7 @@ static line_task pairs_task(const line_task *task, const temporary *spectrum)
 static const step *build_even_real(planner *self, const line_task *task, const recipe *chosen)
 {
     temporary spectrum = spectrum_of_pairs(self->kernel, task);
-    bool untangling = task->kind == KIND_REAL_TO_HALF;
+    bool untangling = task->kind == KIND_R2C;
     line_task tangling = *task;
     tangling.in = untangling ? task->out : task->in;
     tangling.out = spectrum.line;
@@ -50,7 +50,7 @@ recipe even_real_recipe(const cpu_kernel *kernel, const line_task *task)
 {
     temporary spectrum = spectrum_of_pairs(kernel, task);
     line_task pairs = pairs_task(task, &spectrum);
-    ptrdiff_t stride = task->kind == KIND_REAL_TO_HALF ? task->out.stride : task->in.stride;
+    ptrdiff_t stride = task->kind == KIND_R2C ? task->out.stride : task->in.stride;
     recipe whole = choose_recipe(kernel, &pairs);
     whole.cost += line_work_cost(kernel, task, stride);
     whole.build_inner = whole.build;

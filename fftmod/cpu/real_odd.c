@@ -32,7 +32,7 @@ static line_task real_task(const line_task *task, const folded *fold, const size
 {
     line_task part = *task;
     part.length = factors[0];
-    if (task->kind == KIND_REAL_TO_HALF) {
+    if (task->kind == KIND_R2C) {
         part.scale = 1;
         part.in = every_nth(task->in, factors[1]);
         part.out = fold->room.line;
@@ -52,9 +52,9 @@ static line_task complex_task(const line_task *task, const folded *fold)
 {
     ptrdiff_t stride = fold->room.line.stride;
     line_task part = {
-        .kind = KIND_COMPLEX,
+        .kind = KIND_C2C,
         .backward = task->backward,
-        .scale = task->kind == KIND_REAL_TO_HALF ? task->scale : 1,
+        .scale = task->kind == KIND_R2C ? task->scale : 1,
         .length = fold->height,
         .in = fold->down,
         .out = fold->down,
@@ -66,7 +66,7 @@ static line_task complex_task(const line_task *task, const folded *fold)
 
 static int twiddled_side(const line_task *task)
 {
-    return task->kind == KIND_REAL_TO_HALF ? SWEEP_FACTORS_OUT : SWEEP_FACTORS_IN;
+    return task->kind == KIND_R2C ? SWEEP_FACTORS_OUT : SWEEP_FACTORS_IN;
 }
 
 /* Copies between the fold and the half spectrum: the upper rows, or the lower ones mirrored. Going
@@ -75,7 +75,7 @@ static int twiddled_side(const line_task *task)
 static stage copy_stage(planner *self, const line_task *task, const folded *fold, size_t n0,
                         bool mirrored)
 {
-    bool unfolding = task->kind == KIND_REAL_TO_HALF;
+    bool unfolding = task->kind == KIND_R2C;
     const line_layout *half = unfolding ? &task->out : &task->in;
     size_t first_bin = mirrored ? fold->width : 0;
     ptrdiff_t sign = mirrored ? -1 : 1;
@@ -106,7 +106,7 @@ static stage copy_stage(planner *self, const line_task *task, const folded *fold
 
 static const step *build_odd_real(planner *self, const line_task *task, const recipe *chosen)
 {
-    bool unfolding = task->kind == KIND_REAL_TO_HALF;
+    bool unfolding = task->kind == KIND_R2C;
     folded fold = fold_of(self->kernel, task, chosen->factors);
     table_shape shape;
     line_task part = real_task(task, &fold, chosen->factors);

@@ -49,7 +49,7 @@ static line_task digit_task(const line_task *task, const temporary *between, con
     to.format.limit = NO_LIMIT;
     from.format.limit = first ? from.format.limit : NO_LIMIT;
     line_task part = {
-        .kind = KIND_COMPLEX,
+        .kind = KIND_C2C,
         .backward = task->backward,
         .scale = last ? task->scale : 1,
         .length = factors[index],

@@ -3,7 +3,7 @@
 #ifndef FFTMOD_CPU_STEP_H
 #define FFTMOD_CPU_STEP_H
 
-#include "_backend.h"
+#include "common/backend.h"
 #include "planner.h"
 
 #define MAX_STAGES 6

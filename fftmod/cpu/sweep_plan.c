@@ -46,10 +46,10 @@ typedef struct {
 sweep_body body_of(const line_task *task, int extras)
 {
     bool even = task->length % 2 == 0;
-    if (task->kind == KIND_REAL_TO_HALF) {
+    if (task->kind == KIND_R2C) {
         return even ? BODY_EVEN_TO_HALF : BODY_ODD_TO_HALF;
     }
-    if (task->kind == KIND_HALF_TO_REAL) {
+    if (task->kind == KIND_C2R) {
         return even ? BODY_HALF_TO_EVEN : BODY_HALF_TO_ODD;
     }
     if (task->kind == KIND_FILTER_COMPLEX) {
@@ -236,7 +236,7 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_draft *draft, int extras)
 
 static sweep_draft draft_sweep(const cpu_kernel *kernel, const line_task *task, int extras)
 {
-    bool mixes = task->kind == KIND_REAL_TO_REAL;
+    bool mixes = task->kind == KIND_R2R;
     line_task fourier = fourier_part(task);
     sweep_draft common = {.mixes = mixes,
                           .work.body = body_of(&fourier, extras),
@@ -255,8 +255,8 @@ static sweep_draft draft_sweep(const cpu_kernel *kernel, const line_task *task, 
     common.work.tile_pitch = (beside + common.tile_length + 1) | 1;
 
     size_t bins = task->length / 2 + 1;
-    bool real_in = task->kind == KIND_REAL_TO_HALF;
-    bool real_out = task->kind == KIND_HALF_TO_REAL;
+    bool real_in = task->kind == KIND_R2C;
+    bool real_out = task->kind == KIND_C2R;
     sweep_side *in = &common.work.in;
     sweep_side *out = &common.work.out;
     *in = draft_side(task->in, real_out ? bins : task->length, real_in || mixes, &task->batch);

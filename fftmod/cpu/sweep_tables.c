@@ -134,8 +134,7 @@ static exact tangle_twiddle(const line_task *task, const unit_roots *roots, size
                             long double scale)
 {
     exact root = root_at(roots, wrapped(bin, task->length));
-    return exact_scaled((exact){-root.im, root.re},
-                        task->kind == KIND_REAL_TO_HALF ? -scale : scale);
+    return exact_scaled((exact){-root.im, root.re}, task->kind == KIND_R2C ? -scale : scale);
 }
 
 bool add_tangle_factors(planner *self, factor_tables *factors, const line_task *task,

@@ -7,18 +7,18 @@
 /* Cycles for each real that is mixed along a line. */
 #define LINE_MIXING_COST 2.0
 
-static trig_recipe recipe_of(const line_task *task)
+static r2r_reduction recipe_of(const line_task *task)
 {
-    return trig_recipe_for(task->trig, task->length, task->scaling);
+    return r2r_reduce(task->r2r, task->length, task->scaling);
 }
 
 line_task fourier_part(const line_task *task)
 {
     line_task part = *task;
-    if (task->kind == KIND_REAL_TO_REAL) {
-        trig_recipe steps = recipe_of(task);
+    if (task->kind == KIND_R2R) {
+        r2r_reduction steps = recipe_of(task);
         part.kind = steps.kind;
-        part.backward = steps.kind == KIND_HALF_TO_REAL;
+        part.backward = steps.kind == KIND_C2R;
         part.in_place = false;
         part.scale = 1;
         part.length = steps.length;
@@ -26,11 +26,11 @@ line_task fourier_part(const line_task *task)
     return part;
 }
 
-static const mixing *plan_mixing(planner *self, const trig_mixing *shape, size_t period)
+static const mixing *plan_mixing(planner *self, const r2r_processing *shape, size_t period)
 {
     mixing mix = {.shape = *shape};
     for (int i = 0; i < shape->count; i++) {
-        const trig_run *run = &shape->runs[i];
+        const r2r_run *run = &shape->runs[i];
         size_t count = run->terms == 2 ? run->count : 1;
         unit_roots roots = roots_of(self, run->terms == 2 ? period : 1, true);
         void *weights = planner_allocate(self, count, complex_bytes(self->kernel));
@@ -51,7 +51,7 @@ static const mixing *plan_mixing(planner *self, const trig_mixing *shape, size_t
 
 bool add_tile_mixing(planner *self, sweep *work, const line_task *task)
 {
-    trig_recipe steps = recipe_of(task);
+    r2r_reduction steps = recipe_of(task);
     work->before = plan_mixing(self, &steps.before, steps.period);
     work->after = plan_mixing(self, &steps.after, steps.period);
     work->mixed_slots = work->in_slots;
@@ -70,8 +70,8 @@ static line_task contiguous_part(const cpu_kernel *kernel, const line_task *task
     ptrdiff_t real_size = (ptrdiff_t)real_bytes(kernel);
     line_layout reals = layout_of(real_type(kernel->precision), real_size, part.length);
     line_layout bins = native_layout(kernel, 2 * real_size);
-    part.in = part.kind == KIND_REAL_TO_HALF ? reals : bins;
-    part.out = part.kind == KIND_REAL_TO_HALF ? bins : reals;
+    part.in = part.kind == KIND_R2C ? reals : bins;
+    part.out = part.kind == KIND_R2C ? bins : reals;
     *bytes = round_up((part.length + 2) * (size_t)real_size, CACHE_LINE);
     for (int i = 0; i < part.batch.depth; i++) {
         nest_loop *loop = &part.batch.loops[i];
@@ -84,7 +84,7 @@ static line_task contiguous_part(const cpu_kernel *kernel, const line_task *task
 static const step *build_trig_line(planner *self, const line_task *task, const recipe *chosen)
 {
     (void)chosen;
-    trig_recipe steps = recipe_of(task);
+    r2r_reduction steps = recipe_of(task);
     size_t bytes = 0;
     line_task part = contiguous_part(self->kernel, task, &bytes);
     line_layout copy = layout_of(real_type(self->kernel->precision),

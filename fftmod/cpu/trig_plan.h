@@ -1,4 +1,5 @@
-/* Cosine and sine transforms: the steps of _trig.h within a sweep's tiles, or along lone lines. */
+/* Cosine and sine transforms: the steps of common/r2r.h within a sweep's tiles, or along lone
+ * lines. */
 #ifndef FFTMOD_CPU_TRIG_PLAN_H
 #define FFTMOD_CPU_TRIG_PLAN_H
 

@@ -1,7 +1,7 @@
 /* The cuFFT back end's table. Each entry borrows the device's context for as long as it runs. */
-#include "_backend.h"
-#include "cuda/round_trip.h"
-#include "cuda/staging.h"
+#include "common/backend.h"
+#include "gpu/transfer/round_trip.h"
+#include "gpu/transfer/staging.h"
 
 /* Setting a GPU up takes some of its memory, so one that is full is passed over. */
 static fftmod_status open_first_with_room(const fftmod_problem *problem, cuda_device **device)

@@ -1,10 +1,10 @@
 /* Each function borrows the GPU's context around a few driver calls. */
-#include "cuda/device_memory.h"
+#include "gpu/device_memory.h"
 
 #include <stdlib.h>
 
-#include "cuda/copy.h"
-#include "cuda/errors.h"
+#include "gpu/cuda/errors.h"
+#include "gpu/kernels/copy.h"
 
 struct gpu_marker {
     const cuda_device *device;

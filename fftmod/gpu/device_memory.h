@@ -3,11 +3,11 @@
  * Every function needs a successful cuda_start, may be called without the GIL, opens the GPU if
  * need be, and leaves the caller's context current. A stream is a CUstream of that GPU: NULL or 1
  * is the legacy stream, and 2 the thread's own. Nothing waits for the GPU unless it says so. */
-#ifndef FFTMOD_CUDA_DEVICE_MEMORY_H
-#define FFTMOD_CUDA_DEVICE_MEMORY_H
+#ifndef FFTMOD_GPU_DEVICE_MEMORY_H
+#define FFTMOD_GPU_DEVICE_MEMORY_H
 
-#include "_problem.h"
-#include "_status.h"
+#include "common/problem.h"
+#include "common/status.h"
 
 /* The GPU that holds an address. FFTMOD_INVALID if it is not device or managed memory. */
 fftmod_status gpu_of_address(uintptr_t address, int *gpu);

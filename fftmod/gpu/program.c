@@ -1,10 +1,10 @@
 /* Makes a schedule's cuFFT plans, and queues its steps. */
-#include "cuda/program.h"
+#include "gpu/program.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "cuda/errors.h"
+#include "gpu/cuda/errors.h"
 
 /* A cuFFT plan holds device memory that it does not report; PyTorch's users found this much. */
 #define HIDDEN_BYTES_PER_PLAN ((size_t)512 << 10)

@@ -1,9 +1,9 @@
 /* A schedule with its cuFFT plans made, ready to run on one device and on any of its streams. */
-#ifndef FFTMOD_CUDA_PROGRAM_H
-#define FFTMOD_CUDA_PROGRAM_H
+#ifndef FFTMOD_GPU_PROGRAM_H
+#define FFTMOD_GPU_PROGRAM_H
 
-#include "cuda/device.h"
-#include "cuda/schedule.h"
+#include "gpu/cuda/device.h"
+#include "gpu/schedule/schedule.h"
 
 typedef struct device_program device_program;
 

@@ -1,9 +1,9 @@
 /* The table for arrays that are already on a GPU: a program, and nothing around it. */
 #include <stdlib.h>
 
-#include "_backend.h"
-#include "cuda/device_memory.h"
-#include "cuda/program.h"
+#include "common/backend.h"
+#include "gpu/device_memory.h"
+#include "gpu/program.h"
 
 typedef struct {
     fftmod_plan base;
@@ -39,7 +39,8 @@ static fftmod_status execute(const fftmod_plan *plan, const fftmod_call *call)
     const resident_plan *resident = (const resident_plan *)plan;
     bool pushed = false;
     TRY(device_enter(resident->device, &pushed));
-    device_arrays arrays = {(uintptr_t)call->in, (uintptr_t)call->out, (uintptr_t)call->response};
+    device_arrays arrays = {(uintptr_t)call->in, (uintptr_t)call->out,
+                            (uintptr_t)call->multipliers[AT_SPECTRUM]};
     fftmod_status status = program_run(resident->program, arrays, call->stream);
     device_leave(pushed);
     return status;

@@ -4,7 +4,7 @@
  * kernel's cast, padding, conjugation, scaling and filling in. */
 #include <math.h>
 
-#include "cuda/round_trip.h"
+#include "gpu/transfer/round_trip.h"
 
 enum { LENGTH = 8, SAMPLES = 5 };
 
@@ -36,7 +36,7 @@ static fftmod_status transform(const cuda_device *device, fftmod_precision preci
                                spectrum *result)
 {
     fftmod_problem problem = {
-        .kind = KIND_COMPLEX,
+        .kind = KIND_C2C,
         .backward = true,
         .scaling = SCALE_BY_LENGTH,
         .precision = precision,

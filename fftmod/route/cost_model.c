@@ -2,12 +2,12 @@
  *
  * The constants are ESTIMATES. Those of the CPU are round figures from one AVX-512 server core, and
  * those of the GPU come from published PCIe rates; `make gpu-check` prints what they should be. */
-#include "_cost_model.h"
+#include "route/cost_model.h"
 
 #include <math.h>
 
-#include "_trig.h"
-#include "cuda/round_trip.h"
+#include "common/r2r.h"
+#include "gpu/transfer/round_trip.h"
 
 #define CPU_OPERATIONS_PER_SECOND 25e9   /* per thread, in single precision; half in double */
 #define HOST_BYTES_PER_SECOND 8e9        /* that one thread reads or writes ... */
@@ -35,9 +35,7 @@ static bool is_smooth(size_t length)
 /* Levels of butterflies per point. Some cosine and sine transforms take a longer FFT. */
 static double levels_along(const fftmod_problem *problem, size_t n)
 {
-    size_t length = problem->kind == KIND_REAL_TO_REAL
-                        ? trig_recipe_for(problem->trig, n, SCALE_NONE).length
-                        : n;
+    size_t length = problem->kind == KIND_R2R ? r2r_reduce(problem->r2r, n, SCALE_NONE).length : n;
     return (double)length / (double)n * log2((double)length) *
            (is_smooth(length) ? 1 : CONVOLUTION_PENALTY);
 }
@@ -53,14 +51,14 @@ time_estimate estimate_times(const fftmod_problem *problem, int threads, int gpu
     gpus = gpus_with_a_piece(problem, gpus);
     double in_bytes = (double)type_size(problem->in_type);
     double out_bytes = (double)type_size(problem->out_type);
-    bool filters = kind_is_filter(problem->kind);
-    double response_bytes = filters ? (double)type_size(problem->response_type) : 0;
+    bool filters = problem->convolves;
+    double response_bytes = filters ? (double)type_size(problem->multiplier_types[AT_SPECTRUM]) : 0;
     double levels = 0;
     for (uint32_t i = 0; i < problem->rank; i++) {
         const fftmod_dimension *dim = &problem->dims[i];
         in_bytes *= (double)dim->in_length;
         out_bytes *= (double)dim->out_length;
-        if (dim->response_stride != 0) {
+        if (dim->multiplier_strides[AT_SPECTRUM] != 0) {
             size_t bins = dim->role == ROLE_HALVED ? dim->length / 2 + 1 : dim->length;
             response_bytes *= (double)bins;
         }
@@ -68,8 +66,8 @@ time_estimate estimate_times(const fftmod_problem *problem, int threads, int gpu
             levels += levels_along(problem, dim->length);
         }
     }
-    bool real = filters ? problem->kind == KIND_FILTER_REAL
-                        : problem->kind != KIND_COMPLEX || !type_is_complex(problem->in_type);
+    bool real = filters ? problem->kind == KIND_R2C
+                        : problem->kind != KIND_C2C || !type_is_complex(problem->in_type);
     bool single = problem->precision == PRECISION_FLOAT;
     double operations = (real ? 2.5 : 5) * problem_points(problem) * levels * (filters ? 2 : 1);
     double bytes = in_bytes + out_bytes + response_bytes;

@@ -1,8 +1,8 @@
 /* Whether a host array is worth sending to a GPU. */
-#ifndef FFTMOD_COST_MODEL_H
-#define FFTMOD_COST_MODEL_H
+#ifndef FFTMOD_ROUTE_COST_MODEL_H
+#define FFTMOD_ROUTE_COST_MODEL_H
 
-#include "_problem.h"
+#include "common/problem.h"
 
 /* A call that the CPU finishes sooner than this never starts CUDA, which takes about a second. */
 #define MIN_SECONDS_FOR_GPU 2e-3

@@ -1,6 +1,6 @@
 /* One lock serves all keepers, so that it can be held across a fork. As in the plan cache, it
  * covers pointer work only: plans are described and destroyed outside it. */
-#include "_keeper.h"
+#include "route/pinned_plans.h"
 
 #include <pthread.h>
 

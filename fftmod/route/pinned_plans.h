@@ -1,7 +1,7 @@
 /* What stands behind an explicit plan: it holds the plans of its calls, beyond the cache's reach,
  * and knows where the latest one ran. Threads may share a keeper, and a child may inherit one. */
-#ifndef FFTMOD_KEEPER_H
-#define FFTMOD_KEEPER_H
+#ifndef FFTMOD_ROUTE_PINNED_PLANS_H
+#define FFTMOD_ROUTE_PINNED_PLANS_H
 
 #include <stdatomic.h>
 
@@ -30,7 +30,7 @@ typedef struct {
     bool rehearsing;        /* plans are made but not executed */
     int rehearsed;          /* how many places the rehearsal filled */
 
-    /* Written under the lock of _keeper.c. */
+    /* Written under the lock of route/pinned_plans.c. */
     _Atomic fftmod_backend_id backend;
     backend_reason reason;
     int count;

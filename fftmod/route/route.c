@@ -1,10 +1,10 @@
 /* The choice of back end, a function of the problem, the options and the machine. */
-#include "_route.h"
+#include "route/route.h"
 
 #include <stdatomic.h>
 
-#include "_cost_model.h"
-#include "cuda/session.h"
+#include "gpu/cuda/session.h"
+#include "route/cost_model.h"
 
 /* Up to here a transform is over far sooner than another thread would hand the GIL back. */
 #define BRIEF_MAX_POINTS 4096.0

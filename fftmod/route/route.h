@@ -1,8 +1,8 @@
 /* Which back end a problem goes to, and running it there through the plan cache. */
-#ifndef FFTMOD_ROUTE_H
-#define FFTMOD_ROUTE_H
+#ifndef FFTMOD_ROUTE_ROUTE_H
+#define FFTMOD_ROUTE_ROUTE_H
 
-#include "_keeper.h"
+#include "route/pinned_plans.h"
 
 /* What to do about a call that failed on the GPU. */
 typedef enum { FALLBACK_NONE, FALLBACK_SILENT, FALLBACK_WITH_WARNING } route_fallback;

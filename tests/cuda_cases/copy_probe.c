@@ -1,6 +1,6 @@
 /* Lets tests launch any copy. It is linked with the back end's sources into a library of its own.
  */
-#include "cuda/lean.h"
+#include "gpu/kernels/lean.h"
 
 /* `settings` has the precision, both types, conjugate and the symmetry. The halved dimension is the
  * first. */

@@ -19,7 +19,7 @@ def test_cosine_transform_stays_on_the_callers_gpu_and_in_its_library(producer):
 
 def test_a_captured_cosine_transform_replays():
     a, out, stream = CuPyArray.like(VALUES), CuPyArray.like(VALUES), stream_named("caller")
-    kind = _core.REAL_TO_REAL | 2 * _core.TRIG_TYPE_UNIT
+    kind = _core.R2R | 2 * _core.R2R_TYPE_UNIT
     _core.transform_axes(kind, False, a, None, None, None, CuPyArray.like(VALUES))
     with control.on_device():
         with control.capturing(stream) as graph:

@@ -9,7 +9,7 @@ from ctypes import byref, c_bool, c_int, c_int8, c_size_t, c_ssize_t, c_void_p
 import numpy as np
 import pytest
 from cuda_cases import schedules
-from cuda_cases.schedules import BY_LENGTH, COMPLEX, HALF_TO_REAL, TYPES, pose
+from cuda_cases.schedules import BY_LENGTH, C2R, COMPLEX, TYPES, pose
 from fake_cuda import control
 from support import assert_close, random_array
 
@@ -113,7 +113,7 @@ def spectrum_and_signal(seed=0):
 
 
 def irfft_plan(gpu):
-    return gpu.plan(HALF_TO_REAL, *spectrum_and_signal(), {1: 512}, True, BY_LENGTH)
+    return gpu.plan(C2R, *spectrum_and_signal(), {1: 512}, True, BY_LENGTH)
 
 
 def test_one_plan_serves_many_threads_and_streams_and_may_go_before_its_work_ends(tidy):

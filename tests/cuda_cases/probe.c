@@ -1,9 +1,9 @@
 /* Lets tests reach the device schedule with layouts that packed host arrays never have. It is
  * linked with the back end's sources into a library of its own. */
-#include "_backend.h"
-#include "cuda/errors.h"
-#include "cuda/program.h"
-#include "cuda/session.h"
+#include "common/backend.h"
+#include "gpu/cuda/errors.h"
+#include "gpu/cuda/session.h"
+#include "gpu/program.h"
 
 /* Memory on the host that is mirrored on the device, and where in it an array starts. */
 typedef struct {

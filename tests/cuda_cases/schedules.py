@@ -14,9 +14,9 @@ from fftmod import _machine
 HERE = Path(__file__).parent
 SOURCES = HERE.parents[1] / "fftmod"
 
-# In the order of the enums in _problem.h.
+# In the order of the enums in common/problem.h.
 TYPES = [np.dtype(code) for code in "?bBhHiIqQefdgFDG"]
-COMPLEX, REAL_TO_HALF, HALF_TO_REAL, REAL_TO_REAL = range(4)
+COMPLEX, R2C, C2R, R2R = range(4)
 BATCH, TRANSFORMED, HALVED = range(3)
 UNSCALED, BY_ROOT, BY_LENGTH = range(3)
 
@@ -25,7 +25,7 @@ class Dimension(ctypes.Structure):
     _fields_ = [
         (name, ctypes.c_ssize_t)
         for name in ("length", "in_length", "out_length", "in_stride", "out_stride", "role")
-    ] + [("response_stride", ctypes.c_ssize_t)]
+    ] + [("multiplier_strides", ctypes.c_ssize_t * 3)]
 
 
 class Problem(ctypes.Structure):
@@ -50,10 +50,13 @@ class Buffer(ctypes.Structure):
 
 def build_probe(folder, source):
     path = folder / "probe.so"
-    shared = [SOURCES / name for name in ("_problem.c", "_trig.c", "_status.c", "_pool.c")]
+    shared = [
+        SOURCES / name
+        for name in ("common/problem.c", "common/r2r.c", "common/status.c", "common/pool.c")
+    ]
     compiler = shlex.split(os.environ.get("CC", "cc"))
     flags = ["-std=c11", "-D_GNU_SOURCE", "-shared", "-fPIC", "-pthread", f"-I{SOURCES}"]
-    sources = [HERE / source, *shared, *SOURCES.glob("cuda/*.c")]
+    sources = [HERE / source, *shared, *SOURCES.glob("gpu/**/*.c")]
     subprocess.run([*compiler, *flags, *sources, "-o", path, "-lm", "-ldl"], check=True)
     library = ctypes.CDLL(str(path))
     library.status_take_message.restype = ctypes.c_char_p
@@ -73,10 +76,10 @@ def pose(kind, a, out, lengths, backward=False, scaling=UNSCALED, single=True, t
     problem.in_place, problem.rank = a is out, a.ndim
     for axis in range(a.ndim):
         role = TRANSFORMED if axis in lengths else BATCH
-        if kind in (REAL_TO_HALF, HALF_TO_REAL) and axis == list(lengths)[-1]:
+        if kind in (R2C, C2R) and axis == list(lengths)[-1]:
             role = HALVED
         length = lengths.get(axis, a.shape[axis])
-        read = length // 2 + 1 if role == HALVED and kind == HALF_TO_REAL else length
+        read = length // 2 + 1 if role == HALVED and kind == C2R else length
         strides = a.strides[axis], out.strides[axis]
         problem.dims[axis] = Dimension(
             length, min(read, a.shape[axis]), out.shape[axis], *strides, role
@@ -138,11 +141,11 @@ PASSES = {
         ],
     ),
     "rfft2": (
-        (REAL_TO_HALF, REAL_CUBE, HALF_CUBE, {1: 6, 2: 8}),
+        (R2C, REAL_CUBE, HALF_CUBE, {1: 6, 2: 8}),
         ["input -> output: cuFFT R2C of 6 x 8, batch 4"],
     ),
     "padded irfftn": (
-        (HALF_TO_REAL, HALF_CUBE[:, :3], REAL_CUBE, {0: 4, 1: 6, 2: 8}, True, BY_LENGTH),
+        (C2R, HALF_CUBE[:, :3], REAL_CUBE, {0: 4, 1: 6, 2: 8}, True, BY_LENGTH),
         [
             "input -> scratch A: copy of 120 values, pad, repair symmetry, scale by 0.0625",
             "scratch A -> output: cuFFT C2R of 4 x 6 x 8, batch 1",
@@ -150,7 +153,7 @@ PASSES = {
         ],
     ),
     "hfft": (
-        (HALF_TO_REAL, HALF_CUBE, REAL_CUBE, {2: 8}),
+        (C2R, HALF_CUBE, REAL_CUBE, {2: 8}),
         [
             "input -> scratch A: copy of 120 values, repair symmetry, conjugate",
             "scratch A -> output: cuFFT C2R of 8, batch 24",
@@ -173,14 +176,14 @@ PASSES = {
         ],
     ),
     "one odd real line": (
-        (REAL_TO_HALF, phantom((9,), "f"), phantom((5,), "F"), {0: 9}),
+        (R2C, phantom((9,), "f"), phantom((5,), "F"), {0: 9}),
         [
             "input -> output: cuFFT R2C of 9, batch 1",
             "output -> output: copy of 1 values, repair symmetry",
         ],
     ),
     "odd real lines, of which two pass 2**31 points": (
-        (REAL_TO_HALF, phantom((3, 3**19), "f"), phantom((3, 3**19 // 2 + 1), "F"), {1: 3**19}),
+        (R2C, phantom((3, 3**19), "f"), phantom((3, 3**19 // 2 + 1), "F"), {1: 3**19}),
         [
             "input -> scratch A: copy of 3486784401 values, cast",
             "scratch A -> scratch A: cuFFT C2C forward of 1162261467, batch 1, 3 times",
@@ -188,7 +191,7 @@ PASSES = {
         ],
     ),
     "the same on the way back": (
-        (HALF_TO_REAL, phantom((2, 5), "F"), phantom((2, 3**19), "f"), {1: 3**19}, True),
+        (C2R, phantom((2, 5), "F"), phantom((2, 3**19), "f"), {1: 3**19}, True),
         [
             "input -> scratch A: copy of 1162261468 values, pad, fill by symmetry",
             "scratch A -> scratch A: cuFFT C2C inverse of 1162261467, batch 1, 2 times",
@@ -216,11 +219,11 @@ def test_no_execution_has_gaps_or_pairs_its_signals_at_any_size(probe):
         half = [n // 2 + 1 if i == list(lengths)[-1] else n for i, n in enumerate(shape)]
         sides = {
             COMPLEX: [(shape, rng.choice(["f", "F"])), (shape, "F")],
-            REAL_TO_HALF: [(shape, "f"), (half, "F")],
-            HALF_TO_REAL: [(half, "F"), (shape, "f")],
-            REAL_TO_REAL: [(shape, "f"), (shape, "f")],
+            R2C: [(shape, "f"), (half, "F")],
+            C2R: [(half, "F"), (shape, "f")],
+            R2R: [(shape, "f"), (shape, "f")],
         }[kind]
-        trig = int(rng.integers(1, 5)) if kind == REAL_TO_REAL else 0
+        trig = int(rng.integers(1, 5)) if kind == R2R else 0
         problem = pose(kind, *[phantom(*side) for side in sides], lengths, trig=trig)
         assert probe.probe_count_unsafe_plans(ctypes.byref(problem)) == 0, (sides, lengths, trig)
 
@@ -254,7 +257,7 @@ def reference(kind, a, lengths, backward, scaling):
     norms = ["backward", "ortho", "forward"]
     s, axes = list(lengths.values()), list(lengths)
     a = a.astype(complex if a.dtype.kind == "c" else float)
-    if kind == HALF_TO_REAL:
+    if kind == C2R:
         return np.fft.irfftn(a if backward else a.conj(), s, axes, norms[::-1][scaling])
     forward = np.fft.fftn if kind == COMPLEX else np.fft.rfftn
     if backward:
@@ -270,8 +273,8 @@ def check_random_problem(probe, rng):
     axes = sorted(axes) if rng.random() < 0.5 else axes
     lengths = {i: shape[i] if rng.random() < 0.8 else int(rng.choice(sizes)) for i in axes}
     kind, backward, scaling, single = (int(rng.integers(n)) for n in (3, 2, 3, 2))
-    native = ("fF" if single else "dD")[kind != REAL_TO_HALF]
-    others = "?bBhHiIqQefd" + ("" if kind == REAL_TO_HALF else "FD")
+    native = ("fF" if single else "dD")[kind != R2C]
+    others = "?bBhHiIqQefd" + ("" if kind == R2C else "FD")
     in_type = native if rng.random() < 0.6 else rng.choice(list(others))
     a, in_memory = scatter(rng, shape, in_type, readonly=True)
     values = 10 * rng.standard_normal((2, *shape))
@@ -279,9 +282,9 @@ def check_random_problem(probe, rng):
     a[...] = {"b": values.real > 0, "u": abs(values)}.get(a.dtype.kind, values)
 
     expected = reference(kind, a, lengths, backward, scaling)
-    out_types = "fd" if kind == HALF_TO_REAL else "FD"
+    out_types = "fd" if kind == C2R else "FD"
     out_type = out_types[single == (rng.random() < 0.1)]
-    if kind == HALF_TO_REAL and rng.random() < 0.1 and abs(expected).max() < 60000:
+    if kind == C2R and rng.random() < 0.1 and abs(expected).max() < 60000:
         out_type = "e"
     out, out_memory = scatter(rng, expected.shape, out_type)
     if (a.shape, a.dtype) == (out.shape, out.dtype) and 0 not in a.strides and rng.random() < 0.5:
@@ -312,7 +315,7 @@ def test_any_device_layout_gives_numpys_answer_and_writes_only_the_result(probe,
 
 def cosine_steps(probe, shape, axis, type):
     a = phantom(shape, "f")
-    return steps(probe, REAL_TO_REAL, a, a[:], {axis: shape[axis]}, trig=type)
+    return steps(probe, R2R, a, a[:], {axis: shape[axis]}, trig=type)
 
 
 def test_lines_of_a_cosine_transform_stay_interleaved_if_they_are_many(probe):

@@ -21,9 +21,9 @@ avx512_double := -DREAL=double -DLANES=8 $(AVX512)
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 KERNELS := $(VARIANTS:%=$(BUILD)/kernel_%.o)
-ENGINE := $(KERNELS) $(call objects,$(filter-out fftmod/_core% fftmod/cpu/kernel.c, \
-	$(wildcard fftmod/*.c fftmod/*/*.c)))
-BINDING := $(call objects,$(wildcard fftmod/_core*.c))
+ENGINE := $(KERNELS) $(call objects,$(filter-out fftmod/_core.c fftmod/binding/% fftmod/cpu/kernel.c, \
+	$(shell find fftmod -name '*.c')))
+BINDING := $(call objects,$(wildcard fftmod/_core.c fftmod/binding/*.c))
 CHECKER := $(call objects,$(addprefix tests/engine/,trial.c elements.c reference.c))
 FUZZ_TARGET := $(BUILD)/tests/engine/fuzz.o $(CHECKER) $(ENGINE)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ -lm -ldl -o $@

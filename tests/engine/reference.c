@@ -131,7 +131,7 @@ reference reference_for(const trial *self)
         stride /= dim->length;
         if (dim->role != ROLE_BATCH) {
             sum_axis(values, points, dim->length, stride, problem->backward,
-                     dim->role == ROLE_HALVED && problem->kind == KIND_HALF_TO_REAL);
+                     dim->role == ROLE_HALVED && problem->kind == KIND_C2R);
             product *= dim->length;
             terms += terms_per_point(dim->length);
         }

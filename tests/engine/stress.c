@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "_spare_memory.h"
+#include "common/spare_memory.h"
 #include "reference.h"
 
 #define CALLERS 6

@@ -92,13 +92,13 @@ static void choose_types(choices *from, fftmod_problem *problem)
     if (pick >= 26) {
         problem->in_type = choose(from, TYPE_FLOAT);
         problem->precision = problem->in_type == TYPE_HALF ? PRECISION_FLOAT : PRECISION_DOUBLE;
-    } else if (choose(from, 4) < 3 && problem->kind != KIND_REAL_TO_HALF) {
+    } else if (choose(from, 4) < 3 && problem->kind != KIND_R2C) {
         problem->in_type = complex_type(problem->precision);
     }
-    problem->out_type = problem->kind == KIND_HALF_TO_REAL ? real_type(problem->precision)
-                                                           : complex_type(problem->precision);
-    problem->in_place = choose(from, 4) == 3 && problem->in_type == problem->out_type &&
-                        problem->kind == KIND_COMPLEX;
+    problem->out_type = problem->kind == KIND_C2R ? real_type(problem->precision)
+                                                  : complex_type(problem->precision);
+    problem->in_place =
+        choose(from, 4) == 3 && problem->in_type == problem->out_type && problem->kind == KIND_C2C;
 }
 
 static void choose_dimensions(choices *from, fftmod_problem *problem)
@@ -114,7 +114,7 @@ static void choose_dimensions(choices *from, fftmod_problem *problem)
         dim->length = choose_length(from, axis + 1 == rank || most > room ? room : most);
         dim->role = choose(from, 3) == 2 ? ROLE_TRANSFORMED : ROLE_BATCH;
         if (axis == main_axis) {
-            dim->role = problem->kind == KIND_COMPLEX ? ROLE_TRANSFORMED : ROLE_HALVED;
+            dim->role = problem->kind == KIND_C2C ? ROLE_TRANSFORMED : ROLE_HALVED;
         }
         while (dim->role != ROLE_BATCH && !reference_affords(dim->length, room)) {
             dim->length--;
@@ -123,7 +123,7 @@ static void choose_dimensions(choices *from, fftmod_problem *problem)
 
         dim->in_length = dim->out_length = dim->length;
         if (dim->role == ROLE_HALVED) {
-            bool writes_half = problem->kind == KIND_REAL_TO_HALF;
+            bool writes_half = problem->kind == KIND_R2C;
             *(writes_half ? &dim->out_length : &dim->in_length) = dim->length / 2 + 1;
         }
         size_t padding = choose(from, 8);
@@ -133,12 +133,12 @@ static void choose_dimensions(choices *from, fftmod_problem *problem)
             dim->turn = dim->role == ROLE_HALVED ? 0 : turns++;
         }
     }
-    for (uint32_t axis = 0; axis < rank && problem->kind != KIND_COMPLEX; axis++) {
+    for (uint32_t axis = 0; axis < rank && problem->kind != KIND_C2C; axis++) {
         fftmod_dimension *dim = &problem->dims[axis];
         if (dim->role == ROLE_HALVED) {
-            dim->turn = problem->kind == KIND_HALF_TO_REAL ? turns : 0;
+            dim->turn = problem->kind == KIND_C2R ? turns : 0;
         } else if (dim->role == ROLE_TRANSFORMED) {
-            dim->turn += problem->kind == KIND_REAL_TO_HALF;
+            dim->turn += problem->kind == KIND_R2C;
         }
     }
 }

@@ -1,9 +1,9 @@
-/* A trial: a problem that keeps the promises of _problem.h, and arrays for it. */
+/* A trial: a problem that keeps the promises of common/problem.h, and arrays for it. */
 #ifndef FFTMOD_TESTS_TRIAL_H
 #define FFTMOD_TESTS_TRIAL_H
 
-#include "_route.h"
 #include "cpu/isa.h"
+#include "route/route.h"
 
 /* Enough to decide everything about any trial. */
 #define TRIAL_BYTES 96

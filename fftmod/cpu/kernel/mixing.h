@@ -1,11 +1,11 @@
-/* The steps of _trig.h, on the reals of a tile or along a line. */
+/* The steps of common/r2r.h, on the reals of a tile or along a line. */
 #ifndef FFTMOD_CPU_KERNEL_MIXING_H
 #define FFTMOD_CPU_KERNEL_MIXING_H
 
 #include "lanes.h"
 
 /* A tile is taken as an array of vectors. `slots` may give each point of `to` another place. */
-INLINE void mix_run_in_tile(trig_run run, const scalar *weights, const vec *from, vec *to,
+INLINE void mix_run_in_tile(r2r_run run, const scalar *weights, const vec *from, vec *to,
                             const uint32_t *slots, int terms)
 {
     ptrdiff_t first = run.from[0].first;
@@ -26,7 +26,7 @@ INLINE void mix_run_in_tile(trig_run run, const scalar *weights, const vec *from
 INLINE void mix_tile(const mixing *mix, const cvec *from, cvec *to, const uint32_t *slots)
 {
     for (int i = 0; i < mix->shape.count; i++) {
-        const trig_run *run = &mix->shape.runs[i];
+        const r2r_run *run = &mix->shape.runs[i];
         const scalar *weights = mix->weights[i];
         if (run->terms == 2) {
             mix_run_in_tile(*run, weights, &from->re, &to->re, slots, 2);
@@ -47,7 +47,7 @@ INLINE real element_of(const value_format *format, const char *line, ptrdiff_t s
 }
 
 /* Turns `start` to `end - 1` of one run. */
-INLINE void mix_run_in_line(const line_work *work, trig_run run, const scalar *weights,
+INLINE void mix_run_in_line(const line_work *work, r2r_run run, const scalar *weights,
                             const char *in, char *out, size_t start, size_t end, bool plain)
 {
     const value_format format = work->in;
@@ -74,7 +74,7 @@ OUTLINE void mix_line(const line_work *work, const char *in, char *out, size_t s
 {
     bool plain = work->in.type == NATIVE_TYPE && work->in.limit == NO_LIMIT;
     for (int i = 0; i < work->mix->shape.count; i++) {
-        const trig_run *run = &work->mix->shape.runs[i];
+        const r2r_run *run = &work->mix->shape.runs[i];
         const scalar *weights = work->mix->weights[i];
         plain ? mix_run_in_line(work, *run, weights, in, out, start, end, true)
               : mix_run_in_line(work, *run, weights, in, out, start, end, false);

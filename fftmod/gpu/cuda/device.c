@@ -1,8 +1,8 @@
 /* Setting up a GPU, and borrowing its context without disturbing the caller's. */
-#include "cuda/device.h"
+#include "gpu/cuda/device.h"
 
-#include "cuda/copy.h"
-#include "cuda/errors.h"
+#include "gpu/cuda/errors.h"
+#include "gpu/kernels/copy.h"
 
 /* Between calls the pool keeps at most this fraction of the device's memory. */
 #define POOL_KEEPS_ONE_IN 8

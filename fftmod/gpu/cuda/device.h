@@ -1,13 +1,13 @@
 /* One GPU: its context, our memory pool and our kernels. Made on first use and never freed. */
-#ifndef FFTMOD_CUDA_DEVICE_H
-#define FFTMOD_CUDA_DEVICE_H
+#ifndef FFTMOD_GPU_CUDA_DEVICE_H
+#define FFTMOD_GPU_CUDA_DEVICE_H
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
-#include "_status.h"
-#include "cuda/api.h"
+#include "common/status.h"
+#include "gpu/cuda/api.h"
 
 typedef struct {
     /* Set by cuda_start. */

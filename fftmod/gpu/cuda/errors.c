@@ -1,5 +1,5 @@
 /* The names of CUDA's statuses. cuFFT has no function for this, and the driver's can fail too. */
-#include "cuda/errors.h"
+#include "gpu/cuda/errors.h"
 
 #include <stdatomic.h>
 

@@ -1,11 +1,11 @@
 /* Turns the statuses of the three libraries into ours, and knows when CUDA is lost for good. */
-#ifndef FFTMOD_CUDA_ERRORS_H
-#define FFTMOD_CUDA_ERRORS_H
+#ifndef FFTMOD_GPU_CUDA_ERRORS_H
+#define FFTMOD_GPU_CUDA_ERRORS_H
 
 #include <stdbool.h>
 
-#include "_status.h"
-#include "cuda/api.h"
+#include "common/status.h"
+#include "gpu/cuda/api.h"
 
 /* Each makes a call and gives its fftmod_status: DRIVER(cuInit, 0). */
 #define DRIVER(function, ...) driver_status(#function, cuda.function(__VA_ARGS__))

@@ -1,10 +1,10 @@
 /* Run-time linking, so that one build works with CUDA 12, CUDA 13 or neither. */
-#include "cuda/libraries.h"
+#include "gpu/cuda/libraries.h"
 
 #include <dlfcn.h>
 #include <string.h>
 
-#include "cuda/errors.h"
+#include "gpu/cuda/errors.h"
 
 enum { OLDEST_CUDA = 12, NEWEST_CUDA = 13 };
 

@@ -1,10 +1,10 @@
 /* Opens the driver, cuFFT and NVRTC, and fills the table `cuda`. Nothing is ever closed. */
-#ifndef FFTMOD_CUDA_LIBRARIES_H
-#define FFTMOD_CUDA_LIBRARIES_H
+#ifndef FFTMOD_GPU_CUDA_LIBRARIES_H
+#define FFTMOD_GPU_CUDA_LIBRARIES_H
 
 #include <stdio.h>
 
-#include "_status.h"
+#include "common/status.h"
 
 #define DRIVER_SONAME "libcuda.so.1"
 

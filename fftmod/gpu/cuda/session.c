@@ -1,13 +1,13 @@
 /* The process's one attempt to start CUDA, and what ends it: a fork or a sticky error.
  *
  * Nothing is registered to run at exit, when the driver may already have shut down. */
-#include "cuda/session.h"
+#include "gpu/cuda/session.h"
 
 #include <dlfcn.h>
 
-#include "cuda/device.h"
-#include "cuda/errors.h"
-#include "cuda/libraries.h"
+#include "gpu/cuda/device.h"
+#include "gpu/cuda/errors.h"
+#include "gpu/cuda/libraries.h"
 
 #define MAX_DEVICES 64 /* as many as the `devices` option can name */
 

@@ -1,12 +1,12 @@
 /* What the binding needs of the CUDA back end beyond its fftmod_backend table. */
-#ifndef FFTMOD_CUDA_SESSION_H
-#define FFTMOD_CUDA_SESSION_H
+#ifndef FFTMOD_GPU_CUDA_SESSION_H
+#define FFTMOD_GPU_CUDA_SESSION_H
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
-#include "_status.h"
+#include "common/status.h"
 
 /* Whether cuda_start has run in this process, with either outcome. Makes no CUDA call. */
 bool cuda_start_was_tried(void);

@@ -1,12 +1,12 @@
 /* Compiles the kernels with NVRTC on first use, and launches those that copy. */
-#include "cuda/copy.h"
+#include "gpu/kernels/copy.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cuda/errors.h"
-#include "cuda/lean.h"
+#include "gpu/cuda/errors.h"
+#include "gpu/kernels/lean.h"
 
 /* Enough to fill any GPU many times over; the kernel loops over what lies beyond. */
 #define MAX_BLOCKS (1U << 20)
@@ -19,19 +19,19 @@ _Static_assert((int)ELEMENT_DOUBLE == (int)TYPE_DOUBLE, "the real types are numb
 
 #define DEVICE_SOURCE(...) #__VA_ARGS__ "\n"
 static const char source[] =
-#include "cuda/copy_job.h"
-#include "cuda/copy_kernel.cu"
-#include "cuda/lean_job.h"
-#include "cuda/mix_job.h"
-#include "cuda/mix_kernel.cu"
+#include "gpu/kernels/copy_job.h"
+#include "gpu/kernels/copy_kernel.cu"
+#include "gpu/kernels/lean_job.h"
+#include "gpu/kernels/mix_job.h"
+#include "gpu/kernels/mix_kernel.cu"
     "#define LEAN_KERNEL lean_float\n"
     "namespace in_float { typedef float real;\n"
-#include "cuda/lean_kernel.cu"
+#include "gpu/kernels/lean_kernel.cu"
     "} using in_float::lean_float;\n"
     "#undef LEAN_KERNEL\n"
     "#define LEAN_KERNEL lean_double\n"
     "namespace in_double { typedef double real;\n"
-#include "cuda/lean_kernel.cu" // NOLINT(readability-duplicate-include)
+#include "gpu/kernels/lean_kernel.cu" // NOLINT(readability-duplicate-include)
     "} using in_double::lean_double;\n";
 
 /* The newest architecture that NVRTC knows and the device can run. */

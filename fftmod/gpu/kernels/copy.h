@@ -1,13 +1,13 @@
 /* The host's side of the copy kernel: compiling it, and launching it. */
-#ifndef FFTMOD_CUDA_COPY_H
-#define FFTMOD_CUDA_COPY_H
+#ifndef FFTMOD_GPU_KERNELS_COPY_H
+#define FFTMOD_GPU_KERNELS_COPY_H
 
-#include "_problem.h"
-#include "cuda/device.h"
-#include "cuda/device_memory.h"
+#include "common/problem.h"
+#include "gpu/cuda/device.h"
+#include "gpu/device_memory.h"
 
 #define DEVICE_SOURCE(...) __VA_ARGS__
-#include "cuda/copy_job.h"
+#include "gpu/kernels/copy_job.h"
 #undef DEVICE_SOURCE
 
 #define THREADS_PER_BLOCK 256

@@ -1,8 +1,8 @@
 /* Turns a general strided copy into one launch of the kernel. */
 #include <math.h>
 
-#include "cuda/copy.h"
-#include "cuda/layout.h"
+#include "gpu/kernels/copy.h"
+#include "gpu/schedule/layout.h"
 
 #define WIDEST_WORD 16
 

@@ -1,10 +1,10 @@
 /* Decides whether a copy suits lean_kernel.cu, fills in its parameters, and launches it. */
-#include "cuda/lean.h"
+#include "gpu/kernels/lean.h"
 
 #include <limits.h>
 #include <math.h>
 
-#include "cuda/errors.h"
+#include "gpu/cuda/errors.h"
 
 _Static_assert(sizeof(lean_job) <= 256, "a launch should carry little");
 

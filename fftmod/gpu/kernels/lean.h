@@ -1,11 +1,11 @@
 /* The host's side of the lean copy kernel: which copies it can make, and launching it. */
-#ifndef FFTMOD_CUDA_LEAN_H
-#define FFTMOD_CUDA_LEAN_H
+#ifndef FFTMOD_GPU_KERNELS_LEAN_H
+#define FFTMOD_GPU_KERNELS_LEAN_H
 
-#include "cuda/copy.h"
+#include "gpu/kernels/copy.h"
 
 #define DEVICE_SOURCE(...) __VA_ARGS__
-#include "cuda/lean_job.h"
+#include "gpu/kernels/lean_job.h"
 #undef DEVICE_SOURCE
 
 typedef struct {

@@ -1,10 +1,10 @@
 /* Fills in the parameter of mix_kernel.cu, and launches it. */
-#include "cuda/mix.h"
+#include "gpu/kernels/mix.h"
 
-_Static_assert(MIX_MAX_RUNS >= TRIG_MAX_RUNS, "one launch takes all the runs");
+_Static_assert(MIX_MAX_RUNS >= R2R_MAX_RUNS, "one launch takes all the runs");
 _Static_assert(sizeof(mix_job) <= 4096, "older drivers take no larger parameter");
 
-static mix_index index_for(trig_index index)
+static mix_index index_for(r2r_index index)
 {
     return (mix_index){index.first, index.step};
 }
@@ -28,7 +28,7 @@ static mix_side side_for(const device_view *view, int rank, int axis)
     return side;
 }
 
-mix_job mix_job_for(const trig_mixing *mixing, size_t period, const device_view *from,
+mix_job mix_job_for(const r2r_processing *mixing, size_t period, const device_view *from,
                     const device_view *to, int rank, int axis)
 {
     mix_job job = {
@@ -39,7 +39,7 @@ mix_job mix_job_for(const trig_mixing *mixing, size_t period, const device_view 
         .period = (long long)period,
     };
     for (int r = 0; r < mixing->count; r++) {
-        const trig_run *run = &mixing->runs[r];
+        const r2r_run *run = &mixing->runs[r];
         job.runs[r] = (mix_run){
             .count = run->count,
             .terms = run->terms,

@@ -9,7 +9,7 @@ typedef struct {
     long long first, step;
 } mix_index;
 
-/* A trig_run of _trig.h, in types that a GPU has. */
+/* A r2r_run of common/r2r.h, in types that a GPU has. */
 typedef struct {
     unsigned long long count;
     int terms;

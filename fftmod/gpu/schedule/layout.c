@@ -1,6 +1,6 @@
 /* cuFFT's layout has up to three transformed dimensions, each stride a multiple of the next, and
  * one batch stride. This file matches that against a pair of views. */
-#include "cuda/layout.h"
+#include "gpu/schedule/layout.h"
 
 /* A loop of executions beats two transposing copies if it is short, or if each execution is large
  * enough to hide its launch. Both are estimates that no GPU has checked. */

@@ -1,8 +1,8 @@
 /* Expresses a strided transform in cuFFT's advanced layout, where that can be done. */
-#ifndef FFTMOD_CUDA_LAYOUT_H
-#define FFTMOD_CUDA_LAYOUT_H
+#ifndef FFTMOD_GPU_SCHEDULE_LAYOUT_H
+#define FFTMOD_GPU_SCHEDULE_LAYOUT_H
 
-#include "_problem.h"
+#include "common/problem.h"
 
 #define CUFFT_MAX_RANK 3
 /* From here on cuFFT takes only some lengths, so executions are kept smaller where possible. */

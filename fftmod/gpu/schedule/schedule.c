@@ -1,5 +1,5 @@
 /* Holds a list of steps, and hands each kind of problem to the file that chooses them. */
-#include "cuda/schedule.h"
+#include "gpu/schedule/schedule.h"
 
 #include <stdlib.h>
 
@@ -68,7 +68,7 @@ fftmod_status schedule_create(const fftmod_problem *problem, array_alignment ali
         return status_fail(FFTMOD_INVALID, "the GPU computes in single or double precision only");
     }
     *schedule = (device_schedule){.precision = problem->precision};
-    fftmod_status status = problem->kind == KIND_REAL_TO_REAL
+    fftmod_status status = problem->kind == KIND_R2R
                                ? schedule_add_trig(schedule, problem)
                                : schedule_add_fourier(schedule, problem, aligned);
     if (status != FFTMOD_OK) {

@@ -1,13 +1,13 @@
 /* A transform of device arrays as a list of cuFFT executions and launches. A schedule is plain
  * data: making and printing one needs no GPU. program.h runs it. */
-#ifndef FFTMOD_CUDA_SCHEDULE_H
-#define FFTMOD_CUDA_SCHEDULE_H
+#ifndef FFTMOD_GPU_SCHEDULE_SCHEDULE_H
+#define FFTMOD_GPU_SCHEDULE_SCHEDULE_H
 
 #include <stdio.h>
 
-#include "cuda/copy.h"
-#include "cuda/layout.h"
-#include "cuda/mix.h"
+#include "gpu/kernels/copy.h"
+#include "gpu/kernels/mix.h"
+#include "gpu/schedule/layout.h"
 
 typedef enum { STEP_COPY, STEP_MIX, STEP_FFT } step_kind;
 
@@ -62,7 +62,7 @@ fftmod_status schedule_check_length(size_t length, bool real);
 fftmod_status schedule_add_fourier(device_schedule *schedule, const fftmod_problem *problem,
                                    array_alignment aligned);
 
-/* Appends all the steps of a problem of KIND_REAL_TO_REAL. */
+/* Appends all the steps of a problem of KIND_R2R. */
 fftmod_status schedule_add_trig(device_schedule *schedule, const fftmod_problem *problem);
 
 #endif

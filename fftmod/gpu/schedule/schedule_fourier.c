@@ -12,7 +12,7 @@
  *
  * A filter is two transforms, each with its own route. The first leaves its spectrum in a
  * temporary, and the second begins with a copy that multiplies it by the response. */
-#include "cuda/schedule.h"
+#include "gpu/schedule/schedule.h"
 
 #include <math.h>
 #include <string.h>
@@ -115,7 +115,7 @@ static fftmod_status append_copy(draft *d, const device_view *from, const device
         (copy_step){.in_type = from->type, .out_type = to->type, .scale = 1, .symmetry = symmetry};
     bool multiplies = task->part == FROM_PRODUCT && d->schedule.step_count == 0;
     if (multiplies) {
-        copy->response_parts = type_is_complex(task->problem.response_type) ? 2 : 1;
+        copy->response_parts = type_is_complex(task->problem.multiplier_types[AT_SPECTRUM]) ? 2 : 1;
     }
     int order[PROBLEM_MAX_RANK];
     int count = layout_order(to->stride, task->all, order);
@@ -127,7 +127,8 @@ static fftmod_status append_copy(draft *d, const device_view *from, const device
             .period = mirrored & axis_bit(axis) ? task->problem.dims[axis].length : 0,
             .in_stride = from->stride[axis],
             .out_stride = to->stride[axis],
-            .response_stride = multiplies ? task->problem.dims[axis].response_stride : 0,
+            .response_stride =
+                multiplies ? task->problem.dims[axis].multiplier_strides[AT_SPECTRUM] : 0,
         };
         if (copy_append(copy, dim) && axis == task->halved) {
             copy->halved = copy->rank - 1;
@@ -368,8 +369,7 @@ static void make_outline(const fftmod_problem *problem, array_alignment aligned,
         }
     }
     task->problem.rank = (uint32_t)rank;
-    task->to_real =
-        task->halved >= 0 && (problem->kind == KIND_HALF_TO_REAL || part == FROM_PRODUCT);
+    task->to_real = task->halved >= 0 && (problem->kind == KIND_C2R || part == FROM_PRODUCT);
     if (part != WHOLE_TRANSFORM) {
         task->problem.backward = part == FROM_PRODUCT;
     }
@@ -439,7 +439,7 @@ static fftmod_status add_best_route(device_schedule *schedule, const outline *ta
 fftmod_status schedule_add_fourier(device_schedule *schedule, const fftmod_problem *problem,
                                    array_alignment aligned)
 {
-    bool filters = kind_is_filter(problem->kind);
+    bool filters = problem->convolves;
     outline task;
     make_outline(problem, aligned, filters ? BEFORE_PRODUCT : WHOLE_TRANSFORM, &task);
     device_view data = task.in;

@@ -1,5 +1,5 @@
 /* A schedule in words. */
-#include "cuda/schedule.h"
+#include "gpu/schedule/schedule.h"
 
 static void describe_copy(const copy_step *copy, FILE *text)
 {

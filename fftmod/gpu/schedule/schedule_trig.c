@@ -3,7 +3,7 @@
  * and only the last writes the result, so cuFFT never meets the caller's strides. An axis is padded
  * only when its turn comes. Where cuFFT would pair the lines, they are widened to complex ones and
  * transformed in place. */
-#include "cuda/schedule.h"
+#include "gpu/schedule/schedule.h"
 
 /* If this many lines lie side by side in the result, they stay interleaved in the temporaries, so
  * that a mixing both reads and writes neighbouring memory. An estimate. */
@@ -45,7 +45,7 @@ static device_view temporary(chain *c, fftmod_type type, int axis, size_t extent
     return view;
 }
 
-static fftmod_status add_mixing(chain *c, const trig_mixing *mixing, size_t period, int axis,
+static fftmod_status add_mixing(chain *c, const r2r_processing *mixing, size_t period, int axis,
                                 const device_view *to)
 {
     schedule_step step = {.kind = STEP_MIX, .from = c->current.buffer, .to = to->buffer};
@@ -84,12 +84,12 @@ static fft_side side_of(const device_view *view, int axis, line_layout layout)
     };
 }
 
-static fftmod_status add_fft(chain *c, const trig_recipe *recipe, int axis, line_layout layout,
+static fftmod_status add_fft(chain *c, const r2r_reduction *recipe, int axis, line_layout layout,
                              const device_view *to)
 {
     schedule_step step = {.kind = STEP_FFT, .from = c->current.buffer, .to = to->buffer};
     step.fft = (fft_step){
-        .direction = recipe->kind == KIND_HALF_TO_REAL ? CUFFT_INVERSE : CUFFT_FORWARD,
+        .direction = recipe->kind == KIND_C2R ? CUFFT_INVERSE : CUFFT_FORWARD,
         .rank = 1,
         .lengths = {(long long)recipe->length},
         .batch = (long long)count_lines(c, axis, c->rank),
@@ -107,10 +107,10 @@ static device_view fft_operand(chain *c, bool spectrum, size_t length, int axis,
                     : temporary(c, real_type(precision), axis, length, layout);
 }
 
-static fftmod_status mix_and_transform(chain *c, const trig_recipe *recipe, int axis,
+static fftmod_status mix_and_transform(chain *c, const r2r_reduction *recipe, int axis,
                                        line_layout layout)
 {
-    bool from_spectrum = recipe->kind == KIND_HALF_TO_REAL;
+    bool from_spectrum = recipe->kind == KIND_C2R;
     device_view to = fft_operand(c, from_spectrum, recipe->length, axis, layout);
     TRY(add_mixing(c, &recipe->before, recipe->period, axis, &to));
     if (recipe->length == 1) { /* one value is its own transform */
@@ -131,10 +131,10 @@ static device_view narrowed(device_view lines, bool spectrum, int axis)
     return lines;
 }
 
-static fftmod_status mix_and_transform_widened(chain *c, const trig_recipe *recipe, int axis,
+static fftmod_status mix_and_transform_widened(chain *c, const r2r_reduction *recipe, int axis,
                                                line_layout layout)
 {
-    bool from_spectrum = recipe->kind == KIND_HALF_TO_REAL;
+    bool from_spectrum = recipe->kind == KIND_C2R;
     fftmod_type type = complex_type(c->schedule->precision);
     device_view lines = temporary(c, type, axis, recipe->length, layout);
     device_view to = narrowed(lines, from_spectrum, axis);
@@ -158,7 +158,7 @@ static fftmod_status add_axis(chain *c, const fftmod_problem *problem, int place
 {
     int axis = c->order[place];
     size_t n = problem->dims[axis].length;
-    trig_recipe recipe = trig_recipe_for(problem->trig, n, problem->scaling);
+    r2r_reduction recipe = r2r_reduce(problem->r2r, n, problem->scaling);
     TRY(schedule_check_length(recipe.length, true));
     line_layout layout = choose_layout(c, place, recipe.length);
     bool widened =

@@ -1,11 +1,11 @@
 /* Groups a problem's dimensions into passes, and each pass's batch into pieces. */
-#include "cuda/cutting.h"
+#include "gpu/transfer/cutting.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cuda/layout.h"
+#include "gpu/schedule/layout.h"
 
 /* Unless memory forces it, a cut leaves runs this long for the host to copy. An estimate. */
 #define MIN_RUN_BYTES 1024.0
@@ -106,7 +106,7 @@ static int group_dimensions(const fftmod_problem *problem, double limit, axis_se
 
 static fftmod_type type_between_passes(const fftmod_problem *problem)
 {
-    bool real = problem->kind == KIND_REAL_TO_REAL || problem->kind == KIND_FILTER_REAL;
+    bool real = problem->kind == KIND_R2R || (problem->kind == KIND_R2C && problem->convolves);
     return real ? real_type(problem->precision) : complex_type(problem->precision);
 }
 
@@ -116,7 +116,7 @@ static size_t lay_out_spare(const fftmod_problem *problem, ptrdiff_t *strides)
     size_t bytes = type_size(type_between_passes(problem));
     for (int d = (int)problem->rank - 1; d >= 0; d--) {
         const fftmod_dimension *dim = &problem->dims[d];
-        bool still_input = dim->role == ROLE_HALVED && problem->kind == KIND_HALF_TO_REAL;
+        bool still_input = dim->role == ROLE_HALVED && problem->kind == KIND_C2R;
         strides[d] = (ptrdiff_t)bytes;
         bytes *= still_input ? dim->in_length : dim->out_length;
     }
@@ -130,8 +130,8 @@ static void pose_pass(const fftmod_problem *whole, axis_set done, axis_set group
 {
     fftmod_problem *problem = &pass->problem;
     memcpy(problem, whole, problem_size(whole));
-    bool halves = whole->kind == KIND_REAL_TO_HALF || whole->kind == KIND_HALF_TO_REAL;
-    problem->kind = halves ? KIND_COMPLEX : whole->kind;
+    bool halves = whole->kind == KIND_R2C || whole->kind == KIND_C2R;
+    problem->kind = halves ? KIND_C2C : whole->kind;
     problem->in_place = false;
     for (int d = 0; d < (int)whole->rank; d++) {
         fftmod_dimension *dim = &problem->dims[d];
@@ -153,14 +153,14 @@ static void pose_pass(const fftmod_problem *whole, axis_set done, axis_set group
 fftmod_status cutting_create(const fftmod_problem *problem, cut_limits limits, cutting *result)
 {
     axis_set groups[PROBLEM_MAX_RANK];
-    double limit = kind_is_filter(problem->kind) ? INFINITY : limits.signal_points;
+    double limit = problem->convolves ? INFINITY : limits.signal_points;
     int count = group_dimensions(problem, limit, groups);
     cut_pass *passes = calloc((size_t)count, sizeof *passes);
     if (passes == NULL) {
         return FFTMOD_NO_MEMORY;
     }
     /* A real result comes last, and has no room for the spectrum that precedes it. */
-    bool to_real = problem->kind == KIND_HALF_TO_REAL;
+    bool to_real = problem->kind == KIND_C2R;
     bool uses_spare = problem->in_place || (to_real && count > 1);
     ptrdiff_t spare_strides[PROBLEM_MAX_RANK] = {0};
     size_t spare_bytes = lay_out_spare(problem, spare_strides);
@@ -217,7 +217,7 @@ piece_place pass_piece_place(const cut_pass *pass, size_t number)
         number /= steps;
         place.in_offset += (ptrdiff_t)first * dim->in_stride;
         place.out_offset += (ptrdiff_t)first * dim->out_stride;
-        place.response_offset += (ptrdiff_t)first * dim->response_stride;
+        place.response_offset += (ptrdiff_t)first * dim->multiplier_strides[AT_SPECTRUM];
         place.shape = first + width > dim->length ? PIECE_NARROW : place.shape;
     }
     return place;

@@ -4,11 +4,11 @@
  * A line is the values along one transformed dimension, and a signal the values along all of them.
  * A pass transforms some of the dimensions, and a piece of it is a batch of its signals.
  * A filter is always one pass. */
-#ifndef FFTMOD_CUDA_CUTTING_H
-#define FFTMOD_CUDA_CUTTING_H
+#ifndef FFTMOD_GPU_TRANSFER_CUTTING_H
+#define FFTMOD_GPU_TRANSFER_CUTTING_H
 
-#include "_problem.h"
-#include "_status.h"
+#include "common/problem.h"
+#include "common/status.h"
 
 /* The spare array is dense, in the order of the result. */
 typedef enum { HOST_IN, HOST_OUT, HOST_SPARE, HOST_ARRAY_COUNT } host_array;

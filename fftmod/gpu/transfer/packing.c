@@ -1,10 +1,10 @@
 /* Gathers and scatters host arrays. Bytes move as they are; casting is left to the GPU. */
-#include "cuda/packing.h"
+#include "gpu/transfer/packing.h"
 
 #include <string.h>
 
-#include "_pool.h"
-#include "cuda/layout.h"
+#include "common/pool.h"
+#include "gpu/schedule/layout.h"
 
 /* What one thread moves at a time: large enough to hide handing it out. An estimate. */
 #define TASK_BYTES ((size_t)256 << 10)
@@ -64,7 +64,7 @@ void packing_plan(const fftmod_problem *problem, packing *in, packing *out, fftm
 
 void packing_plan_response(fftmod_problem *packed, packing *response)
 {
-    if (!kind_is_filter(packed->kind)) {
+    if (!packed->convolves) {
         *response = (packing){.rank = 1};
         return;
     }
@@ -74,11 +74,11 @@ void packing_plan_response(fftmod_problem *packed, packing *response)
     for (int d = 0; d < rank; d++) {
         const fftmod_dimension *dim = &packed->dims[d];
         length[d] = dim->role == ROLE_HALVED ? dim->length / 2 + 1 : dim->length;
-        stride[d] = dim->response_stride;
+        stride[d] = dim->multiplier_strides[AT_SPECTRUM];
     }
-    plan_array(rank, length, stride, type_size(packed->response_type), response);
+    plan_array(rank, length, stride, type_size(packed->multiplier_types[AT_SPECTRUM]), response);
     for (int d = 0; d < rank; d++) {
-        packed->dims[d].response_stride = stride[d];
+        packed->dims[d].multiplier_strides[AT_SPECTRUM] = stride[d];
     }
 }
 

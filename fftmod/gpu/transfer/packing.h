@@ -1,8 +1,8 @@
 /* Copies between a strided host array and the same elements packed end to end. */
-#ifndef FFTMOD_CUDA_PACKING_H
-#define FFTMOD_CUDA_PACKING_H
+#ifndef FFTMOD_GPU_TRANSFER_PACKING_H
+#define FFTMOD_GPU_TRANSFER_PACKING_H
 
-#include "_problem.h"
+#include "common/problem.h"
 
 /* The packed order follows the array's own order in memory, so a dense array is one run. */
 typedef struct {

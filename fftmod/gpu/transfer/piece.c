@@ -1,5 +1,5 @@
 /* Puts a device program between the two transfers of a piece. */
-#include "cuda/piece.h"
+#include "gpu/transfer/piece.h"
 
 fftmod_status piece_plan_create(const cuda_device *device, const fftmod_problem *problem,
                                 piece_plan *plan)
@@ -45,16 +45,16 @@ static fftmod_status provide_response(piece_flight *flight, staging_lane *lane,
                                       const fftmod_call *call)
 {
     const packing *layout = &flight->plan->response;
-    if (layout->count == 0 ||
-        (flight->response_source == call->response && flight->response_count == layout->count)) {
+    if (layout->count == 0 || (flight->response_source == call->multipliers[AT_SPECTRUM] &&
+                               flight->response_count == layout->count)) {
         return FFTMOD_OK;
     }
     device_free(flight->response, lane->stream);
     flight->response = 0;
-    flight->response_source = call->response;
+    flight->response_source = call->multipliers[AT_SPECTRUM];
     flight->response_count = layout->count;
     TRY(device_allocate(lane->device, packing_bytes(layout), lane->stream, &flight->response));
-    return lane_upload(lane, layout, call->response, flight->response, call);
+    return lane_upload(lane, layout, call->multipliers[AT_SPECTRUM], flight->response, call);
 }
 
 fftmod_status piece_start(const piece_plan *plan, staging_lane *lane, const fftmod_call *call,

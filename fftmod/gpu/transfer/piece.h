@@ -1,9 +1,9 @@
 /* What runs on one piece of a host array: upload, a device program, download. */
-#ifndef FFTMOD_CUDA_PIECE_H
-#define FFTMOD_CUDA_PIECE_H
+#ifndef FFTMOD_GPU_TRANSFER_PIECE_H
+#define FFTMOD_GPU_TRANSFER_PIECE_H
 
-#include "cuda/program.h"
-#include "cuda/staging.h"
+#include "gpu/program.h"
+#include "gpu/transfer/staging.h"
 
 /* For all pieces of one shape on one device. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* The calling thread visits a ring of stations, each with a stream of its own. At a station it
  * collects the piece that it left there and starts the next, so the other stations' transfers and
  * transforms go on meanwhile. */
-#include "cuda/pipeline.h"
+#include "gpu/transfer/pipeline.h"
 
 #include <stdlib.h>
 
@@ -64,8 +64,9 @@ static fftmod_status exchange(station *stop, const cut_pass *pass, size_t number
     fftmod_call part = *call;
     part.in = (const char *)call->in + place.in_offset;
     part.out = (char *)call->out + place.out_offset;
-    if (kind_is_filter(pass->problem.kind)) {
-        part.response = (const char *)call->response + place.response_offset;
+    if (pass->problem.convolves) {
+        part.multipliers[AT_SPECTRUM] =
+            (const char *)call->multipliers[AT_SPECTRUM] + place.response_offset;
     }
     return piece_start(&stop->share->plans[place.shape], stop->lane, &part, &stop->flight);
 }

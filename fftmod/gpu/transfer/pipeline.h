@@ -1,9 +1,9 @@
 /* Runs the pieces of a pass on one or more GPUs, several at a time. */
-#ifndef FFTMOD_CUDA_PIPELINE_H
-#define FFTMOD_CUDA_PIPELINE_H
+#ifndef FFTMOD_GPU_TRANSFER_PIPELINE_H
+#define FFTMOD_GPU_TRANSFER_PIPELINE_H
 
-#include "cuda/cutting.h"
-#include "cuda/piece.h"
+#include "gpu/transfer/cutting.h"
+#include "gpu/transfer/piece.h"
 
 /* One GPU's part in a pass. */
 typedef struct {

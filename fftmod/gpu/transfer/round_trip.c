@@ -2,12 +2,12 @@
  *
  * Only cuFFT knows its work area, and only once it has planned. So the problem is cut by a guess,
  * the pieces are planned, and if they turn out too large it is cut again. */
-#include "cuda/round_trip.h"
+#include "gpu/transfer/round_trip.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "cuda/errors.h"
+#include "gpu/cuda/errors.h"
 
 /* The part of a GPU's free memory that we take. The rest covers the pool's rounding. */
 #define USABLE_FRACTION 0.875
@@ -50,7 +50,7 @@ static fftmod_status measure_room(const cuda_device *device, double wanted, doub
 /* The most points that must be on a GPU together. */
 static double indivisible_points(const fftmod_problem *problem)
 {
-    return kind_is_filter(problem->kind) ? signal_points(problem) : (double)longest_line(problem);
+    return problem->convolves ? signal_points(problem) : (double)longest_line(problem);
 }
 
 static fftmod_status refuse(const cuda_device *device, const fftmod_problem *problem, double bytes,
@@ -59,7 +59,7 @@ static fftmod_status refuse(const cuda_device *device, const fftmod_problem *pro
     return status_fail(FFTMOD_NO_MEMORY,
                        "%s of %.0f points cannot be cut into pieces: it needs at least "
                        "%.1f MiB, and GPU %d has room for %.1f MiB",
-                       kind_is_filter(problem->kind) ? "a filter" : "a single line",
+                       problem->convolves ? "a filter" : "a single line",
                        indivisible_points(problem), bytes / MEBIBYTE, device->ordinal,
                        room / MEBIBYTE);
 }

@@ -1,9 +1,9 @@
 /* A transform of host arrays, in as many pieces and on as many GPUs as suit it. */
-#ifndef FFTMOD_CUDA_ROUND_TRIP_H
-#define FFTMOD_CUDA_ROUND_TRIP_H
+#ifndef FFTMOD_GPU_TRANSFER_ROUND_TRIP_H
+#define FFTMOD_GPU_TRANSFER_ROUND_TRIP_H
 
-#include "_backend.h"
-#include "cuda/pipeline.h"
+#include "common/backend.h"
+#include "gpu/transfer/pipeline.h"
 
 typedef struct {
     fftmod_plan base;

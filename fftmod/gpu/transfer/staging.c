@@ -1,9 +1,9 @@
 /* An array crosses the bus in chunks: the host fills or drains one slot while the other is sent. */
-#include "cuda/staging.h"
+#include "gpu/transfer/staging.h"
 
 #include <stdlib.h>
 
-#include "cuda/errors.h"
+#include "gpu/cuda/errors.h"
 
 #define MAX_IDLE_LANES (BUDGET_GPU_STAGING / LANE_BYTES)
 

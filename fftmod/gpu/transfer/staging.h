@@ -1,10 +1,10 @@
 /* Moves host arrays to and from a GPU through pinned buffers that are kept between calls. */
-#ifndef FFTMOD_CUDA_STAGING_H
-#define FFTMOD_CUDA_STAGING_H
+#ifndef FFTMOD_GPU_TRANSFER_STAGING_H
+#define FFTMOD_GPU_TRANSFER_STAGING_H
 
-#include "_backend.h"
-#include "cuda/device.h"
-#include "cuda/packing.h"
+#include "common/backend.h"
+#include "gpu/cuda/device.h"
+#include "gpu/transfer/packing.h"
 
 #define PIPELINE_MAX_GPUS 64
 /* While the host fills or drains one piece, the GPU is busy with the other. */
