@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "common/strides.h"
+
 size_t type_size(fftmod_type type)
 {
     static const uint8_t sizes[] = {
@@ -26,18 +28,19 @@ size_t type_size(fftmod_type type)
     return sizes[type];
 }
 
-static bool steps_as_one(const fftmod_dimension *outer, const fftmod_dimension *inner)
+/* The length of the one dimension that can replace both, or 0. */
+static size_t merged_length(const fftmod_dimension *inner, const fftmod_dimension *outer)
 {
-    /* Unsigned products, because a view's strides may be large enough to wrap. */
-    for (int site = 0; site < SITE_COUNT; site++) {
-        if ((size_t)outer->multiplier_strides[site] !=
-            (size_t)inner->multiplier_strides[site] * inner->length) {
-            return false;
-        }
+    if (inner->role != ROLE_BATCH || outer->role != ROLE_BATCH ||
+        strides_merge((strided_dimension){inner->length, inner->multiplier_strides},
+                      (strided_dimension){outer->length, outer->multiplier_strides},
+                      SITE_COUNT) == 0) {
+        return 0;
     }
-    return outer->role == ROLE_BATCH && inner->role == ROLE_BATCH &&
-           (size_t)outer->in_stride == (size_t)inner->in_stride * inner->length &&
-           (size_t)outer->out_stride == (size_t)inner->out_stride * inner->length;
+    ptrdiff_t inner_strides[] = {inner->in_stride, inner->out_stride};
+    ptrdiff_t outer_strides[] = {outer->in_stride, outer->out_stride};
+    return strides_merge((strided_dimension){inner->length, inner_strides},
+                         (strided_dimension){outer->length, outer_strides}, 2);
 }
 
 void problem_simplify(fftmod_problem *problem)
@@ -65,9 +68,10 @@ void problem_simplify(fftmod_problem *problem)
     uint32_t rank = 0;
     for (uint32_t i = 0; i < sorted; i++) {
         fftmod_dimension dim = dims[i];
-        if (rank > 0 && steps_as_one(&dims[rank - 1], &dim)) {
+        size_t merged = rank > 0 ? merged_length(&dim, &dims[rank - 1]) : 0;
+        if (merged != 0) {
             rank--;
-            dim.length = dim.in_length = dim.out_length = dim.length * dims[rank].length;
+            dim.length = dim.in_length = dim.out_length = merged;
         }
         dims[rank++] = dim;
     }
@@ -101,7 +105,6 @@ long double scale_for(fftmod_scaling scaling, long double length)
 
 long double problem_scale(const fftmod_problem *problem)
 {
-
     long double product = 1;
     for (uint32_t i = 0; i < problem->rank; i++) {
         if (problem->dims[i].role != ROLE_BATCH) {
