@@ -19,10 +19,10 @@ test: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
 	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist worksteal
 
 test-huge: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
-	HUGE_TESTS=1 $(BIN)/python -m pytest -s tests/test_size.py -k two_to_the_31
+	HUGE_TESTS=1 $(BIN)/python -m pytest -s tests/binding/test_size.py -k two_to_the_31
 
 test-cluster: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
-	HUGE_TESTS=1 $(BIN)/python -m pytest tests/test_dask.py -k larger_than_its_memory
+	HUGE_TESTS=1 $(BIN)/python -m pytest tests/interop/test_dask.py -k larger_than_its_memory
 
 sanitize: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
 	$(MAKE) -f tests/engine/sanitizers.mk PYTHON=$(BIN)/python sanitize
@@ -32,7 +32,7 @@ fuzz:
 	$(MAKE) -f tests/engine/sanitizers.mk FUZZ_SECONDS=$(FUZZ_SECONDS) fuzz
 
 fuzz-interfaces: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
-	FUZZ_SECONDS=$(FUZZ_SECONDS) tests/fake_cuda/run $(BIN)/python -m pytest -s tests/cuda_cases/interfaces.py
+	FUZZ_SECONDS=$(FUZZ_SECONDS) tests/fake_cuda/run $(BIN)/python -m pytest -s tests/gpu/cuda_cases/interfaces.py
 
 # The first run takes up to an hour, most of it in FFTW's planner; FFTW_SECONDS limits each plan.
 RACE := $(BIN)/python benchmarks/race.py

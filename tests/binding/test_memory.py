@@ -1,13 +1,13 @@
 """Who owns a result's memory, and how much more a call needs. `pytest -s` prints the peaks."""
 
 import gc
-import sys
 import tracemalloc
 
 import numpy as np
 import pytest
 from numpy._core.multiarray import get_handler_name
 from support import assert_close, random_array, run_script
+from support.processes import MEASURE, on_linux
 
 import fftmod
 
@@ -50,14 +50,6 @@ def test_tracemalloc_sees_results_come_and_go():
         assert held - tracemalloc.get_traced_memory()[0] >= MIB
     finally:
         tracemalloc.stop()
-
-
-MEASURE = """
-    def megabytes(field):
-        with open("/proc/self/status") as status:
-            return next(int(line.split()[1]) for line in status if line.startswith(field)) / 1024
-"""
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
 @on_linux

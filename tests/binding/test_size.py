@@ -9,7 +9,7 @@ import weakref
 import numpy as np
 import pytest
 from support import LAYOUTS, TOLERANCE_EPS, random_array, run_script
-from test_memory import MEASURE, on_linux
+from support.processes import MEASURE, on_linux
 
 import fftmod
 

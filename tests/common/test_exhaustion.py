@@ -4,16 +4,16 @@ import os
 import platform
 
 import pytest
-from support import run_python, run_script
-from test_cuda import TESTS, compile_library, python_on_double
+from support import TESTS, compile_library, run_python, run_script
+from support.double import python_on_double
 
 pytestmark = pytest.mark.skipif(
     platform.libc_ver()[0] != "glibc" or "san.so" in os.environ.get("LD_PRELOAD", ""),
     reason="needs glibc's own allocator",
 )
 
-CASES = TESTS / "exhaustion"
-PYTEST = ("-m", "pytest", "-q", "-x", "-o", f"pythonpath={TESTS / 'cuda_cases'}")
+CASES = TESTS / "common" / "exhaustion"
+PYTEST = ("-m", "pytest", "-q", "-x")
 
 
 @pytest.fixture(scope="module")

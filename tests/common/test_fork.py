@@ -3,8 +3,8 @@
 import textwrap
 
 import pytest
-from test_cuda import script_on_double
-from test_threads import COUNT_THREADS, counts_threads, on_cpu
+from support.double import script_on_double
+from support.processes import COUNT_THREADS, counts_threads, on_cpu
 
 FORKING = """
 import os, signal, threading, traceback, warnings

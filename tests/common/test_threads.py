@@ -1,32 +1,19 @@
 """Many callers at once, the pool of workers, the GIL, and exit with threads still at work."""
 
-import os
 import platform
 import sysconfig
 import textwrap
-from pathlib import Path
 
 import pytest
-from support import run_script
-from test_cuda import script_on_double
-
-counts_threads = pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="reads /proc")
-
-COUNT_THREADS = """
-import os
-
-def thread_ids():
-    return set(os.listdir("/proc/self/task"))
-
-def thread_count():
-    return len(thread_ids())
-"""
+from support import TESTS, run_script
+from support.double import script_on_double
+from support.processes import counts_threads, on_cpu
 
 # Every result must have the bits that the same call gave before the crowd came.
 CROWD = f"""
 import itertools, sys, threading
 from concurrent.futures import ThreadPoolExecutor
-sys.path.insert(0, {str(Path(__file__).parent)!r})
+sys.path.insert(0, {str(TESTS)!r})
 from support import assert_matches_numpy, input_for
 from fftmod import config
 
@@ -101,14 +88,6 @@ for step in (
     threading.Thread(target=forever, args=[step, begun], daemon=True).start()
     begun.wait()
 """
-
-
-def on_cpu(script, prelude=COUNT_THREADS):
-    """NumPy's own threads are kept out of the counts."""
-    settings = {"FFTMOD_BACKEND": "cpu", "FFTMOD_NUM_THREADS": "3", "OPENBLAS_NUM_THREADS": "1"}
-    process = run_script(prelude + textwrap.dedent(script), **settings)
-    assert process.stderr == ""
-    return process.stdout
 
 
 def test_callers_get_their_bits_while_another_thread_changes_the_cache_and_the_options():

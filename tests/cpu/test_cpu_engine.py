@@ -3,45 +3,16 @@
 import numpy as np
 import pytest
 from support import LAYOUTS, assert_close, assert_matches_numpy, input_for, random_array
+from support.algorithms import ALGORITHMS, on_the_cpu  # noqa: F401
 
 import fftmod
 from fftmod import _core, config
-
-
-@pytest.fixture(autouse=True)
-def on_the_cpu():
-    with config.options(backend="cpu"):
-        yield
 
 
 def steps_of(name, a, **arguments):
     config.get_plan_cache().clear()
     getattr(fftmod, name)(a, **arguments)
     return _core.describe_cache()
-
-
-# (shape, axis, function, what its plan must mention on every instruction set)
-ALGORITHMS = [
-    ((480, 15), 1, "fft", "from rows to rows"),
-    ((256,), 0, "ifft", "split lines"),
-    ((1024,), 0, "rfft", "split lines"),
-    ((513,), 0, "irfft", "split lines"),
-    ((360, 48), 0, "ifft", "columns (fused)"),
-    ((9000, 300), 0, "fft", "with factors"),
-    ((23 * 4, 32), 0, "fft", "23x"),
-    ((241, 32), 0, "fft", "Rader"),
-    ((83 * 89, 32), 0, "ifft", "Rader"),
-    ((167, 32), 0, "fft", "Bluestein"),
-    ((30000,), 0, "fft", "with factors"),
-    ((10007,), 0, "ifft", "convolution"),
-    ((10007,), 0, "rfft", "convolution"),
-    ((120, 32), 0, "rfft", "even real to half"),
-    ((105, 32), 0, "ihfft", "odd real to half"),
-    ((2 * 3**9,), 0, "rfft", "untangle"),
-    ((3**9 + 1,), 0, "hfft", "tangle a half spectrum"),
-    ((3**9,), 0, "rfft", "odd real to half"),
-    ((9, 3**9), 1, "fft", "blocks"),
-]
 
 
 @pytest.mark.parametrize(("shape", "axis", "name", "mention"), ALGORITHMS)

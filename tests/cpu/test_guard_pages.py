@@ -9,7 +9,7 @@ import mmap
 import numpy as np
 import pytest
 from support import assert_close, input_for, random_array
-from test_cpu_engine import ALGORITHMS, on_the_cpu  # noqa: F401
+from support.algorithms import ALGORITHMS, on_the_cpu  # noqa: F401
 
 import fftmod
 

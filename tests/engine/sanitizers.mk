@@ -1,8 +1,9 @@
 # The checks that need Clang and its run-time libraries. The Makefile at the top calls them.
 CLANG ?= clang
 # Arguments for pytest; `SANITIZE_TESTS=tests` runs everything.
-SANITIZE_TESTS ?= $(patsubst %,tests/test_%.py,guard_pages adjoint arguments plan plan_cache) \
-	tests/test_cuda_device_arrays.py::test_random_interfaces_and_capsules_are_read_or_refused
+SANITIZE_TESTS ?= tests/cpu/test_guard_pages.py tests/binding/test_plan_cache.py \
+	$(patsubst %,tests/api/test_%.py,adjoint arguments plan) \
+	tests/gpu/test_cuda_device_arrays.py::test_random_interfaces_and_capsules_are_read_or_refused
 
 BUILD_WITH = $(MAKE) --no-print-directory -f tests/engine/build.mk -j "$$(getconf _NPROCESSORS_ONLN)" \
 	CC='$(CLANG)' PYTHON='$(PYTHON)' KERNEL_FLAGS='$(COMPACT)'

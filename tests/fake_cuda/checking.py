@@ -1,4 +1,4 @@
-"""What the double's own suites share. tests/test_fake_cuda.py runs them."""
+"""What the double's own suites share. tests/gpu/test_fake_cuda.py runs them."""
 
 from contextlib import contextmanager
 

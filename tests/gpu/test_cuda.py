@@ -1,71 +1,15 @@
 """The cuFFT back end on the test double. Whatever happens once per process gets its own."""
 
-import subprocess
-import sys
-import textwrap
-from pathlib import Path
-
 import pytest
-from fake_cuda import control
-from support import run_python, run_script
-
-TESTS = Path(__file__).parent
-
-PRELUDE = f"""
-import os, sys, warnings
-sys.path.insert(0, {str(TESTS)!r})
-import numpy as np, pytest
-import fftmod
-from fftmod import _core, config
-from fake_cuda import control
-from support import assert_close, random_array
-
-warnings.simplefilter("error")
-small = random_array(12, complex)
-
-config.set_options(threads=1)
-
-def large():
-    "Enough work on one thread for `auto` to choose the GPU."
-    return np.eye(1, 2**21, dtype=complex)[0] * (1 + 2j)
-
-def is_transform_of_large(result):
-    return np.allclose(result, 1 + 2j, rtol=1e-14, atol=0)
-
-def refused(message, error=fftmod.CudaError):
-    with config.options(backend="cuda"), pytest.raises(error, match=message):
-        fftmod.fft(small)
-
-def works():
-    with config.options(backend="cuda"):
-        assert_close(fftmod.ifft(small), np.fft.ifft(small))
-"""
-
-
-def python_on_double(*arguments, status=0, **environment):
-    process = run_python(control.RUN, sys.executable, *arguments, check=False, **environment)
-    if process.returncode == control.EXIT_UNAVAILABLE:
-        pytest.skip(f"needs the CUDA toolkit: {process.stderr}")
-    assert process.returncode == status, process.stdout + process.stderr
-    return process.stdout
-
-
-def script_on_double(script, **environment):
-    return python_on_double("-c", PRELUDE + textwrap.dedent(script), **environment)
-
-
-def compile_library(folder, source, *flags):
-    path = str(folder / "library.so")
-    command = ["cc", "-shared", "-fPIC", "-o", path, *flags, "-xc", "-"]
-    subprocess.run(command, input=source, text=True, check=True)
-    return path
+from support import TESTS, compile_library, run_python, run_script
+from support.double import CUDA_CASES, PRELUDE, python_on_double, script_on_double
 
 
 @pytest.mark.parametrize(
     "cases", ["schedules", "host_arrays", "accounting", "device_arrays", "passes", "rows_and_range"]
 )
 def test_cases_pass_on_the_double(cases):
-    path = str(TESTS / "cuda_cases" / f"{cases}.py")
+    path = str(CUDA_CASES / f"{cases}.py")
     python_on_double("-m", "pytest", "-q", "-x", path, FAKE_CUDA_DEVICES="2")
 
 

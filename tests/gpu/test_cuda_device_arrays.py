@@ -2,23 +2,23 @@
 
 import numpy as np
 import pytest
-from support import assert_close
-from test_cuda import TESTS, python_on_double, script_on_double
+from support import ROOT, assert_close
+from support.double import CUDA_CASES, python_on_double, script_on_double
 
 import fftmod
 
 
 def test_cases_pass_on_the_double():
-    paths = [str(TESTS / "cuda_cases" / name) for name in ("exchange.py", "cosine_exchange.py")]
+    paths = [str(CUDA_CASES / name) for name in ("exchange.py", "cosine_exchange.py")]
     python_on_double("-m", "pytest", "-q", "-x", *paths, FAKE_CUDA_DEVICES="2")
 
 
 def test_adjoints_of_device_arrays_pass_on_the_double():
-    python_on_double("-m", "pytest", "-q", "-x", str(TESTS / "cuda_cases" / "adjoints.py"))
+    python_on_double("-m", "pytest", "-q", "-x", str(CUDA_CASES / "adjoints.py"))
 
 
 def test_random_interfaces_and_capsules_are_read_or_refused():
-    python_on_double("-m", "pytest", "-q", "-x", str(TESTS / "cuda_cases" / "interfaces.py"))
+    python_on_double("-m", "pytest", "-q", "-x", str(CUDA_CASES / "interfaces.py"))
 
 
 def test_no_library_is_imported_and_arrays_may_live_until_exit():
@@ -47,7 +47,7 @@ def test_to_device_without_a_gpu_says_why():
 
 
 def test_the_manuals_examples_run():
-    page = (TESTS.parent / "docs/device-arrays.md").read_text("utf-8")
+    page = (ROOT / "docs/device-arrays.md").read_text("utf-8")
     examples = [text.partition("```")[0] for text in page.split("```python\n")[1:]]
     assert examples
     python_on_double("-W", "error", "-c", "\n".join(examples))

@@ -1,6 +1,6 @@
 """Pinned and pooled memory on the test double: what is kept, and what is given back when."""
 
-from test_cuda import script_on_double
+from support.double import script_on_double
 
 
 def test_many_gpus_pin_their_staging_memory_once():

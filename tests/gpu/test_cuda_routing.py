@@ -3,11 +3,10 @@
 import textwrap
 
 import pytest
-from test_cuda import TESTS, script_on_double
+from support.double import script_on_double
 
-PRELUDE = f"""
-sys.path.insert(0, {str(TESTS / "cuda_cases")!r})
-from pieces import only_free
+PRELUDE = """
+from support.on_double import only_free
 
 cache = config.get_plan_cache()
 

@@ -3,12 +3,12 @@
 import ctypes
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 from fake_cuda import build
+from support import ROOT
 
-SOURCES = Path(__file__).parents[1] / "fftmod"
+SOURCES = ROOT / "fftmod"
 LEAN_KERNELS = ("lean_float", "lean_double")
 
 

@@ -4,12 +4,11 @@ import os
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from fake_cuda import build, control
+from support import TESTS
 
-TESTS = Path(__file__).resolve().parent
 PREAMBLE = f"import os, sys; sys.path.insert(0, {str(TESTS)!r}); from fake_cuda.control import *\n"
 
 

@@ -21,7 +21,7 @@ from support import (
     random_array,
     run_script,
 )
-from test_cuda import script_on_double
+from support.double import script_on_double
 
 import fftmod
 import fftmod.dask

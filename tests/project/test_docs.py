@@ -1,13 +1,10 @@
 """The examples in the user's manual run as they stand."""
 
 import re
-from pathlib import Path
 
 import pytest
-from support import run_python
-from test_cuda import python_on_double
-
-ROOT = Path(__file__).parents[1]
+from support import ROOT, run_python
+from support.double import python_on_double
 
 
 def examples_in(page):

@@ -3,17 +3,14 @@
 import math
 import os
 import re
-import runpy
 import subprocess
 import time
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support import run_python
-from test_cuda import TESTS, compile_library, script_on_double
-
-ROOT = TESTS.parent
+from support import ROOT, TESTS, compile_library, run_python
+from support.double import script_on_double
+from support.gpu_check import runner
 
 
 def test_check_says_why_there_is_no_gpu():
@@ -92,7 +89,6 @@ def test_check_sees_a_huge_rows_rounding_in_its_neighbour():
     assert "the error is" in report
 
 
-runner = SimpleNamespace(**runpy.run_path(str(TESTS / "gpu_check/run")))
 Part, python = runner.Part, runner.python
 
 

@@ -9,8 +9,9 @@ import math
 import re
 
 import pytest
-from test_cuda import TESTS, python_on_double
-from test_gpu_check import ROOT, runner
+from support import ROOT, TESTS
+from support.double import python_on_double
+from support.gpu_check import runner
 
 SECONDS_PER_PLAN = 0.15  # assumed, for a machine that has compiled no kernel yet
 SHARE_FOR_PLANNING = 2 / 3  # the rest is for imports, reference answers and the transforms

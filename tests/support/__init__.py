@@ -10,6 +10,9 @@ import numpy as np
 
 import fftmod
 
+TESTS = Path(__file__).parents[1]
+ROOT = TESTS.parent
+
 ONE_AXIS = ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft")
 MANY_AXES = ("fft2", "ifft2", "rfft2", "irfft2", "fftn", "ifftn", "rfftn", "irfftn")
 TRANSFORMS = ONE_AXIS + MANY_AXES
@@ -141,3 +144,10 @@ def run_script(script, **keywords):
     """As run_python, for code that finds `np` and `fftmod` imported."""
     code = "import numpy as np, fftmod\n" + textwrap.dedent(script)
     return run_python("-c", code, **keywords)
+
+
+def compile_library(folder, source, *flags):
+    path = str(folder / "library.so")
+    command = ["cc", "-shared", "-fPIC", "-o", path, *flags, "-xc", "-"]
+    subprocess.run(command, input=source, text=True, check=True)
+    return path

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from starving import ALL, assert_survives, cache_listing, count_python_errors, without_malloc
 from support import LAYOUTS, input_for, random_array
-from test_cpu_engine import ALGORITHMS
+from support.algorithms import ALGORITHMS
 
 import fftmod
 from fftmod import config

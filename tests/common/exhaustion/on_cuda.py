@@ -5,9 +5,9 @@ import contextlib
 import numpy as np
 import pytest
 from fake_cuda import control
-from pieces import only_free
 from starving import ALL, assert_survives, count_errors, count_python_errors, without_malloc
 from support import assert_close, random_array
+from support.on_double import only_free
 
 import fftmod
 from fftmod import config

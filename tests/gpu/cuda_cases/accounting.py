@@ -1,60 +1,18 @@
 """What only the double can show: faults at every call, leaks, and what a call costs."""
 
-import itertools
-
 import numpy as np
 import pytest
 from fake_cuda import control
 from support import assert_close, random_array
+from support.on_double import (
+    attempt_for,
+    cost_of_repeating,
+    fail_each_call_in_turn,
+    nothing_is_left_behind,  # noqa: F401
+)
 
 import fftmod
 from fftmod import config
-
-HELD = ("live_allocations", "live_pinned", "live_plans", "live_streams", "live_events")
-
-
-@pytest.fixture(autouse=True)
-def nothing_is_left_behind():
-    with config.options(backend="cuda"):
-        fftmod.fft(np.ones(4))
-        config.get_plan_cache().clear()
-        before = control.counters()
-        yield
-        config.get_plan_cache().clear()
-    leaked = control.counters() - before
-    assert control.take_violations() == []
-    assert [name for name in (*HELD, "live_bytes") if getattr(leaked, name)] == []
-    assert control.current_context() == 0
-
-
-def fail_each_call_in_turn(pattern, attempt):
-    """Returns how many attempts were refused; each of the others must have been right."""
-    refused = 0
-    for nth in itertools.count(1):
-        config.get_plan_cache().clear()
-        with control.failing(pattern, nth=nth) as fault:
-            refused += not attempt()
-        assert control.current_context() == 0
-        assert control.pending() == 0
-        if not fault.delivered:
-            return refused
-
-
-def attempt_for(name, values, in_place, **arguments):
-    expected = getattr(np.fft, name)(values, **arguments)
-
-    def attempt():
-        a = values.copy()
-        try:
-            result = getattr(fftmod, name)(a, out=a if in_place else None, **arguments)
-        except (fftmod.CudaError, MemoryError) as error:
-            assert "failed with" in str(error)
-            np.testing.assert_array_equal(a, values)
-            return False
-        assert_close(result, expected)
-        return True
-
-    return attempt
 
 
 @pytest.mark.parametrize(("name", "in_place"), [("ifftn", True), ("irfftn", False)])
@@ -101,22 +59,15 @@ def test_lasting_fault_is_named_and_the_next_call_works(function, code, error, m
     assert_close(fftmod.ifft(a), np.fft.ifft(a))
 
 
-def cost_of(call):
-    call()
-    before = control.counters()
-    call()
-    return control.counters() - before
-
-
 def test_repeated_call_neither_plans_nor_compiles_nor_pins():
-    cost = cost_of(lambda: fftmod.fft2(np.ones((8, 8), complex)))
+    cost = cost_of_repeating(lambda: fftmod.fft2(np.ones((8, 8), complex)))
     assert (cost.plans, cost.compilations, cost.pinned_allocations) == (0, 0, 0)
     assert (cost.executions, cost.launches) == (1, 0)
 
 
 def test_only_values_that_are_read_are_uploaded_and_in_their_own_type():
     a = np.broadcast_to(np.ones(1000, np.int16)[::2], (50, 500))
-    cost = cost_of(lambda: fftmod.rfft(a, 100))
+    cost = cost_of_repeating(lambda: fftmod.rfft(a, 100))
     assert (cost.bytes_uploaded, cost.bytes_downloaded) == (100 * 2, 50 * 51 * 16)
 
 

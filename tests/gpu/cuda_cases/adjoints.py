@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from support import TRANSFORMS, assert_close, input_for, random_array
-from test_adjoint import calls_of, filters
+from support.adjoints import calls_of, filters
 
 import fftmod
 

@@ -2,7 +2,7 @@
 
 import pytest
 import scipy.fft
-from exchange import VALUES, every_producer, on_a_stream_and_leaving_nothing_behind  # noqa: F401
+from exchanging import VALUES, every_producer, on_a_stream_and_leaving_nothing_behind  # noqa: F401
 from fake_cuda import control
 from producers import RESULT_TYPES, CuPyArray, Tensor, WithInterface, stream_named
 from support import assert_close, random_array

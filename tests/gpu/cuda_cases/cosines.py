@@ -5,10 +5,16 @@ import itertools
 import numpy as np
 import pytest
 import scipy.fft
-from accounting import fail_each_call_in_turn, nothing_is_left_behind  # noqa: F401
-from passes import foreign
-from pieces import assert_near, both_gpus_are_set_up, cost_of, only_free, pieces  # noqa: F401
 from support import LAYOUTS, assert_close, random_array
+from support.on_double import (
+    assert_near,
+    both_gpus_are_set_up,  # noqa: F401
+    cost_of,
+    fail_each_call_in_turn,
+    foreign,
+    nothing_is_left_behind,  # noqa: F401
+    only_free,
+)
 
 import fftmod
 from fftmod import config, scipy_fft
@@ -94,7 +100,7 @@ def test_each_axis_is_one_execution_between_two_launches_and_nothing_waits(axes,
 @pytest.mark.parametrize(
     ("type", "dtype", "devices"), [(1, "h", 0), (2, "F", [0, 1]), (3, "d", 0), (4, "f", [0, 1])]
 )
-def test_array_larger_than_the_gpu_goes_in_passes(type, dtype, devices, pieces):  # noqa: F811
+def test_array_larger_than_the_gpu_goes_in_passes(type, dtype, devices, pieces):
     x = random_array((300, 600), np.dtype(dtype))
     arguments = {"type": type, "s": (575, 575), "norm": "ortho"}
     with config.options(devices=devices), only_free(4, device=0), only_free(4, device=1):

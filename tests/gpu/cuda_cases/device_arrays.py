@@ -8,12 +8,17 @@ from ctypes import byref, c_bool, c_int, c_int8, c_size_t, c_ssize_t, c_void_p
 
 import numpy as np
 import pytest
-from cuda_cases import schedules
-from cuda_cases.schedules import BY_LENGTH, C2R, COMPLEX, TYPES, pose
 from fake_cuda import control
+from probing import (
+    BY_LENGTH,
+    C2R,
+    COMPLEX,
+    TYPES,
+    pose,
+    scatter,
+)
 from support import assert_close, random_array
 
-probe = schedules.probe
 HELD = ("live_allocations", "live_plans", "live_events", "live_bytes")
 
 
@@ -245,8 +250,8 @@ def test_copy_rolls_casts_and_fills_in_any_layout(tidy, seed):
         verbatim, zeros, conjugate, negate = (rng.random(4) < [0.4, 0.1, 0.5, 0.5]).tolist()
         item = f"V{rng.choice([1, 2, 3, 4, 8, 12, 16, 32])}"
         types = [item] * 2 if verbatim else [rng.choice(list(s)) for s in ("bhiqefdFD", "efdFD")]
-        a, in_memory = schedules.scatter(rng, shape, types[0], readonly=True)
-        out, out_memory = schedules.scatter(rng, shape, types[1])
+        a, in_memory = scatter(rng, shape, types[0], readonly=True)
+        out, out_memory = scatter(rng, shape, types[1])
         values = a
         if not verbatim:
             parts = 20 * rng.standard_normal((2, *shape))

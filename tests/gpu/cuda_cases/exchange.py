@@ -1,10 +1,8 @@
 """Device arrays through the public functions, from each library's stand-in. Needs two devices."""
 
 import copy
-import gc
 import itertools
 import pickle
-import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -12,6 +10,12 @@ from types import SimpleNamespace
 import numpy as np
 import producers
 import pytest
+from exchanging import (
+    VALUES,
+    every_producer,
+    on_a_stream_and_leaving_nothing_behind,  # noqa: F401
+    settle,
+)
 from fake_cuda import control
 from producers import (
     RESULT_TYPES,
@@ -28,40 +32,8 @@ from support import LAYOUTS, TRANSFORMS, assert_close, dtypes_for, input_for, ra
 import fftmod
 from fftmod import config
 
-sys.modules.update(producers.MODULES)
-
-HELD = ("live_allocations", "live_streams", "live_events")
 WRITABLE = [producer for producer in RESULT_TYPES if producer is not JaxArray]
 NATIVE_LAYOUTS = [name for name in LAYOUTS if name != "swapped"]
-every_producer = pytest.mark.parametrize("producer", RESULT_TYPES)
-VALUES = random_array((4, 6), complex)
-
-
-def settle():
-    gc.collect(0)
-    for _ in range(2):  # on the double, an event is not ready when it is first queried
-        config.get_plan_cache().clear()
-        control.finish()
-
-
-@pytest.fixture(autouse=True)
-def on_a_stream_and_leaving_nothing_behind():
-    for gpu in (0, 1):
-        fftmod.to_device([1], gpu)
-        for name in ("jax", "other"):
-            stream_named(name, gpu)
-    with using(streams={gpu: stream_named("caller", gpu) for gpu in (0, 1)}):
-        settle()
-        before = control.counters()
-        yield
-    gc.collect()
-    settle()
-    producers.free_everything()
-    leaked = control.counters() - before
-    assert control.take_violations() == []
-    assert [name for name in HELD if getattr(leaked, name)] == []
-    assert not producers.exported
-    assert control.current_context() == 0
 
 
 def check(name, host, producer, gpu=0, **arguments):

@@ -2,10 +2,16 @@
 
 import numpy as np
 import pytest
-from accounting import cost_of, fail_each_call_in_turn, nothing_is_left_behind  # noqa: F401
-from passes import foreign
-from pieces import assert_near, both_gpus_are_set_up, only_free, pieces  # noqa: F401
 from support import assert_close, random_array
+from support.on_double import (
+    assert_near,
+    both_gpus_are_set_up,  # noqa: F401
+    cost_of_repeating,
+    fail_each_call_in_turn,
+    foreign,
+    nothing_is_left_behind,  # noqa: F401
+    only_free,
+)
 
 import fftmod
 from fftmod import _core, config, spectral_filter, to_device
@@ -42,14 +48,14 @@ def test_host_arrays_make_one_round_trip_and_device_arrays_never_wait(case):
     response = random_array(response_shape, np.dtype(response_dtype))
     expected = composed(a, response, axes, s)
     results = []
-    cost = cost_of(lambda: results.append(spectral_filter(a, response, s, axes)))
+    cost = cost_of_repeating(lambda: results.append(spectral_filter(a, response, s, axes)))
     assert_close(results[-1], expected)
     assert [cost.executions, cost.launches] == steps
     assert cost.bytes_uploaded == a.nbytes + response.nbytes
     assert cost.bytes_downloaded == results[-1].nbytes
 
     arrays = to_device(a), to_device(response)
-    cost = cost_of(lambda: results.append(spectral_filter(*arrays, s, axes)))
+    cost = cost_of_repeating(lambda: results.append(spectral_filter(*arrays, s, axes)))
     assert_close(results[-1].get(), expected)
     assert [cost.executions, cost.launches] == steps
     assert cost.synchronisations == cost.plans == cost.gapped_executions == 0
@@ -61,7 +67,7 @@ def test_host_arrays_make_one_round_trip_and_device_arrays_never_wait(case):
 def test_overlapping_blocks_are_cropped_before_they_are_downloaded(kept, dtype, bins):
     blocks = np.lib.stride_tricks.sliding_window_view(random_array(60, np.dtype(dtype)), 16)[::11]
     response, out = random_array(bins, complex), np.empty((len(blocks), kept), dtype)
-    cost = cost_of(lambda: _core.filter_cropped(blocks, response, (16,), (1,), out))
+    cost = cost_of_repeating(lambda: _core.filter_cropped(blocks, response, (16,), (1,), out))
     assert_close(out, composed(blocks, response, (1,))[:, :kept])
     assert (cost.executions, cost.launches, cost.bytes_downloaded) == (2, 2, out.nbytes)
 
@@ -85,11 +91,13 @@ def test_device_views_with_any_strides_and_alignment(start, strides, dtype, bins
 
 
 @pytest.mark.parametrize("devices", [[0], [0, 1]])
-def test_a_shared_response_is_uploaded_once_for_each_stream(devices, pieces):  # noqa: F811
+def test_a_shared_response_is_uploaded_once_for_each_stream(devices, pieces):
     a, response = random_array((2503, 64), np.float64), random_array(33, complex)
     expected = composed(a, response, (1,))
     with config.options(devices=devices), only_free(3, device=0), only_free(3, device=1):
-        cost = cost_of(lambda: assert_near(spectral_filter(a, response, axes=[1]), expected))
+        cost = cost_of_repeating(
+            lambda: assert_near(spectral_filter(a, response, axes=[1]), expected)
+        )
     [count] = pieces()
     assert count > 2 * len(devices)
     assert cost.bytes_uploaded == a.nbytes + 2 * len(devices) * response.nbytes
@@ -98,7 +106,7 @@ def test_a_shared_response_is_uploaded_once_for_each_stream(devices, pieces):  #
 @pytest.mark.parametrize(
     ("dtype", "response_shape"), [("d", (3, 1, 17)), ("F", (1201, 32)), ("f", (3, 1201, 1))]
 )
-def test_each_piece_gets_its_part_of_the_response_in_place(dtype, response_shape, pieces):  # noqa: F811
+def test_each_piece_gets_its_part_of_the_response_in_place(dtype, response_shape, pieces):
     a = random_array((3, 1201, 32), np.dtype(dtype))
     response = random_array(response_shape, np.result_type(a, 1j))[::-1]
     expected = composed(a, response, (2,))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from fake_cuda import control
-from schedules import TYPES, build_probe
+from probing import TYPES, build_probe
 from support import assert_close, random_array
 
 import fftmod

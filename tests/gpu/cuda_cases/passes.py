@@ -1,11 +1,12 @@
 """What each kind of call on device arrays costs, in passes over the GPU's memory."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from fake_cuda import control
 from support import assert_close, random_array
+from support.on_double import (
+    foreign,
+)
 
 import fftmod
 
@@ -34,11 +35,6 @@ COSTS = {
 CASES = [
     (case, into) for case in COSTS for into in (False, True) if (case, into) != ("shift", True)
 ]
-
-
-def foreign(address, like):
-    interface = {"data": (address, False), "version": 3, "stream": control.LEGACY_STREAM}
-    return SimpleNamespace(__cuda_array_interface__=like.__array_interface__ | interface)
 
 
 @pytest.mark.parametrize(("case", "into_out"), CASES)

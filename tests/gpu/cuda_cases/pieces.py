@@ -1,14 +1,10 @@
 """Host arrays in pieces. These need the double, with two devices of 64 MiB."""
 
 import itertools
-import re
 import signal
-from contextlib import contextmanager
-from ctypes import byref, c_size_t
 
 import numpy as np
 import pytest
-from accounting import attempt_for, nothing_is_left_behind  # noqa: F401
 from fake_cuda import control
 from support import (
     LAYOUTS,
@@ -19,59 +15,19 @@ from support import (
     input_for,
     random_array,
 )
+from support.on_double import (
+    MIB,
+    assert_near,
+    attempt_for,
+    both_gpus_are_set_up,  # noqa: F401
+    cost_of,
+    free_bytes,
+    nothing_is_left_behind,  # noqa: F401
+    only_free,
+)
 
 import fftmod
 from fftmod import _core, config
-
-MIB = 2**20
-
-
-def free_bytes(device):
-    free, total = c_size_t(), c_size_t()
-    with control.on_device(device):
-        control.call("cuMemGetInfo_v2", byref(free), byref(total))
-    return free.value
-
-
-@contextmanager
-def only_free(mebibytes, device=0):
-    """Another library holds the rest of the GPU."""
-    with control.on_device(device):
-        address = control.allocate(free_bytes(device) - int(mebibytes * MIB))
-    try:
-        yield
-    finally:
-        with control.on_device(device):
-            control.free(address)
-
-
-@pytest.fixture(scope="module", autouse=True)
-def both_gpus_are_set_up():
-    with config.options(backend="cuda", devices=1):
-        fftmod.fft(np.ones(4))
-
-
-@pytest.fixture
-def pieces(capsys):
-    """Gives the number of pieces in each pass of the cached plans."""
-
-    def read():
-        config.get_plan_cache().show_info()
-        return [int(count) for count in re.findall(r"in (\d+) pieces", capsys.readouterr().out)]
-
-    return read
-
-
-def cost_of(call):
-    before = control.counters()
-    call()
-    return control.counters() - before
-
-
-def assert_near(result, expected):
-    """Cheaper than assert_close, for large arrays."""
-    error = np.linalg.norm((result - expected).ravel()) / np.linalg.norm(expected.ravel())
-    assert error < 16 * np.finfo(result.dtype).eps
 
 
 @pytest.mark.parametrize(

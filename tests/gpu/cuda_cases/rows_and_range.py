@@ -2,14 +2,11 @@
 
 import numpy as np
 import pytest
-from accounting import nothing_is_left_behind  # noqa: F401
 from support import assert_close, random_array
-from test_independent_rows import (
-    one_call,
-    one_filter,
-    test_a_nan_or_a_huge_row_leaves_its_neighbours_right,  # noqa: F401
-    widened,
+from support.on_double import (
+    nothing_is_left_behind,  # noqa: F401
 )
+from support.rows import assert_rows_are_independent, every_batch, one_call, one_filter, widened
 
 import fftmod
 
@@ -47,3 +44,8 @@ def test_a_scale_over_two_axes_overflows_no_sooner_than_numpys(n):
     expected = np.fft.irfft2(a, (128, n))
     assert np.isfinite(expected).all()
     assert_close(fftmod.irfft2(a, (128, n)) / 2.0**119, expected / 2.0**119)
+
+
+@every_batch
+def test_a_nan_or_a_huge_row_leaves_its_neighbours_right(case, dtypes, order):
+    assert_rows_are_independent(case, dtypes, order)
