@@ -5,8 +5,6 @@
 
 #include "_plan_cache.h"
 #include "common/pool.h"
-#include "cpu/isa.h"
-#include "gpu/cuda/session.h"
 
 static PyObject *core_set_process_options(PyObject *module, PyObject *settings)
 {
@@ -146,7 +144,7 @@ static PyObject *core_describe_cache(PyObject *module, PyObject *Py_UNUSED(ignor
 
 static fftmod_status print_cuda_report(FILE *text, void *Py_UNUSED(context))
 {
-    cuda_report(text);
+    backend_report(BACKEND_CUDA, text);
     return FFTMOD_OK;
 }
 
@@ -160,24 +158,24 @@ static PyObject *core_cuda_report(PyObject *module, PyObject *Py_UNUSED(ignored)
 static PyObject *core_cuda_start_was_tried(PyObject *Py_UNUSED(module),
                                            PyObject *Py_UNUSED(ignored))
 {
-    return PyBool_FromLong(cuda_start_was_tried());
+    return PyBool_FromLong(backend_start_was_tried(BACKEND_CUDA));
 }
 
 static PyObject *core_isa_supported(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
 {
-    return PyUnicode_FromString(isa_name(isa_supported()));
+    return PyUnicode_FromString(backend_isa_name(backend_isa_supported()));
 }
 
 static PyObject *core_isa_in_use(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
 {
-    return PyUnicode_FromString(isa_name(isa_in_use()));
+    return PyUnicode_FromString(backend_isa_name(backend_isa_in_use()));
 }
 
 static PyObject *core_cap_isa(PyObject *module, PyObject *name)
 {
-    for (int isa = 0; PyUnicode_Check(name) && isa < ISA_COUNT; isa++) {
-        if (PyUnicode_CompareWithASCIIString(name, isa_name(isa)) == 0) {
-            isa_set_cap(isa);
+    for (int isa = 0; PyUnicode_Check(name) && isa < backend_isa_count(); isa++) {
+        if (PyUnicode_CompareWithASCIIString(name, backend_isa_name(isa)) == 0) {
+            backend_cap_isa(isa);
             return core_clear_cache(module, NULL);
         }
     }
@@ -186,9 +184,9 @@ static PyObject *core_cap_isa(PyObject *module, PyObject *name)
 
 static PyObject *isa_names(void)
 {
-    PyObject *names = PyTuple_New(ISA_COUNT);
-    for (int isa = 0; names != NULL && isa < ISA_COUNT; isa++) {
-        PyObject *name = PyUnicode_FromString(isa_name(isa));
+    PyObject *names = PyTuple_New(backend_isa_count());
+    for (int isa = 0; names != NULL && isa < backend_isa_count(); isa++) {
+        PyObject *name = PyUnicode_FromString(backend_isa_name(isa));
         if (name == NULL) {
             Py_CLEAR(names);
         } else {

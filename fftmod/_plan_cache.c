@@ -59,15 +59,6 @@ __attribute__((constructor)) static void prepare_for_forks(void)
     pthread_atfork(lock, unlock, unlock);
 }
 
-const fftmod_backend *backend_by_id(fftmod_backend_id id)
-{
-    static const fftmod_backend *const backends[BACKEND_COUNT] = {
-        [BACKEND_CPU] = &cpu_backend,
-        [BACKEND_CUDA] = &cuda_backend,
-    };
-    return backends[id];
-}
-
 /* Multiplying carries each bit upwards and the rotation brings the well-mixed top back down. */
 static uint64_t hash_problem(const fftmod_problem *problem)
 {

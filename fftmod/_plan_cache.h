@@ -3,7 +3,7 @@
 #ifndef FFTMOD_PLAN_CACHE_H
 #define FFTMOD_PLAN_CACHE_H
 
-#include "common/backend.h"
+#include "_backends.h"
 
 #define PLAN_CACHE_UNLIMITED SIZE_MAX
 
@@ -18,9 +18,6 @@ typedef struct {
     size_t bytes, byte_limit;
     size_t hits, misses;
 } plan_cache_statistics;
-
-/* The back end that an fftmod_backend_id stands for. */
-const fftmod_backend *backend_by_id(fftmod_backend_id id);
 
 /* A reference to the plan for `problem` if the cache has one, else NULL. Never plans. */
 cached_plan *plan_cache_find(const fftmod_problem *problem);

@@ -14,9 +14,9 @@ static const int numpy_types[] = {
     [TYPE_COMPLEX_LONG_DOUBLE] = NPY_CLONGDOUBLE,
 };
 
-static bool is_rehearsal(const fftmod_request *request)
+static bool is_dry_run(const fftmod_request *request)
 {
-    return request->keeper != NULL && request->keeper->rehearsing;
+    return request->pinned != NULL && request->pinned->dry_run;
 }
 
 int element_type(PyArrayObject *array)
@@ -270,7 +270,7 @@ static PyArrayObject *transform_distinct(core_state *state, const fftmod_request
     describe(request, in, &problem);
     if (is_empty(in)) { /* an empty batch, or nothing but padding */
         PyArrayObject *zeros = new_result(state, request, &problem, in);
-        if (zeros != NULL && !is_rehearsal(request) &&
+        if (zeros != NULL && !is_dry_run(request) &&
             operands_zero(state, request->operands, zeros) < 0) {
             Py_CLEAR(zeros);
         }
@@ -407,7 +407,7 @@ PyArrayObject *copy_as(core_state *state, const fftmod_request *request, PyArray
 {
     PyArrayObject *copy =
         operands_allocate(state, request->operands, array, PyArray_DIMS(array), dtype);
-    if (copy != NULL && !is_rehearsal(request) &&
+    if (copy != NULL && !is_dry_run(request) &&
         operands_copy(state, request->operands, copy, array) < 0) {
         Py_CLEAR(copy);
     }
@@ -434,7 +434,7 @@ static PyObject *transform_into(core_state *state, const fftmod_request *request
     if (result == NULL) {
         return NULL;
     }
-    bool failed = result != out && !is_rehearsal(request) &&
+    bool failed = result != out && !is_dry_run(request) &&
                   operands_copy(state, request->operands, out, result) < 0;
     Py_DECREF(result);
     return failed ? NULL : Py_NewRef(object);

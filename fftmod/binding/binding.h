@@ -71,7 +71,7 @@ typedef struct {
     Py_ssize_t count;
     const request_step *steps; /* in the order in which they apply */
     const fftmod_operands *operands;
-    plan_keeper *keeper;  /* of the explicit plan that is being made or called, or NULL */
+    pinned_plans *pinned; /* of the explicit plan that is being made or called, or NULL */
     PyObject *blank_plan; /* borrowed; if not NULL, the request is recorded there and not run */
 } fftmod_request;
 

@@ -1,11 +1,11 @@
-/* The type behind fftmod.Plan: a request, the operand it is for, and a keeper of its C plans.
- * A plan starts blank, is filled in once by plan_record, and then only its keepers change. */
+/* The type behind fftmod.Plan: a request, the operand it is for, and its pinned C plans.
+ * A plan starts blank, is filled in once by plan_record, and then only its pinned plans change. */
 #include "binding/binding.h"
 
 typedef struct {
     PyObject_HEAD PyObject *module; /* NULL while blank */
     fftmod_request request;
-    plan_keeper keeper, adjoint_keeper;
+    pinned_plans pinned, adjoint_pinned;
     PyObject *response; /* a filter's, as it was given; otherwise NULL */
     PyArray_Descr *dtype;
     int adjoint_type; /* an fftmod_type, or NOT_NUMERIC */
@@ -20,7 +20,7 @@ bool is_blank_plan(core_state *state, PyObject *object)
            ((plan_object *)object)->dtype == NULL;
 }
 
-/* `result` is that of the rehearsal. */
+/* `result` is that of the dry run. */
 static void prepare_adjoint(plan_object *plan, PyArrayObject *result)
 {
     for (int axis = 0; axis < plan->ndim; axis++) {
@@ -32,9 +32,9 @@ static void prepare_adjoint(plan_object *plan, PyArrayObject *result)
         plan->adjoint_type = (int)(PyDataType_ISCOMPLEX(plan->dtype) ? complex_type(precision)
                                                                      : real_type(precision));
     }
-    plan->adjoint_keeper.options = plan->keeper.options;
-    if (plan->keeper.backend == BACKEND_CPU) {
-        plan->adjoint_keeper.options.backend = CHOICE_CPU;
+    plan->adjoint_pinned.options = plan->pinned.options;
+    if (plan->pinned.backend == BACKEND_CPU) {
+        plan->adjoint_pinned.options.backend = CHOICE_CPU;
     }
 }
 
@@ -56,17 +56,17 @@ PyObject *plan_record(core_state *state, const fftmod_request *request)
     memcpy(steps, request->steps, request->count * sizeof *steps);
     plan->request = *request;
     plan->request.steps = steps;
-    plan->request.keeper = &plan->keeper;
+    plan->request.pinned = &plan->pinned;
     plan->request.blank_plan = NULL;
-    if (read_options(state, &plan->keeper.options) < 0) {
+    if (read_options(state, &plan->pinned.options) < 0) {
         return NULL;
     }
 
-    keeper_set_backend(&plan->keeper, plan->gpu == ON_HOST ? BACKEND_CPU : BACKEND_CUDA,
-                       "there is nothing to compute");
-    plan->keeper.rehearsing = true;
+    pinned_plans_set_backend(&plan->pinned, plan->gpu == ON_HOST ? BACKEND_CPU : BACKEND_CUDA,
+                             "there is nothing to compute");
+    plan->pinned.dry_run = true;
     PyObject *unwritten = transform_arrays(state, &plan->request);
-    plan->keeper.rehearsing = false;
+    plan->pinned.dry_run = false;
     if (unwritten == NULL) {
         return NULL;
     }
@@ -179,7 +179,7 @@ static PyObject *plan_adjoint(PyObject *self, PyObject *g)
     }
     fftmod_request request = plan->request;
     request.operands = &operands;
-    request.keeper = &plan->adjoint_keeper;
+    request.pinned = &plan->adjoint_pinned;
     PyObject *result = check_adjoint_operand(plan, &operands) < 0
                            ? NULL
                            : apply_adjoint(state, &request, plan->shape, plan->adjoint_type);
@@ -192,18 +192,18 @@ static PyObject *plan_backend(PyObject *self, void *Py_UNUSED(closure))
     if (state_of(plan) == NULL) {
         return NULL;
     }
-    return PyUnicode_FromString(backend_by_id(plan->keeper.backend)->name);
+    return PyUnicode_FromString(backend_by_id(plan->pinned.backend)->name);
 }
 
 static PyObject *plan_reason(PyObject *self, PyObject *Py_UNUSED(ignored))
 {
-    backend_reason reason = keeper_reason(&((plan_object *)self)->keeper);
+    backend_reason reason = pinned_plans_reason(&((plan_object *)self)->pinned);
     return PyUnicode_FromString(reason.text);
 }
 
 static fftmod_status print_steps(FILE *text, void *context)
 {
-    keeper_describe(&((plan_object *)context)->keeper, text);
+    pinned_plans_describe(&((plan_object *)context)->pinned, text);
     return FFTMOD_OK;
 }
 
@@ -218,8 +218,8 @@ static void plan_dealloc(PyObject *self)
     plan_object *plan = (plan_object *)self;
     PyTypeObject *type = Py_TYPE(self);
     PyThreadState *thread = PyEval_SaveThread(); /* destroying a plan can wait for a GPU */
-    keeper_release(&plan->keeper);
-    keeper_release(&plan->adjoint_keeper);
+    pinned_plans_release(&plan->pinned);
+    pinned_plans_release(&plan->adjoint_pinned);
     PyEval_RestoreThread(thread);
     PyMem_Free((void *)plan->request.steps);
     Py_XDECREF(plan->response);

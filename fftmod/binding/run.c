@@ -6,7 +6,6 @@
 #include <time.h>
 
 #include "_plan_cache.h"
-#include "gpu/cuda/session.h"
 
 #define SIGNAL_CHECK_SECONDS 0.1
 
@@ -65,7 +64,7 @@ static bool signal_handler_raised(void *context)
 
 /* On FFTMOD_INTERRUPTED, and only then, an exception is set. */
 static fftmod_status run_without_gil(const fftmod_problem *problem, const fftmod_options *options,
-                                     fftmod_call call, plan_keeper *keeper)
+                                     fftmod_call call, pinned_plans *pinned)
 {
     /* An attempt that the CPU can take over is not worth every other plan in the cache. */
     bool can_fall_back = problem->backend == BACKEND_CUDA && options->backend == CHOICE_AUTO;
@@ -76,7 +75,7 @@ static fftmod_status run_without_gil(const fftmod_problem *problem, const fftmod
     }
     watch.thread = PyEval_SaveThread();
     fftmod_status status =
-        can_fall_back ? route_try(problem, &call, keeper) : route_run(problem, &call, keeper);
+        can_fall_back ? route_try(problem, &call, pinned) : route_run(problem, &call, pinned);
     PyEval_RestoreThread(watch.thread);
     return watch.raised ? FFTMOD_INTERRUPTED : status;
 }
@@ -143,13 +142,13 @@ int read_options(core_state *state, fftmod_options *options)
     return 0;
 }
 
-/* Sets *status to cuda_start's answer. Only the first call searches for the libraries. */
+/* Sets *status to backend_start's answer. Only the first call searches for the libraries. */
 int start_cuda(core_state *state, fftmod_status *status)
 {
     PyObject *paths = NULL;
     const char *cufft = NULL;
     const char *nvrtc = NULL;
-    if (!cuda_start_was_tried() && cuda_begin_search()) {
+    if (!backend_start_was_tried(BACKEND_CUDA) && backend_begin_search(BACKEND_CUDA)) {
         paths = PyObject_CallNoArgs(state->find_cuda_libraries);
         Py_ssize_t size = 0;
         if (paths == NULL || !PyArg_ParseTuple(paths, "z#z#", &cufft, &size, &nvrtc, &size)) {
@@ -158,16 +157,16 @@ int start_cuda(core_state *state, fftmod_status *status)
         }
     }
     PyThreadState *thread = PyEval_SaveThread();
-    *status = cuda_start(cufft, nvrtc);
+    *status = backend_start(BACKEND_CUDA, &(library_paths){{cufft, nvrtc}});
     PyEval_RestoreThread(thread);
     Py_XDECREF(paths);
     return 0;
 }
 
-static void explain(plan_keeper *keeper, const fftmod_problem *problem, const char *refusal)
+static void explain(pinned_plans *pinned, const fftmod_problem *problem, const char *refusal)
 {
-    backend_reason reason = route_explain(problem, &keeper->options, refusal);
-    keeper_set_backend(keeper, problem->backend, reason.text);
+    backend_reason reason = route_explain(problem, &pinned->options, refusal);
+    pinned_plans_set_backend(pinned, problem->backend, reason.text);
 }
 
 static int warn_of_failure(const fftmod_problem *problem, const char *message)
@@ -179,12 +178,12 @@ static int warn_of_failure(const fftmod_problem *problem, const char *message)
     }
     return PyErr_WarnFormat(PyExc_RuntimeWarning, level,
                             "GPU %d failed, so fftmod leaves it out from now on: %s",
-                            __builtin_ctzll(cuda_failed_gpus()), message);
+                            __builtin_ctzll(backend_failed_gpus(problem->backend)), message);
 }
 
 /* Tries the problem's GPUs, then those that are left after each failure, and then the CPU. */
 static int run_on_gpu(core_state *state, fftmod_problem *problem, const fftmod_options *options,
-                      fftmod_call call, plan_keeper *keeper)
+                      fftmod_call call, pinned_plans *pinned)
 {
     while (problem->backend == BACKEND_CUDA) {
         fftmod_status status = FFTMOD_OK;
@@ -192,7 +191,7 @@ static int run_on_gpu(core_state *state, fftmod_problem *problem, const fftmod_o
             return -1;
         }
         if (status == FFTMOD_OK) {
-            status = run_without_gil(problem, options, call, keeper);
+            status = run_without_gil(problem, options, call, pinned);
         }
         route_fallback fallback =
             status == FFTMOD_OK ? FALLBACK_NONE : route_fall_back(problem, options, status);
@@ -200,31 +199,31 @@ static int run_on_gpu(core_state *state, fftmod_problem *problem, const fftmod_o
             return raise_status(state, status);
         }
         const char *message = status_take_message();
-        if (keeper != NULL) {
-            explain(keeper, problem, message);
+        if (pinned != NULL) {
+            explain(pinned, problem, message);
         }
         if (fallback == FALLBACK_WITH_WARNING && warn_of_failure(problem, message) < 0) {
             return -1;
         }
     }
-    return raise_status(state, run_without_gil(problem, options, call, keeper));
+    return raise_status(state, run_without_gil(problem, options, call, pinned));
 }
 
 /* Device arrays have one back end and nothing to fall back on, and opening them started CUDA. */
 static fftmod_status run_on_device(fftmod_problem *problem, fftmod_call call,
-                                   const fftmod_operands *operands, plan_keeper *keeper)
+                                   const fftmod_operands *operands, pinned_plans *pinned)
 {
     problem->backend = BACKEND_CUDA;
     problem->device = operands->gpu;
     call.stream = operands->stream;
-    if (keeper != NULL && keeper->rehearsing) {
+    if (pinned != NULL && pinned->dry_run) {
         backend_reason reason;
         snprintf(reason.text, sizeof reason.text, "the array is on GPU %d", operands->gpu);
-        keeper_set_backend(keeper, BACKEND_CUDA, reason.text);
+        pinned_plans_set_backend(pinned, BACKEND_CUDA, reason.text);
     }
     PyThreadState *thread = PyEval_SaveThread();
-    fftmod_status status = operands->capturing ? route_run_captured(problem, &call, keeper)
-                                               : route_run(problem, &call, keeper);
+    fftmod_status status = operands->capturing ? route_run_captured(problem, &call, pinned)
+                                               : route_run(problem, &call, pinned);
     PyEval_RestoreThread(thread);
     return status;
 }
@@ -232,30 +231,30 @@ static fftmod_status run_on_device(fftmod_problem *problem, fftmod_call call,
 int run_problem(core_state *state, fftmod_problem *problem, const void *in, void *out,
                 const fftmod_request *request)
 {
-    plan_keeper *keeper = request->keeper;
+    pinned_plans *pinned = request->pinned;
     fftmod_call call = {.in = in, .out = out, .threads = 1};
     if (problem->convolves) {
         call.multipliers[AT_SPECTRUM] = PyArray_DATA(request->operands->response);
     }
     if (problem->on_device) {
-        return raise_status(state, run_on_device(problem, call, request->operands, keeper));
+        return raise_status(state, run_on_device(problem, call, request->operands, pinned));
     }
     fftmod_options options;
     if (read_options(state, &options) < 0) {
         return -1;
     }
     call.threads = options.threads;
-    if (keeper != NULL) {
-        options = keeper->options;
+    if (pinned != NULL) {
+        options = pinned->options;
     }
     route_choose(problem, &options);
-    if (keeper != NULL && (keeper->rehearsing || keeper->backend != problem->backend)) {
-        explain(keeper, problem, NULL);
+    if (pinned != NULL && (pinned->dry_run || pinned->backend != problem->backend)) {
+        explain(pinned, problem, NULL);
     }
     if (problem->backend == BACKEND_CUDA) {
-        return run_on_gpu(state, problem, &options, call, keeper);
+        return run_on_gpu(state, problem, &options, call, pinned);
     }
-    return route_run_if_brief(problem, &call, keeper)
+    return route_run_if_brief(problem, &call, pinned)
                ? 0
-               : raise_status(state, run_without_gil(problem, &options, call, keeper));
+               : raise_status(state, run_without_gil(problem, &options, call, pinned));
 }

@@ -14,6 +14,11 @@
 
 typedef enum { BACKEND_CPU, BACKEND_CUDA, BACKEND_COUNT } fftmod_backend_id;
 
+/* Where Python found a driver's libraries, in the driver's order. NULL asks the system's loader. */
+typedef struct {
+    const char *paths[2];
+} library_paths;
+
 /* Everything about one execution that is not part of the problem. */
 typedef struct {
     const void *in; /* the element at index 0 of every dimension */

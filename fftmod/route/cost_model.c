@@ -6,8 +6,8 @@
 
 #include <math.h>
 
+#include "_backends.h"
 #include "common/r2r.h"
-#include "gpu/transfer/round_trip.h"
 
 #define CPU_OPERATIONS_PER_SECOND 25e9   /* per thread, in single precision; half in double */
 #define HOST_BYTES_PER_SECOND 8e9        /* that one thread reads or writes ... */
@@ -42,7 +42,7 @@ static double levels_along(const fftmod_problem *problem, size_t n)
 
 static int gpus_with_a_piece(const fftmod_problem *problem, int listed)
 {
-    size_t pieces = listed > 1 ? round_trip_least_pieces(problem) : 1;
+    size_t pieces = listed > 1 ? backend_least_pieces(problem) : 1;
     return pieces < (size_t)listed ? (int)pieces : listed;
 }
 

@@ -1,19 +1,19 @@
-/* One lock serves all keepers, so that it can be held across a fork. As in the plan cache, it
+/* One lock serves all pinned plans, so that it can be held across a fork. As in the plan cache, it
  * covers pointer work only: plans are described and destroyed outside it. */
 #include "route/pinned_plans.h"
 
 #include <pthread.h>
 
-static pthread_mutex_t keeping = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t pinning = PTHREAD_MUTEX_INITIALIZER;
 
 static void lock(void)
 {
-    pthread_mutex_lock(&keeping);
+    pthread_mutex_lock(&pinning);
 }
 
 static void unlock(void)
 {
-    pthread_mutex_unlock(&keeping);
+    pthread_mutex_unlock(&pinning);
 }
 
 __attribute__((constructor)) static void prepare_for_forks(void)
@@ -21,34 +21,34 @@ __attribute__((constructor)) static void prepare_for_forks(void)
     pthread_atfork(lock, unlock, unlock);
 }
 
-cached_plan *keeper_find(plan_keeper *keeper, const fftmod_problem *problem)
+cached_plan *pinned_plans_find(pinned_plans *pinned, const fftmod_problem *problem)
 {
     cached_plan *found = NULL;
     lock();
-    for (int place = 0; place < keeper->count && found == NULL; place++) {
-        if (cached_plan_solves(keeper->plans[place], problem)) {
-            found = plan_cache_retain(keeper->plans[place]);
+    for (int place = 0; place < pinned->count && found == NULL; place++) {
+        if (cached_plan_solves(pinned->plans[place], problem)) {
+            found = plan_cache_retain(pinned->plans[place]);
         }
     }
     unlock();
     return found;
 }
 
-void keeper_keep(plan_keeper *keeper, const fftmod_problem *problem, cached_plan *plan)
+void pinned_plans_add(pinned_plans *pinned, const fftmod_problem *problem, cached_plan *plan)
 {
     cached_plan *replaced = NULL;
     int place = 0;
     lock();
-    while (place < keeper->count && !cached_plan_solves_anywhere(keeper->plans[place], problem)) {
+    while (place < pinned->count && !cached_plan_solves_anywhere(pinned->plans[place], problem)) {
         place++;
     }
-    if (place < KEEPER_PLACES) {
-        replaced = keeper->plans[place];
-        keeper->plans[place] = plan_cache_retain(plan);
-        keeper->count += replaced == NULL;
+    if (place < MAX_PINNED_PLANS) {
+        replaced = pinned->plans[place];
+        pinned->plans[place] = plan_cache_retain(plan);
+        pinned->count += replaced == NULL;
     }
-    if (keeper->rehearsing) {
-        keeper->rehearsed = keeper->count;
+    if (pinned->dry_run) {
+        pinned->dry_run_count = pinned->count;
     }
     unlock();
     if (replaced != NULL) {
@@ -56,38 +56,38 @@ void keeper_keep(plan_keeper *keeper, const fftmod_problem *problem, cached_plan
     }
 }
 
-void keeper_set_backend(plan_keeper *keeper, fftmod_backend_id backend, const char *reason)
+void pinned_plans_set_backend(pinned_plans *pinned, fftmod_backend_id backend, const char *reason)
 {
     lock();
-    keeper->backend = backend;
-    snprintf(keeper->reason.text, sizeof keeper->reason.text, "%s", reason);
+    pinned->backend = backend;
+    snprintf(pinned->reason.text, sizeof pinned->reason.text, "%s", reason);
     unlock();
 }
 
-backend_reason keeper_reason(plan_keeper *keeper)
+backend_reason pinned_plans_reason(pinned_plans *pinned)
 {
     lock();
-    backend_reason reason = keeper->reason;
+    backend_reason reason = pinned->reason;
     unlock();
     return reason;
 }
 
-static bool is_on_current_backend(const plan_keeper *keeper, int place)
+static bool is_on_current_backend(const pinned_plans *pinned, int place)
 {
-    bool on_cpu = keeper->plans[place]->backend == backend_by_id(BACKEND_CPU);
-    return on_cpu == (keeper->backend == BACKEND_CPU);
+    bool on_cpu = pinned->plans[place]->backend == backend_by_id(BACKEND_CPU);
+    return on_cpu == (pinned->backend == BACKEND_CPU);
 }
 
-void keeper_describe(plan_keeper *keeper, FILE *text)
+void pinned_plans_describe(pinned_plans *pinned, FILE *text)
 {
-    cached_plan *shown[KEEPER_PLACES];
+    cached_plan *shown[MAX_PINNED_PLANS];
     int count = 0;
     lock();
-    bool as_rehearsed =
-        keeper->rehearsed > 0 && is_on_current_backend(keeper, keeper->rehearsed - 1);
-    for (int place = 0; place < keeper->count; place++) {
-        if (as_rehearsed ? place < keeper->rehearsed : is_on_current_backend(keeper, place)) {
-            shown[count++] = plan_cache_retain(keeper->plans[place]);
+    bool as_in_dry_run =
+        pinned->dry_run_count > 0 && is_on_current_backend(pinned, pinned->dry_run_count - 1);
+    for (int place = 0; place < pinned->count; place++) {
+        if (as_in_dry_run ? place < pinned->dry_run_count : is_on_current_backend(pinned, place)) {
+            shown[count++] = plan_cache_retain(pinned->plans[place]);
         }
     }
     unlock();
@@ -97,11 +97,11 @@ void keeper_describe(plan_keeper *keeper, FILE *text)
     }
 }
 
-void keeper_release(plan_keeper *keeper)
+void pinned_plans_release(pinned_plans *pinned)
 {
-    for (int place = 0; place < keeper->count; place++) {
-        plan_cache_release(keeper->plans[place]);
-        keeper->plans[place] = NULL;
+    for (int place = 0; place < pinned->count; place++) {
+        plan_cache_release(pinned->plans[place]);
+        pinned->plans[place] = NULL;
     }
-    keeper->count = keeper->rehearsed = 0;
+    pinned->count = pinned->dry_run_count = 0;
 }

@@ -1,5 +1,5 @@
 /* What stands behind an explicit plan: it holds the plans of its calls, beyond the cache's reach,
- * and knows where the latest one ran. Threads may share a keeper, and a child may inherit one. */
+ * and knows where the latest one ran. Threads may share it, and a child may inherit it. */
 #ifndef FFTMOD_ROUTE_PINNED_PLANS_H
 #define FFTMOD_ROUTE_PINNED_PLANS_H
 
@@ -7,7 +7,7 @@
 
 #include "_plan_cache.h"
 
-#define KEEPER_PLACES 16
+#define MAX_PINNED_PLANS 16
 
 /* The `backend` option; fftmod/config.py lists the names in this order. */
 typedef enum { CHOICE_AUTO, CHOICE_CPU, CHOICE_CUDA } backend_choice;
@@ -25,34 +25,34 @@ typedef struct {
 
 /* It starts zeroed. */
 typedef struct {
-    /* Constant once the keeper is shared. */
+    /* Constant once it is shared. */
     fftmod_options options; /* that decide the back end, as they were when it was made */
-    bool rehearsing;        /* plans are made but not executed */
-    int rehearsed;          /* how many places the rehearsal filled */
+    bool dry_run;           /* plans are made but not executed */
+    int dry_run_count;      /* how many places the dry run filled */
 
     /* Written under the lock of route/pinned_plans.c. */
     _Atomic fftmod_backend_id backend;
     backend_reason reason;
     int count;
-    cached_plan *plans[KEEPER_PLACES]; /* one for each problem, wherever it last ran */
-} plan_keeper;
+    cached_plan *plans[MAX_PINNED_PLANS]; /* one for each problem, wherever it last ran */
+} pinned_plans;
 
-/* A reference to the kept plan for `problem`, or NULL. */
-cached_plan *keeper_find(plan_keeper *keeper, const fftmod_problem *problem);
+/* A reference to the pinned plan for `problem`, or NULL. */
+cached_plan *pinned_plans_find(pinned_plans *pinned, const fftmod_problem *problem);
 
-/* Keeps `plan`, the one for `problem`, with a reference of its own. It takes the place of any that
+/* Pins `plan`, the one for `problem`, with a reference of its own. It takes the place of any that
  * solves the problem on any back end, or else an empty place if there is one. */
-void keeper_keep(plan_keeper *keeper, const fftmod_problem *problem, cached_plan *plan);
+void pinned_plans_add(pinned_plans *pinned, const fftmod_problem *problem, cached_plan *plan);
 
-void keeper_set_backend(plan_keeper *keeper, fftmod_backend_id backend, const char *reason);
+void pinned_plans_set_backend(pinned_plans *pinned, fftmod_backend_id backend, const char *reason);
 
-backend_reason keeper_reason(plan_keeper *keeper);
+backend_reason pinned_plans_reason(pinned_plans *pinned);
 
-/* Prints the steps of the problems that were rehearsed. If a call with other strides has since
+/* Prints the steps of the problems of the dry run. If a call with other strides has since
  * gone to another back end, it prints the steps on that one. */
-void keeper_describe(plan_keeper *keeper, FILE *text);
+void pinned_plans_describe(pinned_plans *pinned, FILE *text);
 
-/* For when no thread uses the keeper any more. */
-void keeper_release(plan_keeper *keeper);
+/* For when no thread uses them any more. */
+void pinned_plans_release(pinned_plans *pinned);
 
 #endif

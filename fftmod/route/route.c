@@ -3,7 +3,6 @@
 
 #include <stdatomic.h>
 
-#include "gpu/cuda/session.h"
 #include "route/cost_model.h"
 
 /* Up to here a transform is over far sooner than another thread would hand the GIL back. */
@@ -83,7 +82,7 @@ route_fallback route_fall_back(fftmod_problem *problem, const fftmod_options *op
         return FALLBACK_SILENT; /* this problem is too much for the GPU; the next may suit it */
     }
     /* Each failure costs the problem at least one GPU, so falling back comes to an end. */
-    uint64_t failed = cuda_failed_gpus();
+    uint64_t failed = backend_failed_gpus(problem->backend);
     failed = (failed & problem->devices) != 0 ? failed : problem->devices;
     uint64_t known = atomic_fetch_or_explicit(&abandoned_gpus, failed, memory_order_relaxed);
     route_choose(problem, options);
@@ -91,16 +90,16 @@ route_fallback route_fall_back(fftmod_problem *problem, const fftmod_options *op
     return failure == FFTMOD_GPU_FAILED && news ? FALLBACK_WITH_WARNING : FALLBACK_SILENT;
 }
 
-static cached_plan *find_kept(plan_keeper *keeper, const fftmod_problem *problem)
+static cached_plan *find_pinned(pinned_plans *pinned, const fftmod_problem *problem)
 {
-    return keeper != NULL ? keeper_find(keeper, problem) : NULL;
+    return pinned != NULL ? pinned_plans_find(pinned, problem) : NULL;
 }
 
 /* Takes over the reference. */
-static fftmod_status execute(cached_plan *held, const fftmod_call *call, const plan_keeper *keeper)
+static fftmod_status execute(cached_plan *held, const fftmod_call *call, const pinned_plans *pinned)
 {
     fftmod_status status = FFTMOD_OK;
-    if (keeper == NULL || !keeper->rehearsing) {
+    if (pinned == NULL || !pinned->dry_run) {
         status = held->backend->execute(held->plan, call);
         last_backend = status == FFTMOD_OK ? held->backend->name : last_backend;
     }
@@ -108,22 +107,24 @@ static fftmod_status execute(cached_plan *held, const fftmod_call *call, const p
     return status;
 }
 
-static fftmod_status keep_and_execute(const fftmod_problem *problem, cached_plan *held,
-                                      const fftmod_call *call, plan_keeper *keeper)
+static fftmod_status pin_and_execute(const fftmod_problem *problem, cached_plan *held,
+                                     const fftmod_call *call, pinned_plans *pinned)
 {
-    if (keeper != NULL) {
-        keeper_keep(keeper, problem, held);
+    if (pinned != NULL) {
+        pinned_plans_add(pinned, problem, held);
     }
-    return execute(held, call, keeper);
+    return execute(held, call, pinned);
 }
 
-bool route_run_if_brief(const fftmod_problem *problem, const fftmod_call *call, plan_keeper *keeper)
+bool route_run_if_brief(const fftmod_problem *problem, const fftmod_call *call,
+                        pinned_plans *pinned)
 {
     if (problem->backend != BACKEND_CPU || problem_points(problem) > BRIEF_MAX_POINTS) {
         return false;
     }
-    cached_plan *held = keeper != NULL ? keeper_find(keeper, problem) : plan_cache_find(problem);
-    return held != NULL && execute(held, call, keeper) == FFTMOD_OK;
+    cached_plan *held =
+        pinned != NULL ? pinned_plans_find(pinned, problem) : plan_cache_find(problem);
+    return held != NULL && execute(held, call, pinned) == FFTMOD_OK;
 }
 
 /* Whether the problem's plan depends on how much memory was free when it was made. */
@@ -132,57 +133,59 @@ static bool is_fitted(const fftmod_problem *problem)
     return problem->backend == BACKEND_CUDA && !problem->on_device;
 }
 
-/* With a plan from the cache or a new one, whatever the keeper holds. */
+/* With a plan from the cache or a new one, whatever is pinned. */
 static fftmod_status plan_and_execute(const fftmod_problem *problem, const fftmod_call *call,
-                                      plan_keeper *keeper)
+                                      pinned_plans *pinned)
 {
     status_take_message(); /* an earlier failure's message must not explain a new one */
     cached_plan *held = NULL;
     TRY(plan_cache_acquire(problem, call, &held));
-    return keep_and_execute(problem, held, call, keeper);
+    return pin_and_execute(problem, held, call, pinned);
 }
 
 /* A second run is safe in place too, since running out of memory leaves the input intact. */
-fftmod_status route_try(const fftmod_problem *problem, const fftmod_call *call, plan_keeper *keeper)
+fftmod_status route_try(const fftmod_problem *problem, const fftmod_call *call,
+                        pinned_plans *pinned)
 {
     status_take_message();
-    cached_plan *kept = find_kept(keeper, problem);
+    cached_plan *kept = find_pinned(pinned, problem);
     cached_plan *cached = kept == NULL ? plan_cache_find(problem) : NULL;
     if (kept == NULL && cached == NULL) {
-        return plan_and_execute(problem, call, keeper);
+        return plan_and_execute(problem, call, pinned);
     }
-    fftmod_status status = kept != NULL ? execute(kept, call, keeper)
-                                        : keep_and_execute(problem, cached, call, keeper);
+    fftmod_status status =
+        kept != NULL ? execute(kept, call, pinned) : pin_and_execute(problem, cached, call, pinned);
     if (status != FFTMOD_NO_MEMORY || !is_fitted(problem)) {
         return status;
     }
     plan_cache_evict(problem);
-    return plan_and_execute(problem, call, keeper);
+    return plan_and_execute(problem, call, pinned);
 }
 
-fftmod_status route_run(const fftmod_problem *problem, const fftmod_call *call, plan_keeper *keeper)
+fftmod_status route_run(const fftmod_problem *problem, const fftmod_call *call,
+                        pinned_plans *pinned)
 {
-    fftmod_status status = route_try(problem, call, keeper);
+    fftmod_status status = route_try(problem, call, pinned);
     if (status == FFTMOD_NO_MEMORY) {
         plan_cache_clear();
-        status = route_try(problem, call, keeper);
+        status = route_try(problem, call, pinned);
     }
     return status;
 }
 
 fftmod_status route_run_captured(const fftmod_problem *problem, const fftmod_call *call,
-                                 plan_keeper *keeper)
+                                 pinned_plans *pinned)
 {
-    cached_plan *held = find_kept(keeper, problem);
+    cached_plan *held = find_pinned(pinned, problem);
     if (held != NULL) {
-        return execute(held, call, keeper);
+        return execute(held, call, pinned);
     }
     held = plan_cache_find(problem);
     if (held == NULL) {
         return status_fail(FFTMOD_GPU_FAILED, "a transform cannot be planned during graph capture: "
                                               "make the same call once before the capture");
     }
-    return keep_and_execute(problem, held, call, keeper);
+    return pin_and_execute(problem, held, call, pinned);
 }
 
 const char *route_last_backend(void)

@@ -24,21 +24,21 @@ route_fallback route_fall_back(fftmod_problem *problem, const fftmod_options *op
 /* Runs a problem that is over in microseconds and has a cached plan, and says whether it did.
  * Such a call does not repay releasing the GIL. */
 bool route_run_if_brief(const fftmod_problem *problem, const fftmod_call *call,
-                        plan_keeper *keeper);
+                        pinned_plans *pinned);
 
 /* Plans if need be, and executes. A plan that was fitted to more of a GPU's memory than is free is
- * made again. In all of these functions, `keeper` may be NULL. */
+ * made again. In all of these functions, `pinned` may be NULL. */
 fftmod_status route_try(const fftmod_problem *problem, const fftmod_call *call,
-                        plan_keeper *keeper);
+                        pinned_plans *pinned);
 
 /* For a problem that has nowhere else to go: out of memory, it empties the cache and tries again.
  */
 fftmod_status route_run(const fftmod_problem *problem, const fftmod_call *call,
-                        plan_keeper *keeper);
+                        pinned_plans *pinned);
 
 /* For a stream that is being captured, during which nothing may be planned or evicted. */
 fftmod_status route_run_captured(const fftmod_problem *problem, const fftmod_call *call,
-                                 plan_keeper *keeper);
+                                 pinned_plans *pinned);
 
 /* The name of the back end that last gave this thread a result, or NULL. */
 const char *route_last_backend(void);

@@ -21,7 +21,7 @@ static struct {
     reference expected;
 } problems[PROBLEMS];
 
-static plan_keeper keeper;
+static pinned_plans pinned;
 static _Atomic(void *) passed_result;
 static atomic_bool finished;
 
@@ -66,7 +66,7 @@ static void *call_repeatedly(void *ordinal)
         size_t pick = next_random(&state) % PROBLEMS;
         trial self;
         trial_open(&self, problems[pick].bytes, TRIAL_BYTES);
-        trial_run(&self, round % 4 == 0 ? &keeper : NULL);
+        trial_run(&self, round % 4 == 0 ? &pinned : NULL);
         require_result(&self, problems[pick].expected);
         trial_close(&self);
 
@@ -134,7 +134,7 @@ int main(void)
     fclose(sink);
 
     pass_on(NULL);
-    keeper_release(&keeper);
+    pinned_plans_release(&pinned);
     plan_cache_clear();
     plan_cache_statistics left = plan_cache_read_statistics();
     require(left.count == 0 && left.bytes == 0, "a cleared cache is empty");

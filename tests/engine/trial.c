@@ -229,14 +229,14 @@ void trial_close(trial *self)
     free(self->out.memory);
 }
 
-void trial_run(const trial *self, plan_keeper *keeper)
+void trial_run(const trial *self, pinned_plans *pinned)
 {
     fftmod_problem problem = self->problem;
     problem_simplify(&problem);
     route_choose(&problem, &(fftmod_options){CHOICE_CPU, self->threads, 1});
     fftmod_call call = {.in = self->in.origin, .out = self->out.origin, .threads = self->threads};
-    bool done = route_run_if_brief(&problem, &call, keeper) ||
-                route_run(&problem, &call, keeper) == FFTMOD_OK;
+    bool done = route_run_if_brief(&problem, &call, pinned) ||
+                route_run(&problem, &call, pinned) == FFTMOD_OK;
     trial_require(self, done, "the call succeeds");
 }
 

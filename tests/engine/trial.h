@@ -34,7 +34,7 @@ void trial_open(trial *self, const uint8_t *bytes, size_t count);
 void trial_close(trial *self);
 
 /* Transforms through the router and the plan cache. */
-void trial_run(const trial *self, plan_keeper *keeper);
+void trial_run(const trial *self, pinned_plans *pinned);
 
 /* Prints the trial and aborts, unless `holds`. */
 void trial_require(const trial *self, bool holds, const char *claim);
