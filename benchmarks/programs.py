@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import fftmod
-from fftmod._transforms import TRANSFORMS
+from fftmod._api.transforms import TRANSFORMS
 
 PROGRAMS = sorted((Path(__file__).parents[1] / "docs" / "examples").glob("*.py"))
 ROUNDS = 5

@@ -13,16 +13,13 @@ except ModuleNotFoundError as error:
         )
     raise
 
-# _exchange gives _core its way to device arrays, and _threadpoolctl registers the pool.
-from fftmod import _exchange, _threadpoolctl, config  # noqa: F401
-from fftmod._convolve import fftconvolve
-from fftmod._device_array import DeviceArray, to_device
-from fftmod._filter import spectral_filter
-from fftmod._helpers import fftfreq, fftshift, ifftshift, rfftfreq
-from fftmod._lengths import next_fast_len
-from fftmod._patch import patch_numpy
-from fftmod._plan import Plan, plan
-from fftmod._transforms import (
+from fftmod import _core, config
+from fftmod._api.convolve import fftconvolve
+from fftmod._api.filter import spectral_filter
+from fftmod._api.helpers import fftfreq, fftshift, ifftshift, rfftfreq
+from fftmod._api.lengths import next_fast_len
+from fftmod._api.patch import patch_numpy
+from fftmod._api.transforms import (
     fft,
     fft2,
     fftn,
@@ -38,8 +35,15 @@ from fftmod._transforms import (
     rfft2,
     rfftn,
 )
+from fftmod._interop.device_array import DeviceArray, to_device
+from fftmod._interop.exchange import borrow as _borrow
+from fftmod._interop.threadpoolctl import register_pool as _register_pool
+from fftmod._plan import Plan, plan
 
 __version__ = "0.1.0"
+
+_core.set_borrower(_borrow)
+_register_pool(__version__)
 
 __all__ = [
     "CudaError",

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 import fftmod
 from fftmod import _core
-from fftmod._run import run
+from fftmod._cli.run import run
 
 # What only one command needs is imported there: under `run` it could hide a module of the user's.
 
@@ -54,7 +54,7 @@ def _info() -> int:
 
 
 def _check() -> int:
-    from fftmod._check import check
+    from fftmod._cli.check import check
 
     _info()
     return check()

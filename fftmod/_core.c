@@ -239,7 +239,7 @@ static int core_exec(PyObject *module)
         PyModule_AddFunctions(module, gpu_methods) < 0 ||
         PyModule_AddFunctions(module, dlpack_methods) < 0 || PyArray_ImportNumPyAPI() < 0 ||
         run_prepare() < 0 || import_into(&state->axis_error, "numpy.exceptions", "AxisError") < 0 ||
-        import_into(&state->find_cuda_libraries, "fftmod._machine", "find_cuda_libraries") < 0 ||
+        import_into(&state->find_cuda_libraries, "fftmod._interop.machine", "find_cuda_libraries") < 0 ||
         publish(module, "CudaError", new_cuda_error(), &state->cuda_error) < 0 ||
         publish(module, "local_options", PyContextVar_New("fftmod.options", NULL),
                 &state->local_options) < 0 ||

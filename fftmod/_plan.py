@@ -6,8 +6,8 @@ import textwrap
 from typing import Any
 
 from fftmod import _core
-from fftmod._filter import spectral_filter
-from fftmod._transforms import TRANSFORMS
+from fftmod._api.filter import spectral_filter
+from fftmod._api.transforms import TRANSFORMS
 
 _PLANNABLE = {name: function.__wrapped__ for name, function in TRANSFORMS.items()}
 _PLANNABLE["spectral_filter"] = spectral_filter

@@ -6,7 +6,8 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, SupportsIndex
 
-from fftmod import _core, _libraries, _machine
+from fftmod import _core
+from fftmod._interop import libraries, machine
 
 __all__ = ["get_options", "get_plan_cache", "options", "set_options"]
 
@@ -147,7 +148,7 @@ class _PlanCache:
     def clear(self) -> None:
         """Drop all plans, free the scratch memory kept between calls, and zero the counters."""
         _core.clear_cache()  # which waits for queued transforms, so that their arrays can go
-        if _libraries.release_finished(thoroughly=True):
+        if libraries.release_finished(thoroughly=True):
             _core.clear_cache()
 
     def show_info(self) -> None:
@@ -184,7 +185,7 @@ def _default_threads() -> int:
     # OpenMP's variable lists a count per level of nesting, and a bad one is not ours to refuse.
     outermost = _variable("OMP_NUM_THREADS").split(",")[0].strip()
     requested = int(outermost) if outermost.isdecimal() else 0
-    return min(requested or _machine.usable_cores(), _core.MAX_THREADS)
+    return min(requested or machine.usable_cores(), _core.MAX_THREADS)
 
 
 def _apply_environment() -> None:

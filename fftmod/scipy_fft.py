@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fftmod._api.helpers import fftshift, ifftshift
+from fftmod._api.transforms import BACKWARD, FORWARD
 from fftmod._core import (
     C2C,
     C2R,
@@ -22,13 +24,11 @@ from fftmod._core import (
     R2R_SINE,
     R2R_TYPE_UNIT,
 )
-from fftmod._helpers import fftshift, ifftshift
-from fftmod._libraries import is_on_device
-from fftmod._scipy_rules import along_axes, along_axis
-from fftmod._transforms import BACKWARD, FORWARD
+from fftmod._interop.libraries import is_on_device
+from fftmod._interop.scipy_rules import along_axes, along_axis
 
 # isort: split
-# After _scipy_rules, which says what to install if SciPy is missing.
+# After scipy_rules, which says what to install if SciPy is missing.
 from scipy.fft import (
     fftfreq,
     fht,
@@ -51,7 +51,7 @@ if TYPE_CHECKING:
 
     from numpy.typing import ArrayLike
 
-    from fftmod._hints import Array, Norm
+    from fftmod._api.hints import Array, Norm
 
     Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
 

@@ -16,8 +16,8 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.lib.stride_tricks import as_strided
 
 from fftmod import _core
-from fftmod._lengths import next_fast_len
-from fftmod._libraries import is_on_device
+from fftmod._api.lengths import next_fast_len
+from fftmod._interop.libraries import is_on_device
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

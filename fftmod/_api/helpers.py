@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fftmod._core import shift_on_device
-from fftmod._dispatch import overridable
-from fftmod._libraries import is_on_device
+from fftmod._interop.dispatch import overridable
+from fftmod._interop.libraries import is_on_device
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from numpy.typing import ArrayLike, NDArray
 
-    from fftmod._hints import Integer, frequencies, shift
+    from fftmod._api.hints import Integer, frequencies, shift
 else:  # to a type checker, these two also declare the result's dtype
     shift = overridable
 

@@ -7,14 +7,15 @@ import warnings
 from typing import TYPE_CHECKING
 
 from fftmod._core import C2C, C2R, R2C, transform_axes, transform_axis
-from fftmod._dispatch import overridable
+from fftmod._interop.dispatch import overridable
 
 if TYPE_CHECKING:
+    from types import FrameType
     from typing import Any, SupportsIndex
 
     from numpy.typing import ArrayLike
 
-    from fftmod._hints import (
+    from fftmod._api.hints import (
         Array,
         Axes,
         Lengths,
@@ -31,10 +32,14 @@ else:  # they differ only in the result types that they declare
 FORWARD, BACKWARD = False, True
 
 
+def _is_ours(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__package__")).partition(".")[0] == "fftmod"
+
+
 def _warn_deprecated(message: str) -> None:
     """Warn at the user's line, without which Python's default filters would hide the warning."""
     frame, level = sys._getframe(), 1
-    while frame.f_back is not None and frame.f_globals.get("__package__") == __package__:
+    while frame.f_back is not None and _is_ours(frame):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, DeprecationWarning, stacklevel=level)
 

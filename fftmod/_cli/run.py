@@ -11,9 +11,9 @@ from importlib.machinery import SourceFileLoader, SourcelessFileLoader
 from types import ModuleType
 from typing import Any
 
-from fftmod._import_hook import when_imported
-from fftmod._patch import patch_numpy, wrap_transforms
-from fftmod._report import Report
+from fftmod._api.patch import patch_numpy, wrap_transforms
+from fftmod._cli.report import Report
+from fftmod._interop.import_hook import when_imported
 
 _LAUNCH_PATH = sys.path.copy()  # on which fftmod was found
 

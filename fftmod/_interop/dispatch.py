@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 import numpy.fft
 
 from fftmod import _core
-from fftmod._libraries import EXEMPT_TYPES, is_on_device
+from fftmod._interop.libraries import EXEMPT_TYPES, is_on_device
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _NOT_OVERRIDDEN = numpy.ndarray.__array_function__

@@ -9,11 +9,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from fftmod import _core
-from fftmod._device_array import LEGACY_STREAM, DeviceArray
-from fftmod._libraries import held, hold, library_of, release_finished
+from fftmod._interop.device_array import LEGACY_STREAM, DeviceArray
+from fftmod._interop.libraries import held, hold, library_of, release_finished
 
 if TYPE_CHECKING:
-    from fftmod._libraries import Dtype, Library, Sizes, View
+    from fftmod._interop.libraries import Dtype, Library, Sizes, View
 
 _HOW_TO_COPY = (
     "to the host with .get() (CuPy, DeviceArray), .cpu() (PyTorch), numpy.asarray (JAX) "
@@ -151,6 +151,3 @@ def borrow(a: Any, out: Any, cpu_only: bool, *responses: Any) -> tuple[Any, ...]
     exchange.to_hold = not (capturing or frees_in_order)
     loan = exchange, gpu, stream, capturing, source.layout, target.layout, target.signs
     return (*loan, views[2].layout) if responses else loan
-
-
-_core.set_borrower(borrow)

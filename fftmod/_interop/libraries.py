@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fftmod import _core
-from fftmod._device_array import (
+from fftmod._interop.device_array import (
     BFLOAT16,
     DLPACK_CUDA,
     DLPACK_MANAGED,

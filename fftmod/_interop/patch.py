@@ -1,4 +1,4 @@
-"""Put fftmod behind numpy.fft, and take it away again."""
+"""Put other functions in numpy.fft, and take them away again."""
 
 from __future__ import annotations
 
@@ -7,16 +7,11 @@ import functools
 import operator
 import os
 import threading
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy.fft
 
-from fftmod._dispatch import ORIGINALS, in_numpy, overridable
-from fftmod._helpers import fftshift, ifftshift
-from fftmod._transforms import TRANSFORMS
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from fftmod._interop.dispatch import ORIGINALS, in_numpy
 
 
 def _reduce_by_name(function: Any) -> Any:
@@ -28,7 +23,7 @@ def _reduce_by_name(function: Any) -> Any:
     return pkgutil.resolve_name, (f"numpy.fft:{function.__name__}",)
 
 
-class _StandIn:
+class StandIn:
     """One of our functions under NumPy's name for it.
 
     It equals NumPy's function and has its hash, so an override's table finds either of the two,
@@ -58,30 +53,29 @@ class _StandIn:
         return f"<numpy.fft.{self._original.__name__}, patched by fftmod>"
 
 
-_STAND_INS = {
-    name: _StandIn(name, function)
-    for name, function in (TRANSFORMS | {"fftshift": fftshift, "ifftshift": ifftshift}).items()
-}
 _NUMPY_FUNCTION = type(ORIGINALS["fft"])
 _lock = threading.RLock()  # guards the two below, `in_numpy` and numpy.fft itself
-_active: set[_Patch] = set()
+_active: set[Patch] = set()
 _displaced: dict[str, Any] = {}
 os.register_at_fork(
     before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
 )
 
 
-class _Patch:
+class Patch:
     """One claim on numpy.fft, which stays patched until all claims are given up."""
 
-    def __enter__(self) -> _Patch:
+    def __init__(self, stand_ins: dict[str, StandIn]) -> None:
+        self._stand_ins = stand_ins
+
+    def __enter__(self) -> Patch:
         with _lock:
             if not _active:
-                _displaced.update({name: getattr(numpy.fft, name) for name in _STAND_INS})
+                _displaced.update({name: getattr(numpy.fft, name) for name in self._stand_ins})
                 # Pickle would refuse NumPy's own functions once their names lead elsewhere.
                 copyreg.pickle(_NUMPY_FUNCTION, _reduce_by_name)
-                in_numpy.update(_STAND_INS)
-                vars(numpy.fft).update(_STAND_INS)
+                in_numpy.update(self._stand_ins)
+                vars(numpy.fft).update(self._stand_ins)
             _active.add(self)
         return self
 
@@ -96,21 +90,3 @@ class _Patch:
                 in_numpy.clear()
                 del copyreg.dispatch_table[_NUMPY_FUNCTION]
             _active.discard(self)
-
-
-def patch_numpy() -> _Patch:
-    """Make the transforms and shifts of `numpy.fft` run on fftmod, from now on and in all threads.
-
-    Use the result in a `with` statement, or call its `restore()`. NumPy gets its own functions
-    back when every patch has ended, in whatever order.
-    """
-    return _Patch().__enter__()
-
-
-def wrap_transforms(wrap: Callable[[Any], Any]) -> None:
-    """Make a patched numpy.fft compute through ``wrap(transform)``, unless an override steps in."""
-    for name, function in TRANSFORMS.items():
-        _STAND_INS[name].run(overridable(wrap(function.__wrapped__)))
-
-
-patch_numpy.__module__ = "fftmod"

@@ -24,7 +24,7 @@ from fftmod._core import (
     transform_axes,
     transform_axis,
 )
-from fftmod._libraries import is_on_device, library_of
+from fftmod._interop.libraries import is_on_device, library_of
 
 try:
     import scipy.fft
@@ -37,7 +37,7 @@ except ModuleNotFoundError as error:
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from fftmod._hints import Array, Norm
+    from numpy.typing import NDArray
 
 _NORMS = frozenset((None, "backward", "ortho", "forward"))
 _CPU_COUNT = os.cpu_count() or 1
@@ -100,16 +100,16 @@ def _can_hold_its_transform(x: Any) -> bool:
 
 
 def _run(
-    transform: Callable[..., Array],
+    transform: Callable[..., NDArray[Any]],
     kind: int,
     backward: bool,
     x: Any,
     lengths: Any,
     axes: Any,
-    norm: Norm,
+    norm: str | None,
     overwrite: bool,
     workers: Any,
-) -> Array:
+) -> NDArray[Any]:
     if norm not in _NORMS:
         raise ValueError(f'Invalid norm value {norm!r}, should be "backward", "ortho" or "forward"')
     out = x if overwrite and kind == C2C and _can_hold_its_transform(x) else None
@@ -129,11 +129,11 @@ def along_axis(
     x: Any,
     n: Any,
     axis: Any,
-    norm: Norm,
+    norm: str | None,
     overwrite: bool,
     workers: Any,
     plan: object = None,
-) -> Array:
+) -> NDArray[Any]:
     x = _as_operand(x, kind, plan)
     return _run(transform_axis, kind, backward, x, n, axis, norm, overwrite and n is None, workers)
 
@@ -179,11 +179,11 @@ def along_axes(
     x: Any,
     s: Any,
     axes: Any,
-    norm: Norm,
+    norm: str | None,
     overwrite: bool,
     workers: Any,
     plan: object = None,
-) -> Array:
+) -> NDArray[Any]:
     x = _as_operand(x, kind, plan)
     shape = x.shape if hasattr(x, "shape") else library_of(x).view(x, reading=True).layout[1]
     lengths, axes = _lengths_and_axes(shape, s, axes)

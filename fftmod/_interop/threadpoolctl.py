@@ -1,13 +1,13 @@
 """Show the process's `threads` option to threadpoolctl as the size of a pool."""
 
+import functools
 from typing import Any
 
-import fftmod
 from fftmod import _core
-from fftmod._import_hook import when_imported
+from fftmod._interop.import_hook import when_imported
 
 
-def _register(threadpoolctl: Any) -> None:
+def _register(version: str, threadpoolctl: Any) -> None:
     if not hasattr(threadpoolctl, "register"):  # before version 3.2
         return
 
@@ -21,12 +21,13 @@ def _register(threadpoolctl: Any) -> None:
             return _core.process_options()[1]
 
         def set_num_threads(self, num_threads: int) -> None:
-            fftmod.config.set_options(threads=max(1, min(num_threads, _core.MAX_THREADS)))
+            _core.set_process_options((None, max(1, min(num_threads, _core.MAX_THREADS)), None))
 
         def get_version(self) -> str:
-            return fftmod.__version__
+            return version
 
     threadpoolctl.register(Controller)
 
 
-when_imported("threadpoolctl", _register)
+def register_pool(version: str) -> None:
+    when_imported("threadpoolctl", functools.partial(_register, version))

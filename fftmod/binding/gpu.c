@@ -1,4 +1,4 @@
-/* gpu/device_memory.h for _exchange.py and DeviceArray. Addresses and streams travel as integers.
+/* gpu/device_memory.h for _interop/exchange.py and DeviceArray. Addresses and streams travel as integers.
  * _core.pyi documents each function. */
 #include "binding/binding.h"
 

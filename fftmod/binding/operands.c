@@ -3,7 +3,7 @@
  * A device array is represented by a header: an ndarray with its shape, strides, dtype and address,
  * whose base is the real array. So one body of code reasons about host and device arrays alike.
  * A header's data is never touched from the host, and a header never reaches Python. What is
- * particular to an array's library, and the ordering of streams, is left to _exchange.py. */
+ * particular to an array's library, and the ordering of streams, is left to _interop/exchange.py. */
 #include "binding/binding.h"
 
 #include "gpu/device_memory.h"

@@ -5,7 +5,8 @@ import pytest
 from support import LAYOUTS, assert_close, norm_of, random_array
 
 import fftmod
-from fftmod import _convolve, config, fftconvolve, spectral_filter
+from fftmod import config, fftconvolve, spectral_filter
+from fftmod._api import convolve
 
 LENGTHS = (1, 2, 3, 4, 5, 7, 8, 9, 12, 16, 17, 30, 32, 45, 71)
 CODES = "ffddFFDDgGe?bHil"
@@ -197,7 +198,7 @@ def test_random_convolutions(isa):
 
 @pytest.mark.parametrize("spare", [0, 3])
 def test_random_convolutions_in_the_shortest_blocks(monkeypatch, spare):
-    monkeypatch.setattr(_convolve, "_block_length", lambda _, count, taps, *rest: 2 * taps + spare)
+    monkeypatch.setattr(convolve, "_block_length", lambda _, count, taps, *rest: 2 * taps + spare)
     check_random_convolutions(150)
 
 

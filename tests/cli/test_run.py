@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support import run_python
 
-from fftmod import _report
+from fftmod._cli import report as report_module
 
 RUN = ("-m", "fftmod", "run")
 DESCRIBE = """
@@ -100,9 +100,9 @@ sys.exit(3)
 
 
 def test_the_report_stays_small_and_loses_no_call(monkeypatch):
-    monkeypatch.setattr(_report, "_MAX_KINDS", 30)
-    monkeypatch.setattr(_report.atexit, "register", lambda function: None)
-    report = _report.Report()
+    monkeypatch.setattr(report_module, "_MAX_KINDS", 30)
+    monkeypatch.setattr(report_module.atexit, "register", lambda function: None)
+    report = report_module.Report()
     timed = report.time_numpy(np.copy)
     for n in range(1, 101):
         timed(np.ones(n))

@@ -31,7 +31,8 @@ sanitize: python-tests quick-fuzz races
 # Python leaks at exit by design. The safe path keeps the in-place build from being imported.
 python-tests:
 	$(BUILD_ADDRESS) $(ADDRESS)/python/fftmod/_core.so
-	cp fftmod/*.py fftmod/*.pyi fftmod/py.typed $(ADDRESS)/python/fftmod
+	tar cf - $$(find fftmod -name '*.py' -o -name '*.pyi' -o -name py.typed) | \
+		tar xf - -C $(ADDRESS)/python
 	LD_PRELOAD="$$($(CLANG) -print-file-name=libclang_rt.asan-$$(uname -m).so)" \
 		ASAN_OPTIONS=$(ASAN_OPTIONS):detect_leaks=0 \
 		PYTHONSAFEPATH=1 PYTHONPATH=$(abspath $(ADDRESS)/python) \

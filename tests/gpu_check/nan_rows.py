@@ -11,13 +11,14 @@ import pytest
 from support import assert_close, random_array
 
 import fftmod
-from fftmod import _check, config
+from fftmod import config
+from fftmod._cli import check
 
 BAD_ROWS = [2, 5]  # one in each half of a pair
 
 
 def cosine(a, n, axis, *, type, sine):
-    return _check._dctn(a, type, sine, (n,), (axis,), "backward")
+    return check._dctn(a, type, sine, (n,), (axis,), "backward")
 
 
 def halve(a, n, axis):

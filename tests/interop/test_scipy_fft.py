@@ -26,7 +26,8 @@ from support import (
 )
 
 import fftmod
-from fftmod import _scipy_rules, config, scipy_fft
+from fftmod import config, scipy_fft
+from fftmod._interop import scipy_rules
 
 TYPES = (1, 2, 3, 4)
 on_gpu = pytest.mark.skipif(config.get_options()["backend"] != "cuda", reason="needs a GPU")
@@ -187,7 +188,7 @@ def test_overwrite_x_gives_the_same_result(name):
 
 
 def test_workers_come_before_set_workers_and_that_before_our_setting(monkeypatch):
-    monkeypatch.setattr(_scipy_rules, "transform_axis", lambda *_: config.get_options())
+    monkeypatch.setattr(scipy_rules, "transform_axis", lambda *_: config.get_options())
 
     def threads(**arguments):
         options = scipy_fft.fft([1], **arguments)

@@ -36,14 +36,14 @@ def test_check_catches_a_gpu_that_goes_wrong_after_its_first_answers(tmp_path):
     wrong = compile_library(tmp_path, source, f'-DCUFFT="{cufft}"', "-Wl,--no-as-needed", cufft)
     report = script_on_double(f"""
         from types import SimpleNamespace
-        from fftmod import _check
+        from fftmod._cli import check
         def find(name):
             return SimpleNamespace(abs_path={wrong!r} if name == "cufft" else None)
         sys.modules["cuda.pathfinder"] = SimpleNamespace(load_nvidia_dynamic_lib=find)
-        cases = [_check._Case(name, (4, 16), "complex64") for name in ["fft"] * 8 + ["ifft"]]
-        _check._GROUPS = {{"both ways": None}}
-        _check._cases = lambda group, place: cases
-        assert _check.check() == 1
+        cases = [check._Case(name, (4, 16), "complex64") for name in ["fft"] * 8 + ["ifft"]]
+        check._GROUPS = {{"both ways": None}}
+        check._cases = lambda group, place: cases
+        assert check.check() == 1
     """)
     assert report.count("ifft (4, 16) complex64, c layout: the error is") == 2
     assert "FAILED: 2 of 18 cases" in report
@@ -62,29 +62,29 @@ def test_check_catches_a_gpu_that_goes_wrong_after_its_first_answers(tmp_path):
 )
 def test_check_names_each_kind_of_fault(fault, message):
     report = script_on_double(f"""
-        from fftmod import _check
+        from fftmod._cli import check
         def ifft(a, right=fftmod.ifft):
             result = right(a)
             if config.get_options()["backend"] == "cuda":
                 {fault}
             return result
         fftmod.ifft = ifft
-        print(_check._run_group([_check._Case("ifft", (4, 16), "complex64")], None))
+        print(check._run_group([check._Case("ifft", (4, 16), "complex64")], None))
     """)
     assert message in report
 
 
 def test_check_sees_a_huge_rows_rounding_in_its_neighbour():
     report = script_on_double("""
-        from fftmod import _check
+        from fftmod._cli import check
         def rfft(a, n, right=fftmod.rfft):
             result = right(a, n)
             if config.get_options()["backend"] == "cuda":
                 result[2] += 1e-8 * result[3]
             return result
         fftmod.rfft = rfft
-        case = _check._Case("rfft", (6, 39), "float32", {"n": 39}, planted=((3, 2), 1e20))
-        print(_check._run_group([case], None))
+        case = check._Case("rfft", (6, 39), "float32", {"n": 39}, planted=((3, 2), 1e20))
+        print(check._run_group([case], None))
     """)
     assert "the error is" in report
 

@@ -1,0 +1,1 @@
+"""The public functions of `fftmod`: their signatures, and arguments made ready for `_core`."""

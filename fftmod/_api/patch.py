@@ -1,0 +1,32 @@
+"""Put fftmod behind numpy.fft."""
+
+from collections.abc import Callable
+from typing import Any
+
+from fftmod._api.helpers import fftshift, ifftshift
+from fftmod._api.transforms import TRANSFORMS
+from fftmod._interop.dispatch import overridable
+from fftmod._interop.patch import Patch, StandIn
+
+_STAND_INS = {
+    name: StandIn(name, function)
+    for name, function in (TRANSFORMS | {"fftshift": fftshift, "ifftshift": ifftshift}).items()
+}
+
+
+def patch_numpy() -> Patch:
+    """Make the transforms and shifts of `numpy.fft` run on fftmod, from now on and in all threads.
+
+    Use the result in a `with` statement, or call its `restore()`. NumPy gets its own functions
+    back when every patch has ended, in whatever order.
+    """
+    return Patch(_STAND_INS).__enter__()
+
+
+def wrap_transforms(wrap: Callable[[Any], Any]) -> None:
+    """Make a patched numpy.fft compute through ``wrap(transform)``, unless an override steps in."""
+    for name, function in TRANSFORMS.items():
+        _STAND_INS[name].run(overridable(wrap(function.__wrapped__)))
+
+
+patch_numpy.__module__ = "fftmod"

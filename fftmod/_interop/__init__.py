@@ -1,0 +1,1 @@
+"""Living with other libraries: their arrays, protocols and rules. Nothing here imports `_api`."""
