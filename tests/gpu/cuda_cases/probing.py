@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from support import ROOT
 
-from fftmod import _machine
+from fftmod._interop import machine
 
 HERE = Path(__file__).parent
 
@@ -56,7 +56,7 @@ def build_probe(folder, source):
     subprocess.run([*compiler, *flags, *sources, "-o", path, "-lm", "-ldl"], check=True)
     library = ctypes.CDLL(str(path))
     library.status_take_message.restype = ctypes.c_char_p
-    assert library.cuda_start(*_machine.find_cuda_libraries()) == 0, library.status_take_message()
+    assert library.cuda_start(*machine.find_cuda_libraries()) == 0, library.status_take_message()
     return library
 
 
