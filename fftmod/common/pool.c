@@ -1,9 +1,10 @@
-/* The thread pool. A job offers a number of seats; workers that take one, and the caller, then draw
- * task indices. Each thread starts on its own share of them, so that it finds the data of the last
- * call in its own cache, and then helps with the others. The caller waits only for workers that
- * took a seat, so a worker that is slow to wake delays nobody. */
+/* The thread pool. A job has a number of openings; the workers that claim one, and the caller, then
+ * draw task indices. Each thread starts on its own share of them, so that it finds the data of the
+ * last call in its own cache, and then helps with the others. The caller waits only for workers
+ * that joined, so a worker that is slow to wake delays nobody. */
 #include "common/pool.h"
 
+#include <assert.h>
 #include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
@@ -13,36 +14,37 @@
 #include <stdint.h>
 #include <time.h>
 
-/* A worker stays awake this long after a job: enough to bridge the steps of one transform and the
+/* A worker stays awake this long after a job: enough to bridge the steps of one plan and the
  * calls of a tight loop, since waking a sleeper takes 5 to 50 microseconds. */
 #define SPIN_NANOSECONDS 100000
-#define SPINS_PER_LOOK 64
+#define SPINS_PER_YIELD 64
 #define MAX_SHARES 64
 
 typedef struct {
     atomic_uintptr_t owner; /* the calling thread whose job this is, or 0 */
 
-    /* Written by the owner before it offers seats; read by workers after they take one. */
+    /* Written by the owner before it offers the job; read by workers after they join. */
     pool_task *task;
     void *context;
     size_t count;
     size_t shares;
     fenv_t environment;   /* so that rounding, and with it every bit, is the caller's */
     int workers;          /* threads started; the owner's alone */
-    int offered;          /* seats not yet accounted for; the owner's alone */
+    int offered;          /* openings not yet accounted for; the owner's alone */
     atomic_bool recalled; /* set by the owner: workers draw no further task */
 
-    _Alignas(64) atomic_int seats; /* raised by the owner, taken by workers, zeroed by the owner */
-    atomic_int sleepers;           /* changed under `lock`, read without it */
+    _Alignas(64)
+        atomic_int openings; /* raised by the owner, taken by workers, zeroed by the owner */
+    atomic_int sleepers;     /* changed under `lock`, read without it */
 
-    _Alignas(64) atomic_int finished; /* seated workers that are done with the job */
+    _Alignas(64) atomic_int finished; /* workers that joined the job and are done */
 
     pthread_mutex_t lock;
     pthread_cond_t wake;
 } thread_pool;
 
 static thread_pool pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER};
-/* The next index of each share: set by the owner before it offers seats, raised by any thread. */
+/* The next index of each share: set by the owner before it offers the job, raised by any thread. */
 static struct {
     _Alignas(64) atomic_size_t next;
 } shares[MAX_SHARES];
@@ -56,9 +58,9 @@ static bool watching_forks; /* set when the library is loaded */
 #define PAUSE() ((void)0)
 #endif
 
-static void spin(unsigned turn)
+static void spin(unsigned spins)
 {
-    if (turn % SPINS_PER_LOOK == 0) {
+    if (spins % SPINS_PER_YIELD == 0) {
         sched_yield(); /* whoever we wait for may need this core */
     } else {
         PAUSE();
@@ -75,25 +77,26 @@ static int64_t nanoseconds(void)
 static void sleep_until_offered(void)
 {
     pthread_mutex_lock(&pool.lock);
-    /* Either the owner sees this count, or this thread sees the owner's seats. */
+    /* Either the owner sees this count, or this thread sees the owner's openings. */
     atomic_fetch_add(&pool.sleepers, 1);
-    if (atomic_load(&pool.seats) == 0) {
+    if (atomic_load(&pool.openings) == 0) {
         pthread_cond_wait(&pool.wake, &pool.lock);
     }
     atomic_fetch_sub(&pool.sleepers, 1);
     pthread_mutex_unlock(&pool.lock);
 }
 
-static int take_seat(void)
+/* Waits for an opening, claims it, and returns its number, which serves as the worker index. */
+static int join_job(void)
 {
     int64_t deadline = nanoseconds() + SPIN_NANOSECONDS;
-    for (unsigned turn = 1;; turn++) {
-        int seat = atomic_load_explicit(&pool.seats, memory_order_relaxed);
-        if (seat > 0 && atomic_compare_exchange_weak(&pool.seats, &seat, seat - 1)) {
-            return seat;
+    for (unsigned spins = 1;; spins++) {
+        int left = atomic_load_explicit(&pool.openings, memory_order_relaxed);
+        if (left > 0 && atomic_compare_exchange_weak(&pool.openings, &left, left - 1)) {
+            return left;
         }
-        spin(turn);
-        if (turn % SPINS_PER_LOOK == 0 && nanoseconds() > deadline) {
+        spin(spins);
+        if (spins % SPINS_PER_YIELD == 0 && nanoseconds() > deadline) {
             sleep_until_offered();
             deadline = nanoseconds() + SPIN_NANOSECONDS;
         }
@@ -106,7 +109,7 @@ static size_t share_start(size_t share)
     return pool.count / pool.shares * share + (share < extra ? share : extra);
 }
 
-static void draw_tasks(int seat, size_t own_share)
+static void draw_tasks(int worker, size_t own_share)
 {
     for (size_t turn = 0; turn < pool.shares; turn++) {
         size_t share = (own_share + turn) % pool.shares;
@@ -116,7 +119,7 @@ static void draw_tasks(int seat, size_t own_share)
                !atomic_load_explicit(&pool.recalled, memory_order_relaxed)) {
             size_t index = atomic_fetch_add_explicit(next, 1, memory_order_relaxed);
             if (index < end) {
-                pool.task(pool.context, index, seat);
+                pool.task(pool.context, index, worker);
             }
         }
     }
@@ -125,9 +128,9 @@ static void draw_tasks(int seat, size_t own_share)
 static void *work_forever(void *ordinal)
 {
     for (;;) {
-        int seat = take_seat();
+        int worker = join_job();
         fesetenv(&pool.environment);
-        draw_tasks(seat, (uintptr_t)ordinal);
+        draw_tasks(worker, (uintptr_t)ordinal);
         atomic_fetch_add_explicit(&pool.finished, 1, memory_order_release);
     }
     return NULL;
@@ -149,28 +152,29 @@ static void start_workers(int wanted)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-static void offer_seats(int seats)
+static void offer_job(int openings)
 {
-    pool.offered = seats;
+    assert(atomic_load(&pool.openings) == 0 && pool.offered == 0);
+    pool.offered = openings;
     atomic_store_explicit(&pool.finished, 0, memory_order_relaxed);
-    atomic_store(&pool.seats, seats);
-    if (pool.workers - atomic_load(&pool.sleepers) < seats) {
+    atomic_store(&pool.openings, openings);
+    if (pool.workers - atomic_load(&pool.sleepers) < openings) {
         pthread_mutex_lock(&pool.lock);
-        for (int i = 0; i < seats; i++) {
+        for (int i = 0; i < openings; i++) {
             pthread_cond_signal(&pool.wake);
         }
         pthread_mutex_unlock(&pool.lock);
     }
 }
 
-/* Withdraws the free seats, and waits for the workers in the others. */
+/* Withdraws the unclaimed openings, and waits for the workers that joined. */
 static void await_workers(void)
 {
-    int seated = pool.offered - atomic_exchange(&pool.seats, 0);
+    int joined = pool.offered - atomic_exchange(&pool.openings, 0);
     pool.offered = 0;
-    for (unsigned turn = 1; atomic_load_explicit(&pool.finished, memory_order_acquire) < seated;
-         turn++) {
-        spin(turn);
+    for (unsigned spins = 1; atomic_load_explicit(&pool.finished, memory_order_acquire) < joined;
+         spins++) {
+        spin(spins);
     }
 }
 
@@ -198,7 +202,7 @@ static void forget_other_threads(void)
     }
     pool.workers = 0;
     atomic_store(&pool.recalled, false);
-    atomic_store(&pool.seats, 0);
+    atomic_store(&pool.openings, 0);
     atomic_store(&pool.sleepers, 0);
     pool.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     pool.wake = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
@@ -218,25 +222,26 @@ static bool claim_pool(void)
 
 void pool_run(int threads, size_t count, pool_task *task, void *context)
 {
+    assert(threads <= POOL_MAX_THREADS);
     if (threads < 2 || count < 2 || !claim_pool()) {
         for (size_t index = 0; index < count; index++) {
             task(context, index, 0);
         }
         return;
     }
-    int seats = ((size_t)threads < count ? threads : (int)count) - 1;
-    if (pool.workers < seats) {
-        start_workers(seats);
+    int openings = ((size_t)threads < count ? threads : (int)count) - 1;
+    if (pool.workers < openings) {
+        start_workers(openings);
     }
     pool.task = task;
     pool.context = context;
     pool.count = count;
     fegetenv(&pool.environment);
-    pool.shares = seats < MAX_SHARES ? (size_t)seats + 1 : MAX_SHARES;
+    pool.shares = openings < MAX_SHARES ? (size_t)openings + 1 : MAX_SHARES;
     for (size_t share = 0; share < pool.shares; share++) {
         atomic_store_explicit(&shares[share].next, share_start(share), memory_order_relaxed);
     }
-    offer_seats(seats);
+    offer_job(openings);
     draw_tasks(0, 0);
     await_workers();
     atomic_store_explicit(&pool.owner, 0, memory_order_release);

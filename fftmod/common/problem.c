@@ -1,6 +1,7 @@
 /* The canonical form of a problem, and the quantities that all back ends derive from it. */
 #include "common/problem.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "common/strides.h"
@@ -45,6 +46,7 @@ static size_t merged_length(const fftmod_dimension *inner, const fftmod_dimensio
 
 void problem_simplify(fftmod_problem *problem)
 {
+    assert(problem->rank <= PROBLEM_MAX_RANK);
     fftmod_dimension *dims = problem->dims;
     uint32_t sorted = 0;
     bool any_transformed = false;
@@ -76,6 +78,7 @@ void problem_simplify(fftmod_problem *problem)
         dims[rank++] = dim;
     }
     if (!any_transformed) {
+        assert(rank < PROBLEM_MAX_RANK); /* a transformed dimension was dropped above */
         dims[rank++] = (fftmod_dimension){
             .length = 1,
             .in_length = 1,
@@ -86,6 +89,7 @@ void problem_simplify(fftmod_problem *problem)
         };
     }
     if (problem->kind == KIND_R2R && type_is_complex(problem->in_type)) {
+        assert(rank < PROBLEM_MAX_RANK);
         problem->in_type = part_type(problem->in_type);
         problem->out_type = part_type(problem->out_type);
         dims[rank++] = (fftmod_dimension){2,

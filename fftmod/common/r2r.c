@@ -4,29 +4,32 @@
  * sines are cosines with the odd samples negated and the frequencies reversed. */
 #include "common/r2r.h"
 
+#include <assert.h>
+
 #define ROOT_TWO 1.414213562373095048801688724209698079L
 
-static void add(r2r_processing *mixing, r2r_run run)
+static void add(r2r_processing *processing, r2r_run run)
 {
     if (run.count > 0) {
-        mixing->runs[mixing->count++] = run;
+        assert(processing->count < R2R_MAX_RUNS);
+        processing->runs[processing->count++] = run;
     }
 }
 
-static void add_copy(r2r_processing *mixing, ptrdiff_t count, r2r_index to, r2r_index from,
+static void add_copy(r2r_processing *processing, ptrdiff_t count, r2r_index to, r2r_index from,
                      long double amplitude)
 {
-    add(mixing, (r2r_run){(size_t)count, 1, to, {from}, .amplitude = amplitude});
+    add(processing, (r2r_run){(size_t)count, 1, to, {from}, .amplitude = amplitude});
 }
 
-static void add_zeros(r2r_processing *mixing, ptrdiff_t count, r2r_index to)
+static void add_zeros(r2r_processing *processing, ptrdiff_t count, r2r_index to)
 {
-    add(mixing, (r2r_run){.count = (size_t)count, .to = to});
+    add(processing, (r2r_run){.count = (size_t)count, .to = to});
 }
 
-static r2r_index at(ptrdiff_t first, ptrdiff_t step)
+static r2r_index at(ptrdiff_t first, ptrdiff_t stride)
 {
-    return (r2r_index){first, step};
+    return (r2r_index){first, stride};
 }
 
 /* One transform. `edge` weights the samples or results that orthogonalizing affects. */
@@ -34,71 +37,73 @@ typedef struct {
     ptrdiff_t n;
     bool sine;
     long double scale, edge;
-} trig_line;
+} r2r_line;
 
-static void extend_evenly(r2r_reduction *recipe, trig_line line)
+static void extend_evenly(r2r_reduction *reduction, r2r_line line)
 {
     ptrdiff_t last = line.n - 1;
-    add_copy(&recipe->before, 2, at(0, last), at(0, last), line.edge);
-    add_copy(&recipe->before, last - 1, at(1, 1), at(1, 1), 1);
-    add_copy(&recipe->before, last - 1, at(2 * last - 1, -1), at(1, 1), 1);
-    add_copy(&recipe->after, 2, at(0, last), at(0, 2 * last), line.scale / line.edge);
-    add_copy(&recipe->after, last - 1, at(1, 1), at(2, 2), line.scale);
+    add_copy(&reduction->before, 2, at(0, last), at(0, last), line.edge);
+    add_copy(&reduction->before, last - 1, at(1, 1), at(1, 1), 1);
+    add_copy(&reduction->before, last - 1, at(2 * last - 1, -1), at(1, 1), 1);
+    add_copy(&reduction->after, 2, at(0, last), at(0, 2 * last), line.scale / line.edge);
+    add_copy(&reduction->after, last - 1, at(1, 1), at(2, 2), line.scale);
 }
 
-static void extend_oddly(r2r_reduction *recipe, trig_line line)
+static void extend_oddly(r2r_reduction *reduction, r2r_line line)
 {
-    add_zeros(&recipe->before, 2, at(0, line.n + 1));
-    add_copy(&recipe->before, line.n, at(1, 1), at(0, 1), 1);
-    add_copy(&recipe->before, line.n, at(2 * line.n + 1, -1), at(0, 1), -1);
-    add_copy(&recipe->after, line.n, at(0, 1), at(3, 2), -line.scale);
+    add_zeros(&reduction->before, 2, at(0, line.n + 1));
+    add_copy(&reduction->before, line.n, at(1, 1), at(0, 1), 1);
+    add_copy(&reduction->before, line.n, at(2 * line.n + 1, -1), at(0, 1), -1);
+    add_copy(&reduction->after, line.n, at(0, 1), at(3, 2), -line.scale);
 }
 
-static r2r_index frequencies(trig_line line, ptrdiff_t first, ptrdiff_t step)
+static r2r_index frequencies(r2r_line line, ptrdiff_t first, ptrdiff_t stride)
 {
-    return line.sine ? at(line.n - 1 - first, -step) : at(first, step);
+    return line.sine ? at(line.n - 1 - first, -stride) : at(first, stride);
 }
 
 /* Type 2, or with a `stretch` of 2, type 4. */
-static void analyse(r2r_reduction *recipe, trig_line line, ptrdiff_t stretch)
+static void analyse(r2r_reduction *reduction, r2r_line line, ptrdiff_t stretch)
 {
     ptrdiff_t n = line.n;
     ptrdiff_t m = stretch * n;
-    add_copy(&recipe->before, (n + 1) / 2, at(0, 1), at(0, 2), 1);
-    add_copy(&recipe->before, n / 2, at(m - 1, -1), at(1, 2), line.sine ? -1 : 1);
-    add_zeros(&recipe->before, m - n, at((n + 1) / 2, 1));
+    add_copy(&reduction->before, (n + 1) / 2, at(0, 1), at(0, 2), 1);
+    add_copy(&reduction->before, n / 2, at(m - 1, -1), at(1, 2), line.sine ? -1 : 1);
+    add_zeros(&reduction->before, m - n, at((n + 1) / 2, 1));
 
     r2r_run run = {
         .terms = 2, .from = {at(2, 2 * stretch), at(3, 2 * stretch)}, .amplitude = 2 * line.scale};
     if (stretch == 1) {
-        add_copy(&recipe->after, 1, frequencies(line, 0, 0), at(0, 0), run.amplitude / line.edge);
+        add_copy(&reduction->after, 1, frequencies(line, 0, 0), at(0, 0),
+                 run.amplitude / line.edge);
     }
     run.count = (size_t)(stretch == 1 ? n / 2 : (n + 1) / 2);
     run.to = frequencies(line, 2 - stretch, 1);
     run.phase = at(1, stretch);
-    add(&recipe->after, run);
+    add(&reduction->after, run);
     run.count = (size_t)(stretch == 1 ? (n - 1) / 2 : n / 2);
     run.to = frequencies(line, n - 1, -1);
     run.phase.first += 3 * m; /* a quarter turn back */
-    add(&recipe->after, run);
+    add(&reduction->after, run);
 }
 
-static void synthesise(r2r_reduction *recipe, trig_line line)
+static void synthesise(r2r_reduction *reduction, r2r_line line)
 {
     ptrdiff_t n = line.n;
-    add_copy(&recipe->before, 1, at(0, 0), frequencies(line, 0, 0), line.edge);
-    add_zeros(&recipe->before, 2 - n % 2, at(1, n)); /* bins 0 and n/2 are real */
+    add_copy(&reduction->before, 1, at(0, 0), frequencies(line, 0, 0), line.edge);
+    add_zeros(&reduction->before, 2 - n % 2, at(1, n)); /* bins 0 and n/2 are real */
     r2r_run run = {
         (size_t)n / 2, 2, at(2, 2), {frequencies(line, 1, 1), frequencies(line, n - 1, -1)}, 1,
         at(1, 1)};
-    add(&recipe->before, run);
+    add(&reduction->before, run);
     run.count = (size_t)(n - 1) / 2;
     run.to.first++;
     run.phase.first += 3 * n;
-    add(&recipe->before, run);
+    add(&reduction->before, run);
 
-    add_copy(&recipe->after, (n + 1) / 2, at(0, 2), at(0, 1), line.scale);
-    add_copy(&recipe->after, n / 2, at(1, 2), at(n - 1, -1), line.sine ? -line.scale : line.scale);
+    add_copy(&reduction->after, (n + 1) / 2, at(0, 2), at(0, 1), line.scale);
+    add_copy(&reduction->after, n / 2, at(1, 2), at(n - 1, -1),
+             line.sine ? -line.scale : line.scale);
 }
 
 size_t r2r_logical_length(unsigned variant, size_t n)
@@ -110,23 +115,24 @@ r2r_reduction r2r_reduce(unsigned variant, size_t n, fftmod_scaling scaling)
 {
     unsigned type = variant & R2R_TYPE;
     size_t logical = r2r_logical_length(variant, n);
-    trig_line line = {
+    assert(type >= 1 && type <= 4 && logical > 0);
+    r2r_line line = {
         .n = (ptrdiff_t)n,
         .sine = (variant & R2R_SINE) != 0,
         .scale = scale_for(scaling, (long double)logical),
         .edge = (variant & R2R_ORTHOGONAL) != 0 ? ROOT_TWO : 1,
     };
-    r2r_reduction recipe = {
+    r2r_reduction reduction = {
         .kind = type == 3 ? KIND_C2R : KIND_R2C,
         .length = type == 1 || type == 4 ? logical : n,
     };
-    recipe.period = type == 1 ? 1 : 4 * recipe.length;
+    reduction.period = type == 1 ? 1 : 4 * reduction.length;
     if (type == 1) {
-        (line.sine ? extend_oddly : extend_evenly)(&recipe, line);
+        (line.sine ? extend_oddly : extend_evenly)(&reduction, line);
     } else if (type == 3) {
-        synthesise(&recipe, line);
+        synthesise(&reduction, line);
     } else {
-        analyse(&recipe, line, type / 2);
+        analyse(&reduction, line, type / 2);
     }
-    return recipe;
+    return reduction;
 }

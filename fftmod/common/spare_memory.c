@@ -1,20 +1,21 @@
-/* A shelf of blocks, reached by atomic exchange alone, so that a fork can strike at any moment. */
+/* A small table of free blocks. It takes no lock, so the process may fork at any moment. */
 #include "common/spare_memory.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 #include "common/backend.h"
 
-#define SHELF_PLACES 16
+#define MAX_FREE_BLOCKS 16
 #define ALIGNMENT 64
 #define HUGE_PAGE ((size_t)2 << 20)
 
 /* Blocks up to this size are not counted, which spares small calls two atomic operations. The
- * budget allows for a shelf full of them. */
+ * budget allows for a table full of them. */
 #define SMALL_BLOCK ((size_t)256 << 10)
-#define LARGE_BUDGET (BUDGET_SPARE_MEMORY - SHELF_PLACES * SMALL_BLOCK)
+#define LARGE_BUDGET (BUDGET_SPARE_MEMORY - MAX_FREE_BLOCKS * SMALL_BLOCK)
 
 typedef struct {
     _Alignas(ALIGNMENT) size_t capacity; /* of the memory after this header */
@@ -23,9 +24,9 @@ typedef struct {
 static struct {
     _Atomic(block *) held;
     atomic_size_t capacity; /* only a hint: it is written after `held`, by whoever filled that */
-} shelf[SHELF_PLACES];
+} free_blocks[MAX_FREE_BLOCKS];
 
-static atomic_size_t large_bytes; /* on the shelf */
+static atomic_size_t large_bytes; /* in the table */
 static atomic_uint next_victim;
 
 #ifdef MADV_HUGEPAGE
@@ -55,7 +56,7 @@ static size_t counted_bytes(const block *kept)
 
 static block *take_from(unsigned place)
 {
-    block *taken = atomic_exchange_explicit(&shelf[place].held, NULL, memory_order_acquire);
+    block *taken = atomic_exchange_explicit(&free_blocks[place].held, NULL, memory_order_acquire);
     if (counted_bytes(taken) != 0) {
         atomic_fetch_sub(&large_bytes, taken->capacity);
     }
@@ -64,10 +65,10 @@ static block *take_from(unsigned place)
 
 static void *take_between(size_t least, size_t most)
 {
-    for (unsigned place = 0; place < SHELF_PLACES; place++) {
-        size_t hint = atomic_load_explicit(&shelf[place].capacity, memory_order_relaxed);
+    for (unsigned place = 0; place < MAX_FREE_BLOCKS; place++) {
+        size_t hint = atomic_load_explicit(&free_blocks[place].capacity, memory_order_relaxed);
         if (hint >= least && hint <= most &&
-            atomic_load_explicit(&shelf[place].held, memory_order_relaxed) != NULL) {
+            atomic_load_explicit(&free_blocks[place].held, memory_order_relaxed) != NULL) {
             block *taken = take_from(place);
             if (taken != NULL && taken->capacity >= least && taken->capacity <= most) {
                 return taken + 1;
@@ -100,16 +101,16 @@ size_t spare_capacity(const void *memory)
     return ((const block *)memory - 1)->capacity;
 }
 
-static bool shelve(block *returned)
+static bool try_to_keep(block *returned)
 {
     size_t capacity = returned->capacity;
     size_t counted = counted_bytes(returned);
     if (counted == 0 || atomic_fetch_add(&large_bytes, counted) + counted <= LARGE_BUDGET) {
-        for (unsigned place = 0; place < SHELF_PLACES; place++) {
-            block *vacant = atomic_load_explicit(&shelf[place].held, memory_order_relaxed);
+        for (unsigned place = 0; place < MAX_FREE_BLOCKS; place++) {
+            block *vacant = atomic_load_explicit(&free_blocks[place].held, memory_order_relaxed);
             if (vacant == NULL &&
-                atomic_compare_exchange_strong(&shelf[place].held, &vacant, returned)) {
-                atomic_store_explicit(&shelf[place].capacity, capacity, memory_order_relaxed);
+                atomic_compare_exchange_strong(&free_blocks[place].held, &vacant, returned)) {
+                atomic_store_explicit(&free_blocks[place].capacity, capacity, memory_order_relaxed);
                 return true;
             }
         }
@@ -120,20 +121,21 @@ static bool shelve(block *returned)
 
 void spare_return(void *memory)
 {
+    assert(memory != NULL && (uintptr_t)memory % ALIGNMENT == 0);
     block *returned = (block *)memory - 1;
     bool keeps = !EXACT_BLOCKS && returned->capacity <= LARGE_BUDGET;
-    for (int tries = 0; keeps && tries <= SHELF_PLACES; tries++) {
-        if (shelve(returned)) {
+    for (int tries = 0; keeps && tries <= MAX_FREE_BLOCKS; tries++) {
+        if (try_to_keep(returned)) {
             return;
         }
-        free(take_from(atomic_fetch_add(&next_victim, 1) % SHELF_PLACES));
+        free(take_from(atomic_fetch_add(&next_victim, 1) % MAX_FREE_BLOCKS));
     }
     free(returned);
 }
 
 void spare_free_all(void)
 {
-    for (unsigned place = 0; place < SHELF_PLACES; place++) {
+    for (unsigned place = 0; place < MAX_FREE_BLOCKS; place++) {
         free(take_from(place));
     }
 }
