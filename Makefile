@@ -91,7 +91,7 @@ $(VENV)/pip.stamp:
 	$(PIP) 'pip>=25.1'
 	@touch $@
 
-$(VENV)/fftmod.stamp: $(EXTENSION_SOURCES) setup.py pyproject.toml $(VENV)/pip.stamp
+$(VENV)/fftmod.stamp: $(EXTENSION_SOURCES) setup.py compilation.py pyproject.toml $(VENV)/pip.stamp
 	$(PIP) --group build
 	$(PIP) --no-build-isolation --editable .
 	@touch $@

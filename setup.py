@@ -1,7 +1,6 @@
-"""Builds fftmod._core. The CPU kernel is one source file, compiled once per variant."""
+"""Builds fftmod._core from the list in compilation.py."""
 
 import os
-import re
 import sys
 import sysconfig
 from concurrent.futures import ThreadPoolExecutor
@@ -11,54 +10,24 @@ import numpy
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
-KERNEL = "fftmod/cpu/kernel.c"
-FLAGS = [
-    "-std=c11",
-    "-O2",
-    "-g1",
-    "-Wall",
-    "-Wextra",
-    "-ffp-contract=fast",
-    "-fvisibility=hidden",
-    "-pthread",
-    "-D_GNU_SOURCE",
-]
-AVX2 = ["-mavx2", "-mfma"]
-AVX512 = [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl"]
+sys.path.insert(0, str(Path(__file__).resolve().parent))  # a build front end leaves it out
+
+import compilation
 
 
-def builds_for_x86_64() -> bool:
-    """Ask about the target and not this machine: on macOS it may be another one, or several."""
+def target() -> str:
+    """Name the platform to build for: on macOS it may be another than this one, or several."""
     chosen = os.environ.get("ARCHFLAGS") if sys.platform == "darwin" else None
-    return bool(re.search("x86_64|amd64|universal", chosen or sysconfig.get_platform()))
-
-
-def kernel_variants() -> dict[str, list[str]]:
-    """Map the name of each build of the kernel to its flags; cpu/isa.c lists the same names."""
-    widths: dict[str, tuple[int, list[str]]] = {"baseline": (16, [])}
-    if builds_for_x86_64():
-        # In a universal build, setuptools lets this replace the list of architectures.
-        only = ["-arch", "x86_64"] if sys.platform == "darwin" else []
-        widths |= {"avx2": (32, AVX2 + only), "avx512": (64, AVX512 + only)}
-    variants = {"scalar_long_double": ["-DREAL=long double", "-DLANES=1"]}
-    for isa, (vector_bytes, flags) in widths.items():
-        for real, size in (("float", 4), ("double", 8)):
-            variants[f"{isa}_{real}"] = [
-                f"-DREAL={real}",
-                f"-DLANES={vector_bytes // size}",
-                *flags,
-            ]
-    return {name: [f"-DKERNEL_NAME=kernel_{name}", *flags] for name, flags in variants.items()}
+    return f"macos {chosen}" if chosen else sysconfig.get_platform()
 
 
 class BuildVariants(build_ext):
     """Compiles each object with its own flags, on all cores."""
 
     def build_extension(self, ext: Extension) -> None:
-        jobs: list[tuple[str, str, list[str]]]
-        jobs = [(str(source), "", []) for source in ext.sources if source != KERNEL]
-        if KERNEL in ext.sources:
-            jobs[:0] = [(KERNEL, *variant) for variant in kernel_variants().items()]
+        variants = compilation.kernel_variants(target())
+        jobs = [(compilation.KERNEL, name, flags) for name, flags in variants.items()]
+        jobs += [(str(source), "", []) for source in ext.sources if source != compilation.KERNEL]
 
         def compile_one(job: tuple[str, str, list[str]]) -> str:
             source, folder, flags = job
@@ -66,7 +35,7 @@ class BuildVariants(build_ext):
                 [source],
                 output_dir=os.path.join(self.build_temp, folder),
                 include_dirs=ext.include_dirs,
-                extra_postargs=FLAGS + flags,
+                extra_postargs=compilation.PRODUCT_FLAGS + flags,
             )[0]
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -82,8 +51,8 @@ class BuildVariants(build_ext):
 if __name__ == "__main__":
     core = Extension(
         "fftmod._core",
-        sources=sorted(path.as_posix() for path in Path("fftmod").rglob("*.c")),
-        include_dirs=["fftmod", numpy.get_include()],
-        libraries=["m", "dl"],
+        sources=[compilation.KERNEL, *compilation.binding_sources(), *compilation.engine_sources()],
+        include_dirs=[compilation.INCLUDE, numpy.get_include()],
+        libraries=compilation.LIBRARIES,
     )
     setup(ext_modules=[core], cmdclass={"build_ext": BuildVariants})

@@ -3,30 +3,21 @@
 BUILD ?= build/engine
 CFLAGS ?= -O2
 TRIALS ?= 2000
+PYTHON ?= python3
 
-# As in setup.py.
-FLAGS = -std=c11 -g1 -Wall -Wextra -ffp-contract=fast -fvisibility=hidden -pthread -D_GNU_SOURCE \
-	-Ifftmod -fPIC -MMD
-ISAS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
-VARIANTS := scalar_long_double $(ISAS:=_float) $(ISAS:=_double)
-AVX2 := -mavx2 -mfma
-AVX512 := $(AVX2) -mavx512f -mavx512dq -mavx512vl
-scalar_long_double := '-DREAL=long double' -DLANES=1
-baseline_float := -DREAL=float -DLANES=4
-baseline_double := -DREAL=double -DLANES=2
-avx2_float := -DREAL=float -DLANES=8 $(AVX2)
-avx2_double := -DREAL=double -DLANES=4 $(AVX2)
-avx512_float := -DREAL=float -DLANES=16 $(AVX512)
-avx512_double := -DREAL=double -DLANES=8 $(AVX512)
+# FLAGS, LIBRARIES, the sources, VARIANTS and each variant's flags. NDEBUG is not among them.
+$(shell mkdir -p $(BUILD) && $(PYTHON) compilation.py "$$($(CC) -dumpmachine)" >$(BUILD)/list.mk)
+include $(BUILD)/list.mk
+$(if $(VARIANTS),,$(error compilation.py gave no list))
+FLAGS += -fPIC -MMD
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 KERNELS := $(VARIANTS:%=$(BUILD)/kernel_%.o)
-ENGINE := $(KERNELS) $(call objects,$(filter-out fftmod/_core.c fftmod/binding/% fftmod/cpu/kernel.c, \
-	$(shell find fftmod -name '*.c')))
-BINDING := $(call objects,$(wildcard fftmod/_core.c fftmod/binding/*.c))
+ENGINE := $(KERNELS) $(call objects,$(ENGINE_SOURCES))
+BINDING := $(call objects,$(BINDING_SOURCES))
 CHECKER := $(call objects,$(addprefix tests/engine/,trial.c elements.c reference.c))
 FUZZ_TARGET := $(BUILD)/tests/engine/fuzz.o $(CHECKER) $(ENGINE)
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ -lm -ldl -o $@
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ $(LIBRARIES) -o $@
 
 .PHONY: trials
 .SILENT:
@@ -52,9 +43,9 @@ $(BUILD)/python/fftmod/_core.so: $(BINDING) $(ENGINE)
 $(BINDING): override CPPFLAGS += $(shell $(PYTHON) -c 'import numpy, sysconfig; \
 	print("-isystem", numpy.get_include(), "-isystem", sysconfig.get_path("include"))')
 
-$(KERNELS): $(BUILD)/kernel_%.o: fftmod/cpu/kernel.c
+$(KERNELS): $(BUILD)/kernel_%.o: $(KERNEL_SOURCE)
 	mkdir -p $(@D)
-	$(CC) $(FLAGS) $(CFLAGS) $(KERNEL_FLAGS) $($*) -DKERNEL_NAME=kernel_$* -c $< -o $@
+	$(CC) $(FLAGS) $(CFLAGS) $(KERNEL_FLAGS) $(FLAGS_$*) -c $< -o $@
 
 # The checker would take most of the time if it were instrumented too.
 $(CHECKER): override CFLAGS := $(filter-out -fsanitize% -O%,$(CFLAGS)) -O2
@@ -63,4 +54,4 @@ $(BUILD)/%.o: %.c
 	mkdir -p $(@D)
 	$(CC) $(FLAGS) $(CFLAGS) $(CPPFLAGS) -c $< -o $@
 
--include $(wildcard $(BUILD)/*.d $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+-include $(shell find $(BUILD) -name '*.d')

@@ -1,5 +1,6 @@
 # The checks that need Clang and its run-time libraries. The Makefile at the top calls them.
 CLANG ?= clang
+PYTHON ?= python3
 # Arguments for pytest; `SANITIZE_TESTS=tests` runs everything.
 SANITIZE_TESTS ?= tests/cpu/test_guard_pages.py tests/binding/test_plan_cache.py \
 	$(patsubst %,tests/api/test_%.py,adjoint arguments plan) \

@@ -12,7 +12,7 @@ build() {
     rm -rf "${work:?}/$1"
     mkdir "$work/$1"
     cd "$work/$1"
-    cp -R "$root"/{fftmod,tests,setup.py,pyproject.toml,README.md,LICENSE} .
+    cp -R "$root"/{fftmod,tests,setup.py,compilation.py,pyproject.toml,README.md,LICENSE} .
     rm -f fftmod/*.so
     "$2" setup.py --quiet build_ext --inplace
 }

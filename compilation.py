@@ -1,0 +1,85 @@
+"""What is compiled, and with which flags: the one list behind setup.py and the C test builds.
+
+A target is any name of a platform that includes its processor, such as `linux-x86_64` from
+sysconfig or `aarch64-linux-gnu` from a compiler. `python compilation.py TARGET` prints the list as
+variables for make. Paths are relative to this file's folder, and only the standard library is used.
+"""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+INCLUDE = "fftmod"
+KERNEL = "fftmod/cpu/kernel.c"  # compiled once per variant
+LIBRARIES = ["m", "dl"]
+
+FLAGS = [
+    "-std=c11",
+    "-g1",
+    "-Wall",
+    "-Wextra",
+    "-ffp-contract=fast",
+    "-fvisibility=hidden",
+    "-pthread",
+    "-D_GNU_SOURCE",
+]
+# The test builds choose their own optimisation, and keep the assertions.
+PRODUCT_FLAGS = [*FLAGS, "-O2", "-DNDEBUG"]
+
+AVX2 = ["-mavx2", "-mfma"]
+AVX512 = [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl"]
+
+
+def sources_in(*folders: str) -> list[str]:
+    """List the C files in and below these folders of the package."""
+    paths = (path for folder in folders for path in (ROOT / "fftmod" / folder).rglob("*.c"))
+    return sorted(path.relative_to(ROOT).as_posix() for path in paths)
+
+
+def binding_sources() -> list[str]:
+    """List the files that need the headers of Python and NumPy."""
+    return ["fftmod/_core.c", *sources_in("binding")]
+
+
+def engine_sources() -> list[str]:
+    """List the files below the binding, except the kernel."""
+    return sorted(set(sources_in(".")) - {KERNEL, *binding_sources()})
+
+
+def kernel_variants(target: str) -> dict[str, list[str]]:
+    """Map the name of each build of the kernel to its flags; cpu/isa.c lists the same names."""
+    widths: dict[str, tuple[int, list[str]]] = {"baseline": (16, [])}
+    if re.search("x86_64|amd64|universal", target):
+        # In a universal build, setuptools lets this replace the list of architectures.
+        only = ["-arch", "x86_64"] if re.search("macos|darwin", target) else []
+        widths |= {"avx2": (32, AVX2 + only), "avx512": (64, AVX512 + only)}
+    variants = {"scalar_long_double": ["-DREAL=long double", "-DLANES=1"]}
+    for isa, (vector_bytes, flags) in widths.items():
+        for real, size in (("float", 4), ("double", 8)):
+            variants[f"{isa}_{real}"] = [
+                f"-DREAL={real}",
+                f"-DLANES={vector_bytes // size}",
+                *flags,
+            ]
+    return {name: [f"-DKERNEL_NAME=kernel_{name}", *flags] for name, flags in variants.items()}
+
+
+def make_variables(target: str) -> str:
+    variants = kernel_variants(target)
+    variables = {
+        "FLAGS": [*FLAGS, f"-I{INCLUDE}"],
+        "LIBRARIES": [f"-l{name}" for name in LIBRARIES],
+        "BINDING_SOURCES": binding_sources(),
+        "ENGINE_SOURCES": engine_sources(),
+        "KERNEL_SOURCE": [KERNEL],
+        "VARIANTS": list(variants),
+        **{f"FLAGS_{name}": flags for name, flags in variants.items()},
+    }
+    return "\n".join(f"{name} := {shlex.join(words)}" for name, words in variables.items())
+
+
+if __name__ == "__main__":
+    (target,) = sys.argv[1:]
+    print(make_variables(target))
