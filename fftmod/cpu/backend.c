@@ -1,5 +1,5 @@
 /* The CPU engine as a back end. */
-#include "array_plan.h"
+#include "cpu/planner/array_plan.h"
 #include "common/spare_memory.h"
 
 typedef struct {

@@ -6,7 +6,7 @@
 
 #include "common/pool.h"
 #include "common/spare_memory.h"
-#include "step.h"
+#include "cpu/steps/step.h"
 
 /* In cycles. A thread is worth waking for this much work ... */
 #define COST_PER_THREAD 2e4

@@ -1,9 +1,9 @@
 /* Choosing among the builds of the kernel that setup.py makes. */
-#include "isa.h"
+#include "cpu/isa.h"
 
 #include <stdatomic.h>
 
-#include "kernel.h"
+#include "cpu/kernel/interface.h"
 
 extern const cpu_kernel kernel_scalar_long_double, kernel_baseline_float, kernel_baseline_double;
 

@@ -1,8 +1,8 @@
 /* The kernel: all the arithmetic of the CPU engine, in the headers under kernel/. The build
  * compiles this file once for each precision and instruction set, defining REAL, LANES and
  * KERNEL_NAME. */
-#include "kernel/lines.h"
-#include "kernel/sweep.h"
+#include "cpu/kernel/lines.h"
+#include "cpu/kernel/sweep.h"
 
 const cpu_kernel KERNEL_NAME = {
     .precision = PRECISION,

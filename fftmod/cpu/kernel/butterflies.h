@@ -3,7 +3,7 @@
 #ifndef FFTMOD_CPU_KERNEL_BUTTERFLIES_H
 #define FFTMOD_CPU_KERNEL_BUTTERFLIES_H
 
-#include "vector.h"
+#include "cpu/kernel/vector.h"
 
 /* UNIT_CIRCLE[n][k - 1] is the cosine and sine of 2 pi k / n. */
 /* clang-format off */

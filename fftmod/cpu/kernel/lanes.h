@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "vector.h"
+#include "cpu/kernel/vector.h"
 
 #define NATIVE_TYPE real_type(PRECISION)
 

@@ -2,9 +2,9 @@
 #ifndef FFTMOD_CPU_KERNEL_LINES_H
 #define FFTMOD_CPU_KERNEL_LINES_H
 
-#include "mixing.h"
-#include "response.h"
-#include "tile_real.h"
+#include "cpu/kernel/r2r.h"
+#include "cpu/kernel/multiplier.h"
+#include "cpu/kernel/tile_real.h"
 
 /* Elements start to end - 1 of one run. `in`, `out` and `position` are those of element 0. */
 typedef struct {

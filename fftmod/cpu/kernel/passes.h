@@ -2,9 +2,9 @@
 #ifndef FFTMOD_CPU_KERNEL_PASSES_H
 #define FFTMOD_CPU_KERNEL_PASSES_H
 
-#include "butterflies.h"
-#include "lanes.h"
-#include "pacing.h"
+#include "cpu/kernel/butterflies.h"
+#include "cpu/kernel/lanes.h"
+#include "cpu/kernel/prefetch_loops.h"
 
 /* Rows of neighbouring complex values that the first pass reads or the last pass writes. */
 typedef struct {

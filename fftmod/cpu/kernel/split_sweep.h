@@ -5,8 +5,8 @@
 #ifndef FFTMOD_CPU_KERNEL_SPLIT_SWEEP_H
 #define FFTMOD_CPU_KERNEL_SPLIT_SWEEP_H
 
-#include "tile_real.h"
-#include "tile_split.h"
+#include "cpu/kernel/tile_real.h"
+#include "cpu/kernel/tile_split.h"
 
 INLINE cvec mirror_points(cvec before, cvec after, int radix)
 {

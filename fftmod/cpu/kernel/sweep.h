@@ -2,10 +2,10 @@
 #ifndef FFTMOD_CPU_KERNEL_SWEEP_H
 #define FFTMOD_CPU_KERNEL_SWEEP_H
 
-#include "mixing.h"
-#include "response.h"
-#include "split_sweep.h"
-#include "tile_io.h"
+#include "cpu/kernel/r2r.h"
+#include "cpu/kernel/multiplier.h"
+#include "cpu/kernel/split_sweep.h"
+#include "cpu/kernel/tile_io.h"
 
 /* As `respond`, with a table. */
 static void multiply_by_table(const sweep *work, const panel *at)

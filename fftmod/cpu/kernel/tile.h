@@ -2,7 +2,7 @@
 #ifndef FFTMOD_CPU_KERNEL_TILE_H
 #define FFTMOD_CPU_KERNEL_TILE_H
 
-#include "passes.h"
+#include "cpu/kernel/passes.h"
 
 static void transform_tile(const tile_job *job);
 

@@ -3,8 +3,8 @@
 #ifndef FFTMOD_CPU_KERNEL_TILE_IO_H
 #define FFTMOD_CPU_KERNEL_TILE_IO_H
 
-#include "panel.h"
-#include "transpose.h"
+#include "cpu/kernel/tile_group.h"
+#include "cpu/kernel/transpose.h"
 
 /* How the lanes of a row lie. The first two have loops of their own. */
 typedef enum { ROW_OF_COMPLEX, ROW_OF_REALS, ROW_OF_ANY } row_form;

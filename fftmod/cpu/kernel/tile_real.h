@@ -3,8 +3,8 @@
 #ifndef FFTMOD_CPU_KERNEL_TILE_REAL_H
 #define FFTMOD_CPU_KERNEL_TILE_REAL_H
 
-#include "panel.h"
-#include "tile.h"
+#include "cpu/kernel/tile_group.h"
+#include "cpu/kernel/tile.h"
 
 typedef struct {
     cvec sum, difference;

@@ -8,9 +8,9 @@
 #ifndef FFTMOD_CPU_KERNEL_TILE_SPLIT_H
 #define FFTMOD_CPU_KERNEL_TILE_SPLIT_H
 
-#include "panel.h"
-#include "tile.h"
-#include "transpose.h"
+#include "cpu/kernel/tile_group.h"
+#include "cpu/kernel/tile.h"
+#include "cpu/kernel/transpose.h"
 
 /* The lines of a job in memory. */
 typedef struct {

@@ -6,7 +6,7 @@
 #ifndef FFTMOD_CPU_KERNEL_TRANSPOSE_H
 #define FFTMOD_CPU_KERNEL_TRANSPOSE_H
 
-#include "vector.h"
+#include "cpu/kernel/vector.h"
 
 typedef enum { TRADE_SINGLES, TRADE_HALF_CHUNKS, UNZIP_IN_CHUNKS, UNZIP_CHUNKS } shuffle_round;
 

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#include "cpu/kernel.h"
+#include "cpu/kernel/interface.h"
 
 #ifdef __AVX2__
 #include <immintrin.h>

@@ -1,0 +1,263 @@
+/* With c[j] = exp(-pi i j^2 / n), the DFT is X[k] = c[k] sum(x[j] c[j] conj(c[k - j])): a
+ * convolution, done here at any convenient length m0 m1 in three sweeps.
+ *
+ * The first multiplies by the chirp as it loads, and is the first half of a split transform. The
+ * second finishes that transform, multiplies by the chirp's spectrum, and starts the inverse, all
+ * in one tile. The third undoes the first. A real line needs only half of the inputs or of the
+ * outputs, which shortens the convolution by a quarter. */
+#include "cpu/algorithms/bluestein.h"
+
+#include <math.h>
+
+#include "cpu/steps/factoring.h"
+#include "cpu/steps/line_work.h"
+#include "cpu/steps/roots.h"
+#include "cpu/algorithms/four_step.h"
+#include "cpu/steps/sweep_plan.h"
+
+/* A floor under the cost of a point of the convolution, per pass and tile. */
+#define MIN_POINT_COST 40.0
+
+/* From here on, planning starts by asking whether it can end. */
+#define MIN_DOUBTFUL_BYTES 1e8
+
+static const int EXTRAS[3] = {SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT, SWEEP_CONVOLVES,
+                              SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT};
+
+planner spectrum_planner(const planner *self)
+{
+    bool narrow = self->kernel->precision == PRECISION_FLOAT;
+    return (planner){.kernel = narrow ? kernel_for(PRECISION_DOUBLE) : self->kernel,
+                     .call = self->call};
+}
+
+void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length,
+                     long double scale)
+{
+    const cpu_kernel *kernel = self->kernel;
+    void *spectrum = chirp == NULL ? NULL : planner_allocate(self, length, complex_bytes(kernel));
+    if (spectrum == NULL) {
+        return NULL;
+    }
+    for (size_t j = 0; j < length; j++) {
+        if (is_interrupted_at(self, j, 1)) {
+            return NULL;
+        }
+        bool present = j < outputs || length - j < inputs;
+        put_scalar(kernel, spectrum, j,
+                   present
+                       ? exact_conjugate(get_scalar(kernel, chirp, j < outputs ? j : length - j))
+                       : (exact){0});
+    }
+    return transform_table(self, spectrum, length, scale) ? spectrum : NULL;
+}
+
+static size_t inputs_of(const line_task *task)
+{
+    return smaller(task->length,
+                   divide_up(smaller(task->in.format.limit, PTRDIFF_MAX), task->in.position_step));
+}
+
+static size_t outputs_of(const line_task *task)
+{
+    return task->kind == KIND_R2C ? task->length / 2 + 1 : task->length;
+}
+
+static line_task chirp_task(const cpu_kernel *kernel, const line_task *task, const temporary *temp,
+                            const size_t *factors, int index)
+{
+    line_layout across = every_nth(temp->line, row_pitch(kernel, factors[0]));
+    line_task part = {
+        .kind = KIND_C2C,
+        .backward = index == 2,
+        .scale = 1,
+        .length = factors[index == 1],
+        .batch = batch_between(index == 0 ? &task->batch : &temp->batch,
+                               index == 0 ? TRACK_IN : TRACK_OUT,
+                               index == 2 ? &task->batch : &temp->batch, TRACK_OUT),
+    };
+    if (index == 0) {
+        part.in = every_nth(task->in, factors[1]);
+        part.in.format.limit =
+            smaller(task->in.format.limit, inputs_of(task) * task->in.position_step);
+        part.out = temp->line;
+        nest_add(&part.batch,
+                 column_loop(factors[1], task->in.stride, across.stride, task->in.position_step));
+    } else if (index == 1) {
+        part.in = part.out = across;
+        nest_add(&part.batch, column_loop(factors[0], temp->line.stride, temp->line.stride, 0));
+    } else {
+        part.in = temp->line;
+        part.out = every_nth(task->out, factors[1]);
+        part.out.format.limit = outputs_of(task) * task->out.position_step;
+        nest_add(&part.batch,
+                 column_loop(factors[1], across.stride, task->out.stride, task->out.position_step));
+    }
+    return part;
+}
+
+/* A half spectrum stands for the whole if all its bins but the first count twice. */
+static const void *doubled_chirp(planner *self, const void *chirp, size_t count)
+{
+    void *doubled =
+        chirp == NULL ? NULL : planner_allocate(self, count, complex_bytes(self->kernel));
+    for (size_t j = 0; doubled != NULL && j < count; j++) {
+        if (is_interrupted_at(self, j, 1)) {
+            return NULL;
+        }
+        exact value = get_scalar(self->kernel, chirp, j);
+        put_scalar(self->kernel, doubled, j, exact_scaled(value, j == 0 ? 1 : 2));
+    }
+    return doubled;
+}
+
+static factor_tables chirp_factors(planner *self, const table_shape *shape, size_t columns,
+                                   const void *chirp, size_t count)
+{
+    size_t rows = divide_up(count, columns);
+    const void *points = spread_table(self, shape, rows, columns, chirp, count);
+    return (factor_tables){.kind = FACTORS_POINTS, .points = points, .rows = rows};
+}
+
+/* For tables over one loop of columns. */
+static bool have_same_tiles(const table_shape *a, const table_shape *b)
+{
+    return a->tiles == b->tiles && a->lane_step == b->lane_step;
+}
+
+static bool add_tables(planner *self, const line_task *task, const size_t *factors, step **leaves,
+                       const table_shape *shapes)
+{
+    size_t length = factors[0] * factors[1];
+    size_t inputs = inputs_of(task);
+    size_t outputs = outputs_of(task);
+    sweep *first = &leaves[0]->sweep;
+    sweep *middle = &leaves[1]->sweep;
+    sweep *last = &leaves[2]->sweep;
+
+    planner passing = spectrum_planner(self);
+    const void *chirp = chirp_table(&passing, task->length, task->backward);
+    const void *weights = task->kind == KIND_C2R ? doubled_chirp(&passing, chirp, inputs) : chirp;
+    const void *spectrum = chirp_spectrum(&passing, chirp, inputs, outputs, length, task->scale);
+    middle->body_table = spread_table(self, &shapes[1], factors[1], factors[0], spectrum, length);
+    first->in.factors = chirp_factors(self, &shapes[0], factors[1], weights, inputs);
+    bool same = weights == chirp && inputs >= outputs && have_same_tiles(&shapes[0], &shapes[2]);
+    last->out.factors =
+        same ? first->in.factors : chirp_factors(self, &shapes[2], factors[1], chirp, outputs);
+    planner_free(&passing);
+
+    return first->in.factors.points != NULL && middle->body_table != NULL &&
+           last->out.factors.points != NULL &&
+           add_twiddles(self, &first->out, &shapes[0], length, false) &&
+           add_twiddles(self, &last->in, &shapes[2], length, true);
+}
+
+static temporary convolution_room(const cpu_kernel *kernel, const line_task *task,
+                                  const size_t *factors)
+{
+    return temporary_for(kernel, task, row_pitch(kernel, factors[0]) * factors[1]);
+}
+
+/* At its peak planning holds the chirp, its spectrum, and a temporary or the spread copies. */
+static bool has_room_to_plan(const planner *self, const line_task *task, const size_t *factors)
+{
+    double values = (double)task->length + 2.5 * (double)factors[0] * (double)factors[1];
+    double bytes = values * (double)complex_bytes(spectrum_planner(self).kernel);
+    return bytes < MIN_DOUBTFUL_BYTES || memory_exists(bytes);
+}
+
+static const step *build_convolution(planner *self, const line_task *task, const recipe *chosen)
+{
+    temporary temp = convolution_room(self->kernel, task, chosen->factors);
+    if (!has_room_to_plan(self, task, chosen->factors)) {
+        return NULL;
+    }
+    step *leaves[3];
+    table_shape shapes[3];
+    for (int i = 0; i < 3; i++) {
+        line_task part = chirp_task(self->kernel, task, &temp, chosen->factors, i);
+        leaves[i] = plan_sweep(self, &part, EXTRAS[i], &shapes[i]);
+        if (leaves[i] == NULL) {
+            return NULL;
+        }
+    }
+    if (!add_tables(self, task, chosen->factors, leaves, shapes)) {
+        return NULL;
+    }
+    stage stages[4] = {
+        {leaves[0], BUFFER_IN, BUFFER_TEMP, 0, 0},
+        {leaves[1], BUFFER_TEMP, BUFFER_TEMP, 0, 0},
+        {leaves[2], BUFFER_TEMP, BUFFER_OUT, 0, 0},
+    };
+    if (task->kind != KIND_R2C) {
+        return plan_sequence(self, temp.bytes, 3, stages);
+    }
+    stages[3] =
+        (stage){plan_real_origin(self, &task->out, &task->batch), BUFFER_OUT, BUFFER_OUT, 0, 0};
+    return plan_sequence(self, temp.bytes, 4, stages);
+}
+
+/* The imaginary part of bin 0 has to go before it can spread, so a half spectrum is copied. */
+static const step *build_from_half(planner *self, const line_task *task, const recipe *chosen)
+{
+    size_t bins = smaller(inputs_of(task), task->length / 2 + 1);
+    temporary copy = temporary_for(self->kernel, task, bins);
+    loop_nest values = batch_between(&task->batch, TRACK_IN, &copy.batch, TRACK_OUT);
+    nest_add(&values, (nest_loop){bins, {task->in.stride, copy.line.stride, 1}});
+
+    line_task rest = *task;
+    rest.in = copy.line;
+    rest.in.format.limit = bins;
+    rest.batch = batch_between(&copy.batch, TRACK_OUT, &task->batch, TRACK_OUT);
+    stage stages[] = {
+        {plan_copy(self, LINE_COPY, &task->in.format, &values), BUFFER_IN, BUFFER_TEMP, 0, 0},
+        {plan_real_origin(self, &copy.line, &copy.batch), BUFFER_TEMP, BUFFER_TEMP, 0, 0},
+        {build_convolution(self, &rest, chosen), BUFFER_TEMP, BUFFER_OUT, 0, 0},
+    };
+    return plan_sequence(self, copy.bytes, 3, stages);
+}
+
+/* Quick enough to try on every pair of smooth factors. */
+static double rough_cost(const cpu_kernel *kernel, size_t first, size_t second)
+{
+    double cost = 0;
+    for (int i = 0; i < 2; i++) {
+        size_t length = i == 0 ? first : second;
+        size_t tiles = divide_up(i == 0 ? second : first, kernel->lanes);
+        size_t tile_bytes = length * point_bytes(kernel) * (i == 0 ? 1 : 2);
+        double moving = (i == 0 ? 14 : 4) + (tile_bytes > L1_BYTES ? 6 : 0);
+        cost += (double)tiles * (estimate_tile(kernel, length).cost + moving * (double)length + 60);
+    }
+    return cost;
+}
+
+recipe chirp_recipe(const cpu_kernel *kernel, const line_task *task, double to_beat)
+{
+    size_t least = inputs_of(task) + outputs_of(task) - 1;
+    double points = (double)least * (double)nest_items(&task->batch) / (double)kernel->lanes;
+    recipe best = {.cost = INFINITY};
+    if (rough_part(task->length) == 1 || points * MIN_POINT_COST > to_beat) {
+        return best;
+    }
+    best.build = task->kind == KIND_C2R ? build_from_half : build_convolution;
+    size_t root = (size_t)sqrt((double)least);
+    for (size_t first = next_smooth(larger(2, root / 2)); first <= 3 * root + kernel->lanes;
+         first = next_smooth(first + 1)) {
+        size_t second = larger(1, (least - 1) / first);
+        for (int tries = 0; tries < 3 && larger(first, second) < MAX_TILE_LENGTH; tries++) {
+            second = next_smooth(second + 1);
+            keep_cheaper(&best, (recipe){.cost = rough_cost(kernel, first, second),
+                                         .build = best.build,
+                                         .factors = {first, second, 1}});
+        }
+    }
+    if (best.cost < INFINITY) {
+        temporary temp = convolution_room(kernel, task, best.factors);
+        best.cost = 0;
+        for (int i = 0; i < 3; i++) {
+            line_task part = chirp_task(kernel, task, &temp, best.factors, i);
+            best.cost += sweep_cost(kernel, &part, EXTRAS[i]);
+        }
+    }
+    return best;
+}

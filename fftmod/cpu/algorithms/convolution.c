@@ -1,0 +1,143 @@
+/* A long line, n = n0 n1, takes three sweeps where two transforms and a product would take five.
+ * The first is that of a split transform (split.c). The second finishes it, multiplies, and starts
+ * the inverse, all in one tile. The third undoes the first. A real line keeps only k0 <= n0/2
+ * between them, as in real_odd.c.
+ *
+ * Any other line is transformed to a temporary, multiplied there, and transformed back. */
+#include "cpu/algorithms/convolution.h"
+
+#include <math.h>
+
+#include "cpu/steps/factoring.h"
+#include "cpu/steps/line_work.h"
+#include "cpu/algorithms/four_step.h"
+#include "cpu/steps/sweep_plan.h"
+
+/* Pairs of factors to try, from the most balanced on. */
+#define MAX_PAIRS 12
+
+static const int EXTRAS[3] = {SWEEP_FACTORS_OUT, 0, SWEEP_FACTORS_IN};
+
+static size_t bins_of(const line_task *task, size_t length)
+{
+    return task->kind == KIND_FILTER_REAL ? length / 2 + 1 : length;
+}
+
+/* The transform from the input to a temporary, or from that to the output. */
+static line_task half_of(const line_task *task, const temporary *spectrum, bool backward)
+{
+    line_task half = *task;
+    half.kind = task->kind == KIND_FILTER_COMPLEX ? KIND_C2C : backward ? KIND_C2R : KIND_R2C;
+    half.backward = backward;
+    half.in_place = false;
+    half.scale = backward ? task->scale : 1;
+    *(backward ? &half.in : &half.out) = spectrum->line;
+    half.batch = backward ? batch_between(&spectrum->batch, TRACK_OUT, &task->batch, TRACK_OUT)
+                          : batch_between(&task->batch, TRACK_IN, &spectrum->batch, TRACK_OUT);
+    return half;
+}
+
+static const step *build_composed(planner *self, const line_task *task, const recipe *chosen)
+{
+    (void)chosen;
+    size_t bins = bins_of(task, task->length);
+    temporary spectrum = temporary_for(self->kernel, task, bins);
+    line_task forward = half_of(task, &spectrum, false);
+    line_task backward = half_of(task, &spectrum, true);
+    loop_nest values = batch_between(&task->batch, TRACK_RESPONSE, &spectrum.batch, TRACK_OUT);
+    nest_add(&values, (nest_loop){bins, {task->response.stride, spectrum.line.stride}});
+    stage stages[] = {
+        {plan_line_task(self, &forward), BUFFER_IN, BUFFER_TEMP, 0, 0},
+        {plan_product(self, &task->response.format, &values), BUFFER_RESPONSE, BUFFER_TEMP, 0, 0},
+        {plan_line_task(self, &backward), BUFFER_TEMP, BUFFER_OUT, 0, 0},
+    };
+    return plan_sequence(self, spectrum.bytes, 3, stages);
+}
+
+static recipe composed_recipe(const cpu_kernel *kernel, const line_task *task)
+{
+    temporary spectrum = temporary_for(kernel, task, bins_of(task, task->length));
+    line_task forward = half_of(task, &spectrum, false);
+    line_task backward = half_of(task, &spectrum, true);
+    double cost = choose_recipe(kernel, &forward).cost + choose_recipe(kernel, &backward).cost +
+                  line_work_cost(kernel, task, (ptrdiff_t)complex_bytes(kernel));
+    return (recipe){.cost = cost, .build = build_composed};
+}
+
+static temporary room_for(const cpu_kernel *kernel, const line_task *task, const size_t *factors)
+{
+    return temporary_for(kernel, task, row_pitch(kernel, bins_of(task, factors[0])) * factors[1]);
+}
+
+static line_task sweep_task(const cpu_kernel *kernel, const line_task *task, const temporary *room,
+                            const size_t *factors, int index)
+{
+    size_t width = bins_of(task, factors[0]);
+    line_layout down = every_nth(room->line, row_pitch(kernel, width));
+    line_task part = half_of(task, room, index == 2);
+    part.length = factors[index == 1];
+    part.scale = index == 1 ? task->scale : 1;
+    if (index == 0) {
+        part.in = every_nth(task->in, factors[1]);
+        nest_add(&part.batch, column_loop(factors[1], task->in.stride, down.stride, 1));
+    } else if (index == 2) {
+        part.out = every_nth(task->out, factors[1]);
+        nest_add(&part.batch, column_loop(factors[1], down.stride, task->out.stride, 1));
+    } else {
+        part.kind = KIND_FILTER_COMPLEX;
+        part.in = part.out = down;
+        part.response.position_step = factors[0];
+        part.folded = task->kind == KIND_FILTER_REAL;
+        part.batch = batch_between(&room->batch, TRACK_OUT, &room->batch, TRACK_OUT);
+        for (int i = 0; i < part.batch.depth; i++) {
+            part.batch.loops[i].step[TRACK_RESPONSE] = task->batch.loops[i].step[TRACK_RESPONSE];
+        }
+        nest_add(&part.batch, (nest_loop){width, {room->line.stride, room->line.stride, 1}});
+    }
+    return part;
+}
+
+static const step *build_split_filter(planner *self, const line_task *task, const recipe *chosen)
+{
+    temporary room = room_for(self->kernel, task, chosen->factors);
+    stage stages[3];
+    for (int i = 0; i < 3; i++) {
+        line_task part = sweep_task(self->kernel, task, &room, chosen->factors, i);
+        table_shape shape;
+        step *leaf = plan_sweep(self, &part, EXTRAS[i], &shape);
+        if (leaf == NULL ||
+            (i != 1 && !add_twiddles(self, i == 0 ? &leaf->sweep.out : &leaf->sweep.in, &shape,
+                                     task->length, i == 2))) {
+            return NULL;
+        }
+        stages[i] = (stage){leaf, i == 0 ? BUFFER_IN : BUFFER_TEMP,
+                            i == 2 ? BUFFER_OUT : BUFFER_TEMP, 0, 0};
+    }
+    return plan_sequence(self, room.bytes, 3, stages);
+}
+
+static recipe split_with(const cpu_kernel *kernel, const line_task *task, size_t first)
+{
+    recipe option = {.build = build_split_filter, .factors = {first, task->length / first, 1}};
+    temporary room = room_for(kernel, task, option.factors);
+    for (int i = 0; i < 3; i++) {
+        line_task part = sweep_task(kernel, task, &room, option.factors, i);
+        option.cost += sweep_cost(kernel, &part, EXTRAS[i]);
+    }
+    return option;
+}
+
+recipe filter_recipe(const cpu_kernel *kernel, const line_task *task)
+{
+    size_t n = task->length;
+    recipe best = composed_recipe(kernel, task);
+    size_t factor = smaller((size_t)sqrt((double)n), MAX_TILE_LENGTH);
+    for (int pairs = 0; factor >= 2 && pairs < MAX_PAIRS; factor--) {
+        if (n % factor == 0) {
+            keep_cheaper(&best, split_with(kernel, task, factor));
+            keep_cheaper(&best, split_with(kernel, task, n / factor));
+            pairs++;
+        }
+    }
+    return best;
+}

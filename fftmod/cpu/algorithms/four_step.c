@@ -1,0 +1,142 @@
+/* Cooley and Tukey's split across sweeps, known as the four-step algorithm.
+ *
+ * With n = n0 n1, input j0 n1 + j1 and output k0 + n0 k1: the first sweep transforms over j0 with
+ * lanes along j1, multiplies by w^(k0 j1), and stores transposed, at k0 + n0 j1. The second
+ * transforms over j1 with lanes along k0, and its results belong where its inputs were. So the
+ * output can be the intermediate, and nothing else is ever transposed. A third factor works alike:
+ * each digit moves to its final place in the first sweep. */
+#include "cpu/algorithms/four_step.h"
+
+#include <math.h>
+
+#include "cpu/steps/factoring.h"
+#include "cpu/steps/sweep_plan.h"
+
+/* Three factors are tried from this size on, within this ratio of the cube root. */
+#define THREE_FACTOR_BYTES (5 * L2_BYTES)
+#define THREE_FACTOR_SPREAD 4
+
+/* For a line shorter than this a full search would take longer than the transform, so only the
+ * most balanced pairs of factors are tried. */
+#define THOROUGH_LENGTH 32768
+#define MAX_PAIRS 6
+
+static bool needs_temporary(const line_task *task)
+{
+    return task->in_place;
+}
+
+static int count_factors(const size_t *factors)
+{
+    return factors[2] == 1 ? 2 : 3;
+}
+
+/* Where the data lies between sweeps. */
+static temporary intermediate_of(const cpu_kernel *kernel, const line_task *task)
+{
+    return needs_temporary(task) ? temporary_for(kernel, task, task->length)
+                                 : (temporary){task->out, task->batch, 0};
+}
+
+/* The sweep over digit `index`. */
+static line_task digit_task(const line_task *task, const temporary *between, const size_t *factors,
+                            int index)
+{
+    bool first = index == 0;
+    bool last = index == count_factors(factors) - 1;
+    line_layout from = first ? task->in : between->line;
+    line_layout to = last ? task->out : between->line;
+    to.format.limit = NO_LIMIT;
+    from.format.limit = first ? from.format.limit : NO_LIMIT;
+    line_task part = {
+        .kind = KIND_C2C,
+        .backward = task->backward,
+        .scale = last ? task->scale : 1,
+        .length = factors[index],
+        .batch = batch_between(first ? &task->batch : &between->batch, first ? TRACK_IN : TRACK_OUT,
+                               last ? &task->batch : &between->batch, TRACK_OUT),
+    };
+
+    size_t below = 1;            /* a digit's weight in the output */
+    size_t above = task->length; /* and in the input */
+    for (int digit = 0; digit < count_factors(factors); digit++) {
+        above /= factors[digit];
+        line_layout in = every_nth(from, first ? above : below);
+        line_layout out = every_nth(to, below);
+        if (digit == index) {
+            part.in = in;
+            part.out = out;
+        } else {
+            nest_loop loop = column_loop(factors[digit], in.stride, out.stride, in.position_step);
+            loop.step[TRACK_TABLE] = digit > index ? (ptrdiff_t)above : 0;
+            nest_add(&part.batch, loop);
+        }
+        below *= factors[digit];
+    }
+    return part;
+}
+
+static const step *build_split(planner *self, const line_task *task, const recipe *chosen)
+{
+    temporary between = intermediate_of(self->kernel, task);
+    stage_buffer middle = needs_temporary(task) ? BUFFER_TEMP : BUFFER_OUT;
+    int count = count_factors(chosen->factors);
+    stage stages[3];
+    size_t order = task->length;
+    for (int i = 0; i < count; i++) {
+        bool last = i == count - 1;
+        line_task part = digit_task(task, &between, chosen->factors, i);
+        table_shape shape;
+        step *leaf = plan_sweep(self, &part, last ? 0 : SWEEP_FACTORS_OUT, &shape);
+        if (leaf == NULL ||
+            (!last && !add_twiddles(self, &leaf->sweep.out, &shape, order, task->backward))) {
+            return NULL;
+        }
+        stages[i] = (stage){leaf, i == 0 ? BUFFER_IN : middle, last ? BUFFER_OUT : middle, 0, 0};
+        order /= chosen->factors[i];
+    }
+    return plan_sequence(self, between.bytes, count, stages);
+}
+
+static void consider(const cpu_kernel *kernel, const line_task *task, const temporary *between,
+                     recipe *best, size_t first, size_t second)
+{
+    recipe option = {.build = build_split,
+                     .factors = {first, second, task->length / first / second}};
+    int count = count_factors(option.factors);
+    for (int i = 0; i < count && option.cost < best->cost; i++) {
+        line_task part = digit_task(task, between, option.factors, i);
+        option.cost += sweep_cost(kernel, &part, i == count - 1 ? 0 : SWEEP_FACTORS_OUT);
+    }
+    keep_cheaper(best, option);
+}
+
+recipe split_recipe(const cpu_kernel *kernel, const line_task *task)
+{
+    size_t n = task->length;
+    temporary between = intermediate_of(kernel, task);
+    recipe best = {.cost = INFINITY};
+    int pairs = 0;
+    for (size_t factor = smaller((size_t)sqrt((double)n), MAX_TILE_LENGTH);
+         factor >= 2 && pairs < MAX_PAIRS; factor--) {
+        if (n % factor == 0) {
+            consider(kernel, task, &between, &best, factor, n / factor);
+            consider(kernel, task, &between, &best, n / factor, factor);
+            pairs += n < THOROUGH_LENGTH;
+        }
+    }
+    if (task_bytes(kernel, task) < THREE_FACTOR_BYTES) {
+        return best;
+    }
+    size_t low = larger(2, (size_t)cbrt((double)n) / THREE_FACTOR_SPREAD);
+    size_t high = (size_t)cbrt((double)n) * THREE_FACTOR_SPREAD;
+    for (size_t first = low; first <= high; first++) {
+        for (size_t second = low; n % first == 0 && second <= high; second++) {
+            size_t third = n / first / second;
+            if (first * second * third == n && third >= low && third <= high) {
+                consider(kernel, task, &between, &best, first, second);
+            }
+        }
+    }
+    return best;
+}

@@ -1,0 +1,17 @@
+/* A line too long for a tile, or too lonely to fill its lanes, is split into a batch of its own. */
+#ifndef FFTMOD_CPU_ALGORITHMS_FOUR_STEP_H
+#define FFTMOD_CPU_ALGORITHMS_FOUR_STEP_H
+
+#include "cpu/planner/line_plan.h"
+
+recipe split_recipe(const cpu_kernel *kernel, const line_task *task);
+
+/* A loop over the `count` columns of a line seen as a matrix. It sets the twiddles' column, and the
+ * position in the user's line by `position_step`. */
+static inline nest_loop column_loop(size_t count, ptrdiff_t in_step, ptrdiff_t out_step,
+                                    size_t position_step)
+{
+    return (nest_loop){count, {in_step, out_step, (ptrdiff_t)position_step, 1}};
+}
+
+#endif

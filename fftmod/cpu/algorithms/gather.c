@@ -1,0 +1,97 @@
+/* One temporary holds the contiguous copy of the input, and after it that of the output. */
+#include "cpu/algorithms/gather.h"
+
+#include <math.h>
+
+#include "cpu/steps/line_work.h"
+
+#define MAX_GATHERED_BYTES (2 * L2_BYTES)
+
+/* One side of the task as complex values, which may be pairs of reals, and a copy of it. */
+typedef struct {
+    line_layout values;
+    size_t count;
+    line_layout line; /* of the copy, as the transform takes it */
+    loop_nest batch;  /* from the user's side, as TRACK_IN, to the copy */
+    size_t bytes;
+} gathered_side;
+
+static gathered_side gather_side(const cpu_kernel *kernel, const line_task *task, nest_track track)
+{
+    bool reals = task->kind == (track == TRACK_IN ? KIND_R2C : KIND_C2R);
+    line_layout line = track == TRACK_IN ? task->in : task->out;
+    ptrdiff_t part = (ptrdiff_t)real_bytes(kernel);
+    gathered_side side = {
+        .values = reals ? as_pairs(line) : line,
+        .count = task->kind == KIND_C2C ? task->length : task->length / 2 + !reals,
+        .line = reals ? layout_of(real_type(kernel->precision), part, NO_LIMIT)
+                      : native_layout(kernel, 2 * part),
+        .batch = batch_between(&task->batch, track, &task->batch, track),
+    };
+    side.bytes = round_up(side.count * complex_bytes(kernel), CACHE_LINE);
+    for (int i = 0; i < side.batch.depth; i++) {
+        side.batch.loops[i].step[TRACK_OUT] = (ptrdiff_t)side.bytes;
+        side.bytes *= side.batch.loops[i].count;
+    }
+    return side;
+}
+
+static line_task contiguous_task(const line_task *task, const gathered_side *in,
+                                 const gathered_side *out)
+{
+    line_task inner = *task;
+    inner.in_place = false;
+    inner.in = in->line;
+    inner.out = out->line;
+    inner.batch = batch_between(&in->batch, TRACK_OUT, &out->batch, TRACK_OUT);
+    return inner;
+}
+
+static const step *plan_move(planner *self, const gathered_side *side, bool back)
+{
+    line_layout copy = native_layout(self->kernel, (ptrdiff_t)complex_bytes(self->kernel));
+    nest_loop run = {side->count,
+                     {side->values.stride, copy.stride, (ptrdiff_t)side->values.position_step}};
+    if (!back) {
+        return plan_copy_along(self, &side->values.format, &copy.format, run, &side->batch);
+    }
+    loop_nest batch = batch_between(&side->batch, TRACK_OUT, &side->batch, TRACK_IN);
+    run = (nest_loop){side->count, {copy.stride, side->values.stride}};
+    return plan_copy_along(self, &copy.format, &side->values.format, run, &batch);
+}
+
+static const step *build_gather(planner *self, const line_task *task, const recipe *chosen)
+{
+    (void)chosen;
+    gathered_side in = gather_side(self->kernel, task, TRACK_IN);
+    gathered_side out = gather_side(self->kernel, task, TRACK_OUT);
+    line_task inner = contiguous_task(task, &in, &out);
+    ptrdiff_t second = (ptrdiff_t)in.bytes;
+    stage stages[] = {
+        {plan_move(self, &in, false), BUFFER_IN, BUFFER_TEMP, 0, 0},
+        {plan_line_task(self, &inner), BUFFER_TEMP, BUFFER_TEMP, 0, second},
+        {plan_move(self, &out, true), BUFFER_TEMP, BUFFER_OUT, second, 0},
+    };
+    return plan_sequence(self, in.bytes + out.bytes, 3, stages);
+}
+
+recipe gather_recipe(const cpu_kernel *kernel, const line_task *task)
+{
+    size_t lines = nest_items(&task->batch);
+    size_t bytes = task_bytes(kernel, task);
+    if (lines >= kernel->lanes || bytes > MAX_GATHERED_BYTES ||
+        (task->kind != KIND_C2C && task->length % 2 == 1)) {
+        return (recipe){.cost = INFINITY};
+    }
+    gathered_side in = gather_side(kernel, task, TRACK_IN);
+    gathered_side out = gather_side(kernel, task, TRACK_OUT);
+    /* A copy takes whole values, so padding must not start within a pair of reals. */
+    bool cuts_pair = in.values.format.imaginary_position != 0 && in.values.format.limit % 2 == 1;
+    if (cuts_pair || (in.line.stride == task->in.stride && out.line.stride == task->out.stride)) {
+        return (recipe){.cost = INFINITY};
+    }
+    line_task inner = contiguous_task(task, &in, &out);
+    double moving =
+        STRIDED_COPY_COST * (double)(in.count * lines) + trip_cost(bytes) * (double)bytes;
+    return (recipe){.cost = choose_recipe(kernel, &inner).cost + 2 * moving, .build = build_gather};
+}

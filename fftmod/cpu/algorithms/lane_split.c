@@ -1,0 +1,172 @@
+/* The planner's half of kernel/tile_split.h: n = radix m, where the radix is the number of lanes,
+ * or half of it with two lines to a tile. */
+#include "cpu/algorithms/lane_split.h"
+
+#include <math.h>
+
+#include "cpu/steps/factoring.h"
+#include "cpu/steps/roots.h"
+#include "cpu/steps/sweep_plan.h"
+#include "cpu/steps/tile_plan.h"
+
+/* Beyond this a tile's trips through L2 cost more than a second sweep. */
+#define MAX_SPLIT_TILE_BYTES (L2_BYTES / 4)
+
+/* Cycles per point, beyond those of the butterflies. */
+#define MOVING_COST 3.5
+#define TANGLE_COST 5.0
+#define NUDGING_COST 3.0
+#define PAIRING_COST 0.7
+#define BEYOND_L1_COST 1.5 /* for each doubling of the tile, from a quarter of L1 on */
+
+/* Complex values, or pairs of reals, in the line that is split. */
+static size_t values_of(const line_task *task)
+{
+    return task->kind == KIND_C2C ? task->length : task->length / 2;
+}
+
+static sweep_side side_of(const line_task *task, nest_track track)
+{
+    bool half = task->kind == (track == TRACK_IN ? KIND_C2R : KIND_R2C);
+    line_layout line = track == TRACK_IN ? task->in : task->out;
+    line = task->kind == KIND_C2C || half ? line : as_pairs(line);
+    size_t rows = values_of(task) + half;
+    if (line.format.limit >= rows * line.position_step) {
+        line.format.limit = NO_LIMIT;
+    }
+    return (sweep_side){
+        .format = line.format,
+        .access = ACCESS_LINES,
+        .rows = rows,
+        .row_stride = line.stride,
+        .row_position = line.position_step,
+    };
+}
+
+static bool is_contiguous(const cpu_kernel *kernel, sweep_side side)
+{
+    return side.format.has_imaginary && side.format.imaginary == (ptrdiff_t)real_bytes(kernel) &&
+           side.row_stride == (ptrdiff_t)complex_bytes(kernel);
+}
+
+static bool has_plain_twiddles(const line_task *task, size_t tile_lanes)
+{
+    return values_of(task) * tile_lanes <= plain_twiddles_for(task);
+}
+
+/* Row k - 1 of a square is for output k of the first pass, and a lane is one of its columns. */
+static bool add_square_twiddles(planner *self, factor_tables *factors, const line_task *task,
+                                size_t radix)
+{
+    const cpu_kernel *kernel = self->kernel;
+    size_t m = values_of(task) / radix;
+    size_t squares = divide_up(m, radix);
+    bool plain = has_plain_twiddles(task, kernel->lanes / radix);
+    unit_roots roots = roots_of(self, values_of(task), task->backward);
+    void *points = planner_allocate(self, (plain ? squares : 1) * (radix - 1), point_bytes(kernel));
+    void *scalars =
+        planner_allocate(self, plain ? 0 : squares * (radix - 1), complex_bytes(kernel));
+    if (roots.table == NULL || points == NULL || scalars == NULL) {
+        return false;
+    }
+    for (size_t square = 0, entry = 0; square < squares; square++) {
+        size_t column = smaller(square * radix, m - radix);
+        for (size_t k = 1; k < radix; k++, entry++) {
+            if (!plain) {
+                put_scalar(kernel, scalars, entry, root_at(&roots, k * column));
+            }
+            for (size_t j = 0; (plain || square == 0) && j < radix; j++) {
+                put_lanes(kernel, points, entry, j, radix,
+                          plain ? root_at(&roots, k * (column + j)) : nudge_at(&roots, k * j));
+            }
+        }
+    }
+    *factors = (factor_tables){plain ? FACTORS_POINTS : FACTORS_NUDGED, points, scalars, radix - 1};
+    return true;
+}
+
+static bool add_tables(planner *self, sweep *work, const line_task *task, size_t radix, size_t m)
+{
+    bool joins = task->kind == KIND_C2R;
+    tangle_bins bins = {0, radix, m / 2 + 1, m / 2 * radix};
+    if (task->kind != KIND_C2C &&
+        !add_tangle_factors(self, joins ? &work->in.factors : &work->out.factors, task, bins,
+                            work->scale)) {
+        return false;
+    }
+    return add_square_twiddles(self, joins ? &work->out.factors : &work->in.factors, task, radix);
+}
+
+static const step *build_lane_split(planner *self, const line_task *task, const recipe *chosen)
+{
+    const cpu_kernel *kernel = self->kernel;
+    size_t radix = chosen->factors[0];
+    size_t m = chosen->factors[1];
+    loop_nest outer = task->batch;
+    nest_tidy(&outer);
+    nest_loop lines = outer.depth == 0 ? (nest_loop){.count = 1} : nest_take(&outer, 0);
+    sweep work = {
+        .lane_count = lines.count,
+        .tile_lanes = kernel->lanes / radix,
+        .tile_pitch = m + 1,
+        .in = side_of(task, TRACK_IN),
+        .out = side_of(task, TRACK_OUT),
+        .body = body_of(task, 0),
+        .scale = task->kind == KIND_R2C ? task->scale / 2 : task->scale,
+    };
+    work.in.lane_stride = lines.step[TRACK_IN];
+    work.out.lane_stride = lines.step[TRACK_OUT];
+    work.job_tiles = smaller(tiles_per_job(kernel, m), divide_up(lines.count, work.tile_lanes));
+    work.panel_lanes = work.job_tiles * work.tile_lanes;
+    work.panels = (loop_nest){1, {in_blocks_of(lines, work.panel_lanes)}};
+    for (int i = 0; i < outer.depth; i++) {
+        nest_add(&work.panels, outer.loops[i]);
+    }
+    if (!add_tables(self, &work, task, radix, m)) {
+        return NULL;
+    }
+    work.plan = plan_tile(self, m, task->backward, task->kind == KIND_C2C ? task->scale : 1, 1);
+    return leaf_for_sweep(self, &work, chosen->cost, 2 * work.job_tiles * work.tile_pitch);
+}
+
+static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_t tile_lanes)
+{
+    size_t radix = kernel->lanes / tile_lanes;
+    size_t m = radix < 2 ? 0 : values_of(task) / radix;
+    size_t tile_bytes = m * point_bytes(kernel);
+    if (m < larger(radix, 2) || m * radix != values_of(task) || tile_bytes > MAX_SPLIT_TILE_BYTES) {
+        return (recipe){.cost = INFINITY};
+    }
+    tile_estimate tile = estimate_tile(kernel, m);
+    if (task->kind == KIND_C2C && tile.last_radix > MAX_INLINE_RADIX) {
+        return (recipe){.cost = INFINITY};
+    }
+    double per_point = pass_cost(kernel, radix) + (task->kind == KIND_C2C ? 0 : TANGLE_COST) +
+                       __builtin_ctzll(radix) + MOVING_COST +
+                       (has_plain_twiddles(task, tile_lanes) ? 0 : NUDGING_COST) +
+                       BEYOND_L1_COST * fmax(0, log2((double)tile_bytes / ((double)L1_BYTES / 4)));
+    loop_nest batch = task->batch;
+    nest_tidy(&batch);
+    size_t lines = batch.depth == 0 ? 1 : nest_take(&batch, 0).count;
+    size_t tiles = divide_up(lines, tile_lanes) * nest_items(&batch);
+    size_t bytes = task_bytes(kernel, task);
+    double cost = SWEEP_COST + trip_cost(bytes) * (double)bytes +
+                  (double)tiles * (tile.cost + (per_point + (tile_lanes == 2 ? PAIRING_COST : 0)) *
+                                                   (double)round_up(m, radix));
+    return (recipe){.cost = cost, .build = build_lane_split, .factors = {radix, m, 1}};
+}
+
+recipe lane_split_recipe(const cpu_kernel *kernel, const line_task *task)
+{
+    recipe best = {.cost = INFINITY};
+    sweep_side in = side_of(task, TRACK_IN);
+    sweep_side out = side_of(task, TRACK_OUT);
+    bool real = task->kind == KIND_R2C || (task->kind == KIND_C2R && in.format.limit == NO_LIMIT);
+    bool suits = task->kind == KIND_C2C || (real && task->length % 2 == 0);
+    if (suits && out.format.limit == NO_LIMIT && is_contiguous(kernel, in) &&
+        is_contiguous(kernel, out)) {
+        keep_cheaper(&best, recipe_with(kernel, task, 1));
+        keep_cheaper(&best, recipe_with(kernel, task, 2));
+    }
+    return best;
+}

@@ -1,0 +1,59 @@
+/* An even number of reals is transformed as half as many complex pairs, and the half spectrum is
+ * then untangled from the result. The other way, the half spectrum is tangled first. */
+#include "cpu/steps/line_work.h"
+#include "cpu/algorithms/real.h"
+
+/* Where the transform of the pairs lies: in the output if that is the half spectrum. */
+static temporary spectrum_of_pairs(const cpu_kernel *kernel, const line_task *task)
+{
+    return task->kind == KIND_R2C ? (temporary){task->out, task->batch, 0}
+                                  : temporary_for(kernel, task, task->length / 2);
+}
+
+static line_task pairs_task(const line_task *task, const temporary *spectrum)
+{
+    line_task pairs = *task;
+    pairs.kind = KIND_C2C;
+    pairs.scale = 1;
+    pairs.length = task->length / 2;
+    if (task->kind == KIND_R2C) {
+        pairs.in = as_pairs(task->in);
+    } else {
+        pairs.in = spectrum->line;
+        pairs.out = as_pairs(task->out);
+        pairs.batch = batch_between(&spectrum->batch, TRACK_OUT, &task->batch, TRACK_OUT);
+    }
+    return pairs;
+}
+
+static const step *build_even_real(planner *self, const line_task *task, const recipe *chosen)
+{
+    temporary spectrum = spectrum_of_pairs(self->kernel, task);
+    bool untangling = task->kind == KIND_R2C;
+    line_task tangling = *task;
+    tangling.in = untangling ? task->out : task->in;
+    tangling.out = spectrum.line;
+    tangling.batch =
+        batch_between(&task->batch, untangling ? TRACK_OUT : TRACK_IN, &spectrum.batch, TRACK_OUT);
+    const step *tangle = plan_tangle(self, &tangling);
+    line_task pairs = pairs_task(task, &spectrum);
+    const step *transform = chosen->build_inner(self, &pairs, chosen);
+
+    stage to_half[] = {{transform, BUFFER_IN, BUFFER_OUT, 0, 0},
+                       {tangle, BUFFER_OUT, BUFFER_OUT, 0, 0}};
+    stage to_real[] = {{tangle, BUFFER_IN, BUFFER_TEMP, 0, 0},
+                       {transform, BUFFER_TEMP, BUFFER_OUT, 0, 0}};
+    return plan_sequence(self, spectrum.bytes, 2, untangling ? to_half : to_real);
+}
+
+recipe even_real_recipe(const cpu_kernel *kernel, const line_task *task)
+{
+    temporary spectrum = spectrum_of_pairs(kernel, task);
+    line_task pairs = pairs_task(task, &spectrum);
+    ptrdiff_t stride = task->kind == KIND_R2C ? task->out.stride : task->in.stride;
+    recipe whole = choose_recipe(kernel, &pairs);
+    whole.cost += line_work_cost(kernel, task, stride);
+    whole.build_inner = whole.build;
+    whole.build = build_even_real;
+    return whole;
+}

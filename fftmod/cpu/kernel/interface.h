@@ -1,0 +1,206 @@
+/* What the planner hands to a kernel: plain descriptions of work, and each kernel's entry points.
+ *
+ * A kernel works on tiles. A point of a tile is a vector of real parts beside a vector of imaginary
+ * parts, and each lane of those vectors belongs to its own transform, so no butterfly ever
+ * shuffles. Tables are in the kernel's precision, hence `void`: a "scalar table" holds (re, im)
+ * pairs and a "point table" holds points. Strides count bytes. */
+#ifndef FFTMOD_CPU_KERNEL_INTERFACE_H
+#define FFTMOD_CPU_KERNEL_INTERFACE_H
+
+#include "common/r2r.h"
+#include "cpu/kernel/nest.h"
+#include "cpu/kernel/prefetch.h"
+
+#define MAX_INLINE_RADIX 16 /* every radix up to here has straight-line code */
+#define MAX_LANES 16
+
+/* Outputs that the direct odd butterfly accumulates at once. */
+#define DIRECT_OUTPUTS 2
+
+typedef struct tile_plan tile_plan;
+
+/* A butterfly for a prime above MAX_INLINE_RADIX. */
+typedef struct {
+    enum { PRIME_DIRECT, PRIME_RADER, PRIME_BLUESTEIN } method;
+    const tile_plan *convolution; /* forward; NULL for PRIME_DIRECT */
+    const void *spectrum;         /* scalar table: the other operand of the convolution, scaled */
+    const void *roots;            /* scalar table: the direct method's matrix, or the chirp */
+    const uint32_t *powers;       /* Rader: the powers of a generator */
+} prime_plan;
+
+/* Combines `radix` neighbouring transforms of length `span` into one, all over a tile. */
+typedef struct {
+    size_t radix;
+    size_t span;
+    const void *twiddles; /* scalar table, [span][radix - 1]; NULL in the first pass */
+    const prime_plan *prime;
+} tile_pass;
+
+/* An in-place, decimation-in-time transform of a tile. Input j goes to point slots[j], and results
+ * come out in order. The passes are always forward: a backward plan negates j in `slots`. */
+struct tile_plan {
+    size_t length;
+    size_t spare_points; /* working room that the prime butterflies need */
+    bool backward;
+    int pass_count;
+    int cached_passes; /* this many first passes run block by block, each block staying in L1 */
+    const tile_pass *passes;
+    const void *scaled_twiddles; /* those of the last pass, times the scale of the result */
+    const uint32_t *slots;       /* length + 1 entries; the last is `length` itself */
+    /* Each first-pass butterfly's first input, before negation; then 0. */
+    const uint32_t *leaf_rows;
+};
+
+/* How complex values lie in memory. Two reals of one line may pose as a complex value. */
+typedef struct {
+    fftmod_type type; /* of each part: the kernel's real type, or one below TYPE_FLOAT */
+    bool has_imaginary;
+    ptrdiff_t imaginary; /* bytes from a real part to its imaginary part */
+    /* A part whose TRACK_POSITION is `limit` or more reads as zero and is not written. */
+    size_t limit;
+    size_t imaginary_position; /* added to the position of an imaginary part */
+} value_format;
+
+#define NO_LIMIT SIZE_MAX
+
+typedef enum {
+    ACCESS_FUSED,   /* ACCESS_COLUMNS, done by the first or last pass itself */
+    ACCESS_COLUMNS, /* lanes are neighbouring complex values */
+    ACCESS_ROWS,    /* each lane is a contiguous line; blocks are transposed in registers */
+    ACCESS_ANY,     /* part by part: with whole vectors if lanes are neighbours, else one by one */
+    ACCESS_LINES,   /* on both sides: one or two contiguous lines are split across the lanes */
+} sweep_access;
+
+/* What row k of tile t, counted by TRACK_TABLE, is multiplied by. */
+typedef enum {
+    FACTORS_NONE,
+    FACTORS_SCALE,   /* the sweep's scale; a sweep that stores with other factors has none */
+    FACTORS_POINTS,  /* points[t * rows + k] */
+    FACTORS_SCALARS, /* scalars[t * rows + k] */
+    FACTORS_NUDGED,  /* scalars[t * rows + k] * (1 + points[k]) */
+} factor_kind;
+
+typedef struct {
+    factor_kind kind;
+    const void *points;
+    const void *scalars;
+    size_t rows; /* for each tile; rows of padding need none */
+} factor_tables;
+
+/* The input or the output of a sweep. */
+typedef struct {
+    value_format format;
+    sweep_access access;
+    size_t rows; /* points of a tile that this side covers */
+    ptrdiff_t row_stride;
+    ptrdiff_t lane_stride;
+    size_t row_position; /* what a row adds to TRACK_POSITION */
+    size_t lookahead;    /* rows by which to prefetch within a panel, or 0 */
+    factor_tables factors;
+} sweep_side;
+
+/* What happens to a tile between load and store. Real lines travel as pairs of reals. */
+typedef enum {
+    BODY_COMPLEX,
+    BODY_EVEN_TO_HALF,
+    BODY_HALF_TO_EVEN,
+    BODY_ODD_TO_HALF,
+    BODY_HALF_TO_ODD,
+    BODY_CONVOLVE, /* forward, times `body_table`, backward */
+    BODY_FILTER,   /* the same with the response */
+} sweep_body;
+
+static inline bool body_convolves(sweep_body body)
+{
+    return body == BODY_CONVOLVE || body == BODY_FILTER;
+}
+
+/* A filter's response as a sweep sees it. Row k of a lane is bin TRACK_POSITION + k * row_bins. */
+typedef struct {
+    value_format format;
+    ptrdiff_t stride;      /* from bin to bin */
+    ptrdiff_t lane_stride; /* besides that of a lane's bins */
+    size_t row_bins;
+    size_t rising_rows; /* later ones are past the half spectrum of `length` reals */
+    size_t length;
+    size_t lookahead;
+} response_side;
+
+/* Where a step finds its arrays, and working room. */
+typedef struct {
+    const char *in;
+    char *out;
+    const char *response;
+    char *scratch;
+} operands;
+
+/* Each run's weights are a scalar table, of one entry unless it has two terms. */
+typedef struct {
+    r2r_processing shape;
+    const void *weights[R2R_MAX_RUNS];
+} mixing;
+
+/* One trip through memory: load a panel of tiles, transform each, store them, and so on. */
+typedef struct {
+    loop_nest panels;     /* the innermost loop goes along the lanes */
+    size_t lane_count;    /* lines, that is */
+    size_t lane_position; /* what a lane adds to TRACK_POSITION */
+    size_t tile_lanes;    /* the kernel's lanes, except with ACCESS_LINES */
+    size_t panel_lanes;   /* a multiple of that */
+    size_t job_tiles;     /* how many tiles of a panel go through the passes together */
+    size_t tile_table;    /* what a tile within a panel adds to TRACK_TABLE */
+    size_t tile_pitch;    /* points from one tile of a panel to the next */
+    sweep_side in, out;
+    response_side response;
+    sweep_body body;
+    const tile_plan *plan;
+    const uint32_t *in_slots; /* the point that each input row goes to */
+    const void *body_table;   /* even bodies: a scalar table; BODY_CONVOLVE: a point table */
+    long double scale;        /* applied by an even body, or else in storing */
+    /* For a cosine or sine transform. The body then works beyond the `in.rows` points of a line. */
+    const mixing *before, *after;
+    const uint32_t *mixed_slots; /* the body's own `in_slots` */
+    prefetch_range next[2];      /* of a panel, if this sweep prefetches */
+} sweep;
+
+typedef enum {
+    LINE_COPY,
+    LINE_CONJUGATE,
+    LINE_CLEAR_IMAGINARY, /* of the output */
+    LINE_MULTIPLY,        /* the output by the input, which is a response */
+    LINE_MIX,             /* of reals; turn i of the run is turn i of all the mixing's runs */
+    LINE_UNTANGLE,        /* a transform of n/2 pairs becomes the half spectrum of n reals */
+    LINE_TANGLE,          /* the reverse */
+} line_operation;
+
+/* Element-wise work with vectors along a run, in pieces. TRACK_TABLE is where a piece starts. */
+typedef struct {
+    loop_nest pieces;
+    line_operation operation;
+    nest_loop run; /* for the tangles: bins 1 to n/4 */
+    size_t piece_length;
+    value_format in, out;
+    const mixing *mix;
+    size_t half;       /* tangles: n/2 */
+    long double scale; /* tangles */
+    /* Tangles: a row for each vector of the run, and one for its last LANES bins. */
+    factor_tables factors;
+} line_work;
+
+typedef struct {
+    fftmod_precision precision;
+    size_t lanes;
+    size_t registers;
+    bool cheap_masks;          /* a partly filled tile can be fused like a full one */
+    uint8_t places[MAX_LANES]; /* where in a vector each lane lives */
+    /* Both do items first to last - 1 of the work's nest. */
+    void (*run_sweep)(const sweep *work, const operands *at, size_t first, size_t last,
+                      prefetcher *ahead);
+    void (*run_lines)(const line_work *work, const char *in, char *out, size_t first, size_t last,
+                      prefetcher *ahead);
+} cpu_kernel;
+
+/* The widest kernel of that precision within isa_in_use(). */
+const cpu_kernel *kernel_for(fftmod_precision precision);
+
+#endif

@@ -1,0 +1,112 @@
+/* A nest of loops that advances several offsets together, and a cursor that walks it. */
+#ifndef FFTMOD_CPU_KERNEL_NEST_H
+#define FFTMOD_CPU_KERNEL_NEST_H
+
+#include <stddef.h>
+
+#define NEST_MAX_DEPTH 6
+
+typedef enum {
+    TRACK_IN,       /* bytes into the input */
+    TRACK_OUT,      /* bytes into the output */
+    TRACK_POSITION, /* index along the user's line, for padding and cropping */
+    TRACK_TABLE,    /* index into tables of factors */
+    TRACK_RESPONSE, /* bytes into a filter's response */
+    TRACK_COUNT,
+} nest_track;
+
+typedef struct {
+    size_t count;
+    ptrdiff_t step[TRACK_COUNT];
+} nest_loop;
+
+/* loops[0] is innermost. */
+typedef struct {
+    int depth;
+    nest_loop loops[NEST_MAX_DEPTH];
+} loop_nest;
+
+typedef struct {
+    size_t index[NEST_MAX_DEPTH];
+    ptrdiff_t offset[TRACK_COUNT];
+} nest_cursor;
+
+static inline size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t larger(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline size_t divide_up(size_t a, size_t b)
+{
+    return (a + b - 1) / b; /* NOLINT(clang-analyzer-core.DivideZero): no count is ever 0 */
+}
+
+static inline size_t round_up(size_t a, size_t multiple)
+{
+    return divide_up(a, multiple) * multiple;
+}
+
+/* How many of `count` positions, `step` apart from `first` on, are below `limit`. */
+static inline size_t count_below(size_t limit, size_t first, size_t step, size_t count)
+{
+    if (first >= limit) {
+        return 0;
+    }
+    return first + (count - 1) * step < limit ? count : divide_up(limit - first, step);
+}
+
+static inline size_t nest_items(const loop_nest *nest)
+{
+    size_t items = 1;
+    for (int i = 0; i < nest->depth; i++) {
+        items *= nest->loops[i].count;
+    }
+    return items;
+}
+
+static inline void cursor_move(nest_cursor *cursor, const nest_loop *loop, ptrdiff_t turns)
+{
+    for (int track = 0; track < TRACK_COUNT; track++) {
+        cursor->offset[track] += turns * loop->step[track];
+    }
+}
+
+static inline nest_cursor cursor_at(const loop_nest *nest, size_t item)
+{
+    nest_cursor cursor = {0};
+    for (int i = 0; item > 0; i++) {
+        cursor.index[i] = item % nest->loops[i].count;
+        item /= nest->loops[i].count;
+        cursor_move(&cursor, &nest->loops[i], (ptrdiff_t)cursor.index[i]);
+    }
+    return cursor;
+}
+
+static inline void cursor_advance(nest_cursor *cursor, const loop_nest *nest)
+{
+    for (int i = 0; i < nest->depth; i++) {
+        const nest_loop *loop = &nest->loops[i];
+        if (++cursor->index[i] < loop->count) {
+            cursor_move(cursor, loop, 1);
+            return;
+        }
+        cursor->index[i] = 0;
+        cursor_move(cursor, loop, 1 - (ptrdiff_t)loop->count);
+    }
+}
+
+/* Adds a loop, unless it has one turn only. */
+void nest_add(loop_nest *nest, nest_loop loop);
+
+/* Puts the smallest strides innermost, and merges loops that step as one. */
+void nest_tidy(loop_nest *nest);
+
+/* Removes a loop and returns it. */
+nest_loop nest_take(loop_nest *nest, int index);
+
+#endif

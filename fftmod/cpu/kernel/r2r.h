@@ -1,0 +1,84 @@
+/* The steps of common/r2r.h, on the reals of a tile or along a line. */
+#ifndef FFTMOD_CPU_KERNEL_R2R_H
+#define FFTMOD_CPU_KERNEL_R2R_H
+
+#include "cpu/kernel/lanes.h"
+
+/* A tile is taken as an array of vectors. `slots` may give each point of `to` another place. */
+INLINE void mix_run_in_tile(r2r_run run, const scalar *weights, const vec *from, vec *to,
+                            const uint32_t *slots, int terms)
+{
+    ptrdiff_t first = run.from[0].first;
+    ptrdiff_t second = run.from[1].first;
+    size_t place = (size_t)run.to.first;
+    real amplitude = weights[0].re;
+    for (size_t i = 0; i < run.count; i++) {
+        to[slots == NULL ? place : 2 * (size_t)slots[place / 2] + place % 2] =
+            terms == 0   ? (vec){0}
+            : terms == 1 ? from[first] * amplitude
+                         : from[first] * weights[i].re + from[second] * weights[i].im;
+        first += run.from[0].step;
+        second += run.from[1].step;
+        place += (size_t)run.to.step;
+    }
+}
+
+INLINE void mix_tile(const mixing *mix, const cvec *from, cvec *to, const uint32_t *slots)
+{
+    for (int i = 0; i < mix->shape.count; i++) {
+        const r2r_run *run = &mix->shape.runs[i];
+        const scalar *weights = mix->weights[i];
+        if (run->terms == 2) {
+            mix_run_in_tile(*run, weights, &from->re, &to->re, slots, 2);
+        } else {
+            run->terms == 1 ? mix_run_in_tile(*run, weights, &from->re, &to->re, slots, 1)
+                            : mix_run_in_tile(*run, weights, &from->re, &to->re, slots, 0);
+        }
+    }
+}
+
+INLINE real element_of(const value_format *format, const char *line, ptrdiff_t stride,
+                       ptrdiff_t index, bool plain)
+{
+    if (plain) {
+        return *(const real *)(line + index * stride);
+    }
+    return (size_t)index < format->limit ? real_part(format, line + index * stride) : 0;
+}
+
+/* Turns `start` to `end - 1` of one run. */
+INLINE void mix_run_in_line(const line_work *work, r2r_run run, const scalar *weights,
+                            const char *in, char *out, size_t start, size_t end, bool plain)
+{
+    const value_format format = work->in;
+    ptrdiff_t in_stride = work->run.step[TRACK_IN];
+    ptrdiff_t out_stride = work->run.step[TRACK_OUT];
+    ptrdiff_t stop = (ptrdiff_t)smaller(end, run.count);
+    for (ptrdiff_t i = (ptrdiff_t)start; run.terms == 2 && i < stop; i++) {
+        real first =
+            element_of(&format, in, in_stride, run.from[0].first + i * run.from[0].step, plain);
+        real second =
+            element_of(&format, in, in_stride, run.from[1].first + i * run.from[1].step, plain);
+        *(real *)(out + (run.to.first + i * run.to.step) * out_stride) =
+            first * weights[i].re + second * weights[i].im;
+    }
+    real amplitude = weights[0].re;
+    for (ptrdiff_t i = (ptrdiff_t)start; run.terms < 2 && i < stop; i++) {
+        ptrdiff_t index = run.from[0].first + i * run.from[0].step;
+        *(real *)(out + (run.to.first + i * run.to.step) * out_stride) =
+            run.terms == 0 ? 0 : amplitude * element_of(&format, in, in_stride, index, plain);
+    }
+}
+
+OUTLINE void mix_line(const line_work *work, const char *in, char *out, size_t start, size_t end)
+{
+    bool plain = work->in.type == NATIVE_TYPE && work->in.limit == NO_LIMIT;
+    for (int i = 0; i < work->mix->shape.count; i++) {
+        const r2r_run *run = &work->mix->shape.runs[i];
+        const scalar *weights = work->mix->weights[i];
+        plain ? mix_run_in_line(work, *run, weights, in, out, start, end, true)
+              : mix_run_in_line(work, *run, weights, in, out, start, end, false);
+    }
+}
+
+#endif

@@ -1,0 +1,63 @@
+/* A panel of tiles as one side of a sweep sees it, and the factors that its rows are multiplied by.
+ */
+#ifndef FFTMOD_CPU_KERNEL_TILE_GROUP_H
+#define FFTMOD_CPU_KERNEL_TILE_GROUP_H
+
+#include "cpu/kernel/lanes.h"
+#include "cpu/kernel/prefetch_loops.h"
+
+/* Tiles that are neighbours along the lanes, and their place in memory. */
+typedef struct {
+    cvec *tile;
+    size_t tiles;
+    size_t lanes; /* in each; a panel of several tiles has them full */
+    char *origin;
+    const char *response;
+    size_t position;
+    size_t table;
+    real scale;
+    prefetcher *ahead;
+} panel;
+
+/* `count` tiles of a panel, from tile `first` on. */
+INLINE panel part_of(const sweep *work, const sweep_side *side, panel at, size_t first,
+                     size_t count)
+{
+    at.tile += first * work->tile_pitch;
+    at.tiles = count;
+    at.origin += (ptrdiff_t)(first * LANES) * side->lane_stride;
+    at.response += (ptrdiff_t)(first * LANES) * work->response.lane_stride;
+    at.position += first * LANES * work->lane_position;
+    at.table += first * work->tile_table;
+    return at;
+}
+
+/* `entry` is t * rows + row, for tile t. */
+INLINE cvec with_factor(cvec value, const factor_tables *tables, factor_kind kind, size_t entry,
+                        size_t row, real scale)
+{
+    const cvec *points = tables->points;
+    const scalar *scalars = tables->scalars;
+    switch (kind) {
+    case FACTORS_SCALE:
+        return scaled(value, scale);
+    case FACTORS_POINTS:
+        return multiply(value, points[entry]);
+    case FACTORS_SCALARS:
+        return rotate(value, scalars[entry]);
+    case FACTORS_NUDGED:
+        return multiply(value, nudged(scalars[entry], points[row]));
+    default:
+        return value;
+    }
+}
+
+/* Calls an inline function with `kind` as a constant last argument, so each gets its own loop. */
+#define WITH_CONSTANT_KIND(kind, function, ...)                                                    \
+    ((kind) == FACTORS_NONE      ? function(__VA_ARGS__, FACTORS_NONE)                             \
+     : (kind) == FACTORS_SCALE   ? function(__VA_ARGS__, FACTORS_SCALE)                            \
+     : (kind) == FACTORS_POINTS  ? function(__VA_ARGS__, FACTORS_POINTS)                           \
+     : (kind) == FACTORS_SCALARS ? function(__VA_ARGS__, FACTORS_SCALARS)                          \
+                                 : function(__VA_ARGS__, FACTORS_NUDGED))
+
+#endif

@@ -1,0 +1,396 @@
+/* The order of the axes, and the slabs in which the inner ones are finished while in cache.
+ *
+ * The inner axes go first: the first reads the input, and the others work in place in the output.
+ * From a half spectrum the outer axes go first, in a temporary. Until its turn comes, a padded axis
+ * is only as long as its input. Each axis applies its own share of the scale, so that sums overflow
+ * no sooner than they must. */
+#include "cpu/planner/array_plan.h"
+
+#include "cpu/planner/line_plan.h"
+#include "cpu/steps/line_work.h"
+#include "cpu/steps/footprint.h"
+
+#define SLAB_BYTES (L2_BYTES / 8)
+
+/* An outer axis longer than this goes first, because in place it would need a large temporary. */
+#define MAX_LENGTH_IN_PLACE ((size_t)1 << 16)
+
+/* Real input to a complex transform is transformed as real from this many points on. Filling in the
+ * conjugates takes a step for each choice of axes, so it is done for a few axes only. */
+#define MIN_MIRRORED_POINTS 64
+#define MAX_MIRRORED_AXES 3
+
+/* A problem whose dimensions, outermost first, live in the planner's memory. */
+typedef struct {
+    fftmod_kind kind;
+    bool backward;
+    bool in_place;
+    bool input_is_ours; /* it is a temporary, with room for every axis at its full length */
+    unsigned r2r;
+    fftmod_scaling scaling;
+    fftmod_type in_type, response_type;
+    int rank;
+    fftmod_dimension *dims;
+} array_task;
+
+static const step *plan_array(planner *self, const array_task *task);
+
+/* `dims` is NULL if memory ran out. */
+static array_task copy_task(planner *self, const array_task *task)
+{
+    array_task copy = *task;
+    copy.dims = planner_copy(self, task->dims, (size_t)task->rank * sizeof *task->dims);
+    return copy;
+}
+
+static fftmod_type result_type(const cpu_kernel *kernel, const array_task *task)
+{
+    return kind_has_real_result(task->kind) ? real_type(kernel->precision)
+                                            : complex_type(kernel->precision);
+}
+
+static void make_batch(fftmod_dimension *dim, size_t count)
+{
+    dim->length = dim->in_length = dim->out_length = count;
+    dim->role = ROLE_BATCH;
+}
+
+static nest_loop loop_over(const fftmod_dimension *dim)
+{
+    return (nest_loop){
+        dim->length,
+        {dim->in_stride, dim->out_stride, [TRACK_RESPONSE] = dim->multiplier_strides[AT_SPECTRUM]}};
+}
+
+/* Collects batch dimensions, innermost first, as far as they fit; returns how many are left. */
+static int collect_batch(const array_task *task, loop_nest *batch)
+{
+    for (int i = task->rank - 1; i >= 0; i--) {
+        if (task->dims[i].role == ROLE_BATCH) {
+            loop_nest wider = *batch;
+            nest_add(&wider, loop_over(&task->dims[i]));
+            nest_tidy(&wider);
+            if (wider.depth > MAX_BATCH_DEPTH) {
+                return i + 1;
+            }
+            *batch = wider;
+        }
+    }
+    return 0;
+}
+
+/* For a task whose other dimensions are all batch. */
+static const step *plan_axis(planner *self, const array_task *task, int axis)
+{
+    if (task->dims == NULL) {
+        return NULL;
+    }
+    const fftmod_dimension *dim = &task->dims[axis];
+    line_task line = {
+        .kind = task->kind,
+        .backward = task->backward,
+        .in_place = task->in_place,
+        .scale = scale_for(task->scaling, (long double)dim->length),
+        .r2r = task->r2r,
+        .scaling = task->scaling,
+        .length = dim->length,
+        .in = layout_of(task->in_type, dim->in_stride, dim->in_length),
+        .out = layout_of(result_type(self->kernel, task), dim->out_stride, dim->out_length),
+        .response = layout_of(task->response_type, dim->multiplier_strides[AT_SPECTRUM], NO_LIMIT),
+    };
+    int left = collect_batch(task, &line.batch);
+    const step *steps = plan_line_task(self, &line);
+    for (int i = left - 1; i >= 0; i--) {
+        if (i != axis) {
+            steps = plan_repeat(self, &(loop_nest){1, {loop_over(&task->dims[i])}}, steps, steps);
+        }
+    }
+    return steps;
+}
+
+/* The transform of one axis that is not halved, with every other one taken as it stands in the
+ * input, or as it will stand in the output. */
+static array_task single_axis(planner *self, const array_task *task, int axis, bool in_output)
+{
+    array_task part = copy_task(self, task);
+    part.kind = task->kind == KIND_R2R ? KIND_R2R : KIND_C2C;
+    for (int i = 0; part.dims != NULL && i < part.rank; i++) {
+        if (i != axis) {
+            make_batch(&part.dims[i], in_output ? part.dims[i].out_length : part.dims[i].in_length);
+        }
+    }
+    return part;
+}
+
+/* Makes a task's input the output itself. */
+static void read_from_output(const planner *self, array_task *task)
+{
+    task->in_place = true;
+    task->in_type = result_type(self->kernel, task);
+    for (int i = 0; i < task->rank; i++) {
+        task->dims[i].in_stride = task->dims[i].out_stride;
+    }
+}
+
+/* For a result that has room for every stage. */
+static const step *plan_in_output(planner *self, const array_task *task, int axis)
+{
+    const fftmod_dimension *dim = &task->dims[axis];
+    bool outer_leads = task->kind == KIND_C2C && dim->length > MAX_LENGTH_IN_PLACE;
+    array_task inner = copy_task(self, task);
+    array_task outer = single_axis(self, task, axis, !outer_leads);
+    if (inner.dims == NULL || outer.dims == NULL) {
+        return NULL;
+    }
+    make_batch(&inner.dims[axis], outer_leads ? dim->length : dim->in_length);
+    read_from_output(self, outer_leads ? &inner : &outer);
+    const step *steps[] = {plan_array(self, &inner), plan_axis(self, &outer, axis)};
+    stage stages[] = {
+        {steps[outer_leads], BUFFER_IN, BUFFER_OUT, 0, 0},
+        {steps[!outer_leads], BUFFER_OUT, BUFFER_OUT, 0, 0},
+    };
+    return plan_sequence(self, 0, 2, stages);
+}
+
+/* From a half spectrum, or from a filter's temporary. */
+static const step *plan_in_temporary(planner *self, const array_task *task, int axis)
+{
+    array_task outer = single_axis(self, task, axis, false);
+    array_task inner = copy_task(self, task);
+    if (inner.dims == NULL || outer.dims == NULL) {
+        return NULL;
+    }
+    size_t bytes = complex_bytes(self->kernel);
+    for (int i = task->rank - 1; i >= 0; i--) {
+        const fftmod_dimension *dim = &task->dims[i];
+        ptrdiff_t stride = task->input_is_ours ? dim->in_stride : (ptrdiff_t)bytes;
+        outer.dims[i].out_stride = inner.dims[i].in_stride = stride;
+        bytes *= dim->role == ROLE_HALVED ? dim->in_length : dim->length;
+    }
+    outer.in_place = task->input_is_ours;
+    inner.input_is_ours = true;
+    inner.in_type = complex_type(self->kernel->precision);
+    make_batch(&inner.dims[axis], task->dims[axis].out_length);
+    stage_buffer middle = task->input_is_ours ? BUFFER_IN : BUFFER_TEMP;
+    stage stages[] = {
+        {plan_axis(self, &outer, axis), BUFFER_IN, middle, 0, 0},
+        {plan_array(self, &inner), middle, BUFFER_OUT, 0, 0},
+    };
+    return plan_sequence(self, task->input_is_ours ? 0 : bytes, 2, stages);
+}
+
+/* A filter's other axes go forward, then `axis` goes both ways at once, and then the others go
+ * back. The spectrum lies in the output if that has room for it. */
+static const step *plan_filter(planner *self, const array_task *task, int axis)
+{
+    array_task forward = copy_task(self, task);
+    array_task middle = copy_task(self, task);
+    array_task backward = copy_task(self, task);
+    if (forward.dims == NULL || middle.dims == NULL || backward.dims == NULL) {
+        return NULL;
+    }
+    bool real = task->kind == KIND_FILTER_REAL;
+    bool in_output = !real;
+    for (int i = 0; i < task->rank; i++) {
+        in_output &= task->dims[i].out_length == task->dims[i].length;
+    }
+    size_t bytes = complex_bytes(self->kernel);
+    for (int i = task->rank - 1; i >= 0; i--) {
+        const fftmod_dimension *dim = &task->dims[i];
+        size_t bins = dim->role == ROLE_HALVED ? dim->length / 2 + 1 : dim->length;
+        forward.dims[i].out_stride = middle.dims[i].in_stride = middle.dims[i].out_stride =
+            backward.dims[i].in_stride = in_output ? dim->out_stride : (ptrdiff_t)bytes;
+        forward.dims[i].out_length = backward.dims[i].in_length = bins;
+        forward.dims[i].multiplier_strides[AT_SPECTRUM] =
+            backward.dims[i].multiplier_strides[AT_SPECTRUM] = 0;
+        if (i != axis) {
+            make_batch(&middle.dims[i], bins);
+        }
+        bytes *= i == axis ? larger(dim->in_length, dim->out_length) : bins;
+    }
+    make_batch(&forward.dims[axis], task->dims[axis].in_length);
+    forward.kind = real ? KIND_R2C : KIND_C2C;
+    forward.scaling = SCALE_NONE;
+    forward.in_place &= in_output;
+    middle.kind = KIND_FILTER_COMPLEX;
+    middle.in_place = true;
+    middle.in_type = backward.in_type = complex_type(self->kernel->precision);
+    make_batch(&backward.dims[axis], task->dims[axis].out_length);
+    backward.kind = real ? KIND_C2R : KIND_C2C;
+    backward.backward = true;
+    backward.in_place = in_output;
+    backward.input_is_ours = !in_output;
+
+    stage_buffer spectrum = in_output ? BUFFER_OUT : BUFFER_TEMP;
+    stage stages[] = {
+        {plan_array(self, &forward), BUFFER_IN, spectrum, 0, 0},
+        {plan_axis(self, &middle, axis), spectrum, spectrum, 0, 0},
+        {plan_array(self, &backward), spectrum, BUFFER_OUT, 0, 0},
+    };
+    return plan_sequence(self, in_output ? 0 : bytes, 3, stages);
+}
+
+/* Along the other axes, index 0 is its own mirror image, and the rest change places. Bit i of
+ * `negated` says which of the two this step takes for the i-th of them. */
+static stage mirror_stage(planner *self, const array_task *half, loop_nest values, unsigned negated)
+{
+    stage mirror = {.from = BUFFER_OUT, .to = BUFFER_OUT};
+    values = batch_between(&values, TRACK_OUT, &values, TRACK_OUT);
+    for (int i = 0; i < half->rank; i++) {
+        const fftmod_dimension *dim = &half->dims[i];
+        if (dim->role == ROLE_HALVED || (dim->role == ROLE_TRANSFORMED && negated % 2 == 1)) {
+            size_t count =
+                dim->role == ROLE_HALVED ? dim->length - dim->out_length : dim->length - 1;
+            nest_add(&values, (nest_loop){count, {dim->out_stride, -dim->out_stride}});
+            mirror.from_offset += dim->out_stride;
+            mirror.to_offset += (ptrdiff_t)(dim->length - 1) * dim->out_stride;
+        }
+        negated /= dim->role == ROLE_TRANSFORMED ? 2 : 1;
+    }
+    value_format format = native_layout(self->kernel, 0).format;
+    mirror.step = plan_copy(self, LINE_CONJUGATE, &format, &values);
+    return mirror;
+}
+
+/* The spectrum of real input is its half spectrum and the mirror image of that, conjugated. */
+static const step *plan_mirrored(planner *self, const array_task *task, int axis, int axes)
+{
+    array_task half = copy_task(self, task);
+    if (half.dims == NULL) {
+        return NULL;
+    }
+    half.kind = KIND_R2C;
+    half.dims[axis].role = ROLE_HALVED;
+    half.dims[axis].out_length = half.dims[axis].length / 2 + 1;
+    loop_nest batch = {0};
+    collect_batch(task, &batch);
+    stage stages[MAX_STAGES] = {{plan_array(self, &half), BUFFER_IN, BUFFER_OUT, 0, 0}};
+    int count = 1;
+    for (unsigned negated = 0; negated < 1U << (axes - 1); negated++) {
+        stages[count++] = mirror_stage(self, &half, batch, negated);
+    }
+    return plan_sequence(self, 0, count, stages);
+}
+
+static const step *plan_slab(planner *self, const array_task *task, int axis, size_t count)
+{
+    array_task slab = copy_task(self, task);
+    if (slab.dims == NULL) {
+        return NULL;
+    }
+    make_batch(&slab.dims[axis], count);
+    return plan_array(self, &slab);
+}
+
+/* How many turns of an outer batch dimension make a slab. */
+static size_t slab_size(const cpu_kernel *kernel, const array_task *task, int axis)
+{
+    size_t bytes = type_size(result_type(kernel, task));
+    for (int i = axis + 1; i < task->rank; i++) {
+        bytes *= task->dims[i].out_length;
+    }
+    size_t size = larger(1, SLAB_BYTES / bytes);
+    return size < kernel->lanes ? size : size - size % kernel->lanes;
+}
+
+static const step *plan_slabs(planner *self, const array_task *task, int axis, size_t size)
+{
+    size_t rest = task->dims[axis].length % size;
+    const step *body = plan_slab(self, task, axis, size);
+    const step *last_body = rest == 0 ? body : plan_slab(self, task, axis, rest);
+    loop_nest slabs = {1, {in_blocks_of(loop_over(&task->dims[axis]), size)}};
+    return plan_repeat(self, &slabs, body, last_body);
+}
+
+typedef struct {
+    int count;
+    size_t points;
+    int first;   /* the axis to halve, if real input is mirrored */
+    int outer;   /* the complex axis to do last, or first on the way to a real result */
+    int leading; /* the outermost dimension, of any role, that is not a batch of one */
+} axis_survey;
+
+/* In cache the order of the axes costs nothing, so it is NumPy's; then the memory order of a small
+ * array does not show in the rounding. */
+static axis_survey survey_axes(const cpu_kernel *kernel, const array_task *task)
+{
+    bool by_turn = slab_size(kernel, task, -1) > 1;
+    bool outer_is_early = task->kind == KIND_C2R;
+    axis_survey axes = {.points = 1, .outer = -1};
+    for (int i = task->rank - 1; i >= 0; i--) {
+        const fftmod_dimension *dim = &task->dims[i];
+        axes.leading = dim->length > 1 || dim->role != ROLE_BATCH ? i : axes.leading;
+        if (dim->role == ROLE_BATCH) {
+            continue;
+        }
+        axes.points *= dim->length;
+        if (axes.count++ == 0 || (by_turn && dim->turn < task->dims[axes.first].turn)) {
+            axes.first = i;
+        }
+        if (dim->role == ROLE_TRANSFORMED &&
+            (axes.outer < 0 || !by_turn ||
+             (dim->turn < task->dims[axes.outer].turn) == outer_is_early)) {
+            axes.outer = i;
+        }
+    }
+    return axes;
+}
+
+static const step *plan_array(planner *self, const array_task *task)
+{
+    axis_survey axes = survey_axes(self->kernel, task);
+    bool mirrored = task->kind == KIND_C2C && !type_is_complex(task->in_type) &&
+                    axes.count <= MAX_MIRRORED_AXES && axes.points >= MIN_MIRRORED_POINTS &&
+                    task->dims[axes.first].length > 2 && collect_batch(task, &(loop_nest){0}) == 0;
+    if (axes.count == 1 && !mirrored) {
+        return plan_axis(self, task, axes.first);
+    }
+    if (task->dims[axes.leading].role == ROLE_BATCH) {
+        size_t size = slab_size(self->kernel, task, axes.leading);
+        if (size < task->dims[axes.leading].length) {
+            return plan_slabs(self, task, axes.leading, size);
+        }
+    }
+    if (mirrored) {
+        return plan_mirrored(self, task, axes.first, axes.count);
+    }
+    if (kind_is_filter(task->kind)) {
+        return plan_filter(self, task, axes.outer);
+    }
+    return task->kind == KIND_C2R || task->input_is_ours ? plan_in_temporary(self, task, axes.outer)
+                                                         : plan_in_output(self, task, axes.outer);
+}
+
+const step *plan_problem(planner *self, const fftmod_problem *problem)
+{
+    fftmod_type in_type = problem->in_type;
+    array_task task = {
+        .kind = !problem->convolves         ? problem->kind
+                : problem->kind == KIND_R2C ? KIND_FILTER_REAL
+                                            : KIND_FILTER_COMPLEX,
+        .backward = problem->backward,
+        .in_place = problem->in_place,
+        .r2r = problem->r2r,
+        .scaling = problem->scaling,
+        .in_type = in_type < TYPE_FLOAT ? real_type(problem->precision) : in_type,
+        .response_type = problem->multiplier_types[AT_SPECTRUM],
+        .rank = (int)problem->rank,
+        .dims = planner_copy(self, problem->dims, problem->rank * sizeof *problem->dims),
+    };
+    if (task.dims == NULL) {
+        return NULL;
+    }
+    /* Other types are planned for as if they had been converted, so they give the same bits. */
+    ptrdiff_t widening = (ptrdiff_t)(type_size(task.in_type) / type_size(in_type));
+    for (int i = 0; i < task.rank; i++) {
+        task.dims[i].in_stride *= widening;
+    }
+    step *root = (step *)plan_array(self, &task);
+    if (root != NULL) {
+        if (task.in_type != in_type) {
+            convert_on_load(root, in_type, widening);
+        }
+        plan_prefetching(self->kernel, root);
+    }
+    return root;
+}

@@ -1,0 +1,9 @@
+/* Planning a whole problem, axis by axis. */
+#ifndef FFTMOD_CPU_PLANNER_ARRAY_PLAN_H
+#define FFTMOD_CPU_PLANNER_ARRAY_PLAN_H
+
+#include "cpu/steps/step.h"
+
+const step *plan_problem(planner *self, const fftmod_problem *problem);
+
+#endif

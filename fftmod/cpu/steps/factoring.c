@@ -1,0 +1,186 @@
+/* The cost model of a tile, and the search for its cheapest radices. */
+#include "cpu/steps/factoring.h"
+
+#include <math.h>
+#include <stdatomic.h>
+
+/* Vector instructions per point in each inline butterfly, with fused multiply-adds. */
+static const double BUTTERFLY_OPERATIONS[MAX_INLINE_RADIX + 1] = {
+    0, 0, 2, 4, 4, 6.8, 6, 9, 6.5, 9.3, 8.8, 13, 8, 15, 11, 10.8, 9.3,
+};
+#define TWIDDLE_OPERATIONS 4.0
+#define OPERATIONS_PER_CYCLE 2.0
+#define INSTRUCTIONS_PER_CYCLE 3.0
+#define POINT_INSTRUCTIONS 6.0      /* to read and write a point, and read its twiddle */
+#define BUTTERFLY_INSTRUCTIONS 14.0 /* for loops and addresses */
+#define MOVE_COST 2.0               /* reading and writing a point once */
+#define SPILL_COST 2.5              /* per value that finds no register */
+#define PASS_SETUP_COST 15.         /* per pass over a tile */
+
+/* The direct butterfly sums in a row, so its error grows faster than a convolution's. */
+#define MAX_DIRECT_PRIME 67
+
+#define REMEMBERED_LENGTHS 4097
+
+double pass_cost(const cpu_kernel *kernel, size_t radix)
+{
+    double points = (double)radix;
+    double operations = BUTTERFLY_OPERATIONS[radix] + TWIDDLE_OPERATIONS * (points - 1) / points;
+    double spilled = fmax(0, 2 * points + 2 - (double)kernel->registers);
+    double instructions = operations + POINT_INSTRUCTIONS + BUTTERFLY_INSTRUCTIONS / points;
+    return fmax(operations / OPERATIONS_PER_CYCLE, instructions / INSTRUCTIONS_PER_CYCLE) +
+           SPILL_COST * spilled / (2 * points);
+}
+
+typedef struct {
+    float cost; /* per point */
+    uint32_t radix;
+} smooth_choice;
+
+/* The best largest radix for a length whose factors are all inline radices. The search depends only
+ * on the length and the number of registers, so its answers are remembered for the process. */
+static smooth_choice choose_smooth(const cpu_kernel *kernel, size_t length)
+{
+    static _Atomic(smooth_choice) remembered[REMEMBERED_LENGTHS][2];
+    _Atomic(smooth_choice) *memory =
+        length < REMEMBERED_LENGTHS ? &remembered[length][kernel->registers > 16] : NULL;
+    smooth_choice best = {0};
+    if (memory != NULL) {
+        best = atomic_load_explicit(memory, memory_order_relaxed);
+    }
+    if (length == 1 || best.radix != 0) {
+        return best;
+    }
+    for (uint32_t radix = MAX_INLINE_RADIX; radix >= 2; radix--) {
+        if ((uint32_t)length % radix == 0) {
+            float cost =
+                (float)pass_cost(kernel, radix) + choose_smooth(kernel, length / radix).cost;
+            if (best.radix == 0 || cost < best.cost) {
+                best = (smooth_choice){cost, radix};
+            }
+        }
+    }
+    if (memory != NULL) {
+        atomic_store_explicit(memory, best, memory_order_relaxed);
+    }
+    return best;
+}
+
+size_t rough_part(size_t n)
+{
+    n >>= __builtin_ctzll(n);
+    static const size_t odd_primes[] = {3, 5, 7, 11, 13};
+#pragma GCC unroll 5 /* constant divisors need no division */
+    for (size_t i = 0; i < 5; i++) {
+        while (n % odd_primes[i] == 0) {
+            n /= odd_primes[i];
+        }
+    }
+    return n;
+}
+
+size_t next_smooth(size_t n)
+{
+    size_t best = SIZE_MAX;
+    for (size_t sevens = 1; sevens < best; sevens *= 7) {
+        for (size_t fives = sevens; fives < best; fives *= 5) {
+            for (size_t odd = fives; odd < best; odd *= 3) {
+                size_t length = odd;
+                if (length < n) {
+                    length <<= __builtin_clzll(odd) - __builtin_clzll(n);
+                    length <<= length < n;
+                }
+                best = smaller(best, length);
+            }
+        }
+    }
+    return best;
+}
+
+/* Writes the prime factors of a rough_part, rising, and returns how many there are. */
+static int large_primes(size_t rough, size_t *primes)
+{
+    int count = 0;
+    for (uint32_t trial = MAX_INLINE_RADIX + 1; (size_t)trial * trial <= rough; trial += 2) {
+        for (; (uint32_t)rough % trial == 0; rough /= trial) {
+            primes[count++] = trial;
+        }
+    }
+    if (rough > 1) {
+        primes[count++] = rough;
+    }
+    return count;
+}
+
+int choose_radices(const cpu_kernel *kernel, size_t length, size_t radices[MAX_PASSES])
+{
+    size_t rough = rough_part(length);
+    int count = large_primes(rough, radices);
+    for (size_t rest = length / rough; rest > 1; rest /= radices[count++]) {
+        radices[count] = choose_smooth(kernel, rest).radix;
+    }
+    /* The first pass has no twiddles, so the largest radix saves the most there. */
+    for (int i = 1; i < count; i++) {
+        size_t radix = radices[i];
+        int place = i;
+        for (; place > 0 && radices[place - 1] < radix; place--) {
+            radices[place] = radices[place - 1];
+        }
+        radices[place] = radix;
+    }
+    return count;
+}
+
+tile_estimate estimate_tile(const cpu_kernel *kernel, size_t length)
+{
+    size_t radices[MAX_PASSES];
+    tile_estimate tile = {.pass_count = choose_radices(kernel, length, radices)};
+    double per_point = 0;
+    for (int i = 0; i < tile.pass_count; i++) {
+        double radix = (double)radices[i];
+        double twiddling = TWIDDLE_OPERATIONS / OPERATIONS_PER_CYCLE * (radix - 1) / radix;
+        if (radices[i] <= MAX_INLINE_RADIX) {
+            per_point += pass_cost(kernel, radices[i]) - (i == 0 ? twiddling : 0);
+        } else {
+            prime_recipe prime = choose_prime_method(kernel, radices[i]);
+            per_point += prime.cost / radix + (i == 0 ? 0 : twiddling + MOVE_COST);
+            tile.spare_points = larger(tile.spare_points, prime.spare_points);
+        }
+    }
+    tile.cost = per_point * (double)length + PASS_SETUP_COST * tile.pass_count;
+    tile.first_radix = tile.pass_count > 0 ? radices[0] : 1;
+    tile.last_radix = tile.pass_count > 0 ? radices[tile.pass_count - 1] : 1;
+    return tile;
+}
+
+static void consider_convolution(const cpu_kernel *kernel, prime_recipe *best, int method,
+                                 size_t length, double moves)
+{
+    tile_estimate tile = estimate_tile(kernel, length);
+    double cost = 2 * tile.cost + moves * MOVE_COST;
+    if (cost < best->cost) {
+        *best = (prime_recipe){method, length, 2 * length + tile.spare_points, cost};
+    }
+}
+
+prime_recipe choose_prime_method(const cpu_kernel *kernel, size_t prime)
+{
+    double points = (double)prime;
+    prime_recipe best = {.cost = INFINITY};
+    if (prime <= MAX_DIRECT_PRIME) {
+        double per_point = 1.15 * points / OPERATIONS_PER_CYCLE + 2 * MOVE_COST;
+        best = (prime_recipe){PRIME_DIRECT, 0, prime, points * per_point};
+    }
+    /* A convolution within a convolution would compound its error. */
+    if (rough_part(prime - 1) <= MAX_DIRECT_PRIME / 2) {
+        consider_convolution(kernel, &best, PRIME_RADER, prime - 1, 4 * points);
+    }
+    if (best.cost == INFINITY) {
+        for (size_t length = next_smooth(2 * prime - 1); length <= 5 * prime / 2;
+             length = next_smooth(length + 1)) {
+            consider_convolution(kernel, &best, PRIME_BLUESTEIN, length,
+                                 2 * points + 2.5 * (double)length);
+        }
+    }
+    return best;
+}

@@ -1,0 +1,89 @@
+/* Views of lines, and temporaries to match them. */
+#include "cpu/steps/line_task.h"
+
+/* Cycles per byte for a read and a write, from L2 and from beyond it. */
+#define L2_TRIP_COST 0.05
+#define FAR_TRIP_COST 0.4
+
+line_layout layout_of(fftmod_type type, ptrdiff_t stride, size_t count)
+{
+    value_format format = {
+        .type = part_type(type), .has_imaginary = type_is_complex(type), .limit = count};
+    format.imaginary = format.has_imaginary ? (ptrdiff_t)type_size(format.type) : 0;
+    return (line_layout){format, stride, 1};
+}
+
+line_layout as_pairs(line_layout reals)
+{
+    reals.format.has_imaginary = true;
+    reals.format.imaginary = reals.stride;
+    reals.format.imaginary_position = reals.position_step;
+    return every_nth(reals, 2);
+}
+
+line_layout every_nth(line_layout line, size_t factor)
+{
+    /* Unsigned, because the stride of a padded axis of one value can be anything. */
+    line.stride = (ptrdiff_t)((size_t)line.stride * factor);
+    line.position_step *= factor;
+    return line;
+}
+
+line_layout native_layout(const cpu_kernel *kernel, ptrdiff_t stride)
+{
+    return layout_of(complex_type(kernel->precision), stride, NO_LIMIT);
+}
+
+loop_nest batch_between(const loop_nest *from, nest_track from_side, const loop_nest *to,
+                        nest_track to_side)
+{
+    loop_nest batch = {.depth = from->depth};
+    for (int i = 0; i < batch.depth; i++) {
+        batch.loops[i] = (nest_loop){from->loops[i].count,
+                                     {from->loops[i].step[from_side], to->loops[i].step[to_side]}};
+    }
+    return batch;
+}
+
+temporary temporary_of(fftmod_type type, const line_task *task, size_t values)
+{
+    temporary temp = {.batch = task->batch, .bytes = type_size(type)};
+    bool inside[NEST_MAX_DEPTH] = {0};
+    for (int i = 0; i < temp.batch.depth; i++) {
+        nest_loop *loop = &temp.batch.loops[i];
+        inside[i] = stride_magnitude(loop->step[TRACK_OUT]) < stride_magnitude(task->out.stride);
+        if (inside[i]) {
+            loop->step[TRACK_OUT] = (ptrdiff_t)temp.bytes;
+            temp.bytes *= loop->count;
+        }
+    }
+    temp.line = layout_of(type, (ptrdiff_t)temp.bytes, NO_LIMIT);
+    temp.bytes = round_up(temp.bytes * values, CACHE_LINE);
+    for (int i = 0; i < temp.batch.depth; i++) {
+        if (!inside[i]) {
+            temp.batch.loops[i].step[TRACK_OUT] = (ptrdiff_t)temp.bytes;
+            temp.bytes *= temp.batch.loops[i].count;
+        }
+    }
+    return temp;
+}
+
+temporary temporary_for(const cpu_kernel *kernel, const line_task *task, size_t values)
+{
+    return temporary_of(complex_type(kernel->precision), task, values);
+}
+
+size_t task_bytes(const cpu_kernel *kernel, const line_task *task)
+{
+    size_t values = task->kind == KIND_C2C || task->kind == KIND_FILTER_COMPLEX
+                        ? task->length
+                        : task->length / 2 + 1;
+    return values * nest_items(&task->batch) * complex_bytes(kernel);
+}
+
+double trip_cost(size_t working_set)
+{
+    return working_set <= L1_BYTES / 2   ? 0
+           : working_set <= L2_BYTES / 2 ? L2_TRIP_COST
+                                         : FAR_TRIP_COST;
+}

@@ -1,0 +1,75 @@
+/* The planner's unit of work: one transform along one axis, for a batch of lines. */
+#ifndef FFTMOD_CPU_STEPS_LINE_TASK_H
+#define FFTMOD_CPU_STEPS_LINE_TASK_H
+
+#include "common/filter_kinds.h"
+#include "cpu/steps/planning.h"
+
+/* Batch loops in a user's task. Splitting a line adds up to two more, and lanes may add one. */
+#define MAX_BATCH_DEPTH (NEST_MAX_DEPTH - 3)
+
+/* Where the values of one line are. Value j has position j * position_step. */
+typedef struct {
+    value_format format;
+    ptrdiff_t stride;
+    size_t position_step;
+} line_layout;
+
+typedef struct {
+    fftmod_kind kind;
+    bool backward;
+    bool in_place;
+    long double scale;
+    unsigned r2r;           /* as in a problem */
+    fftmod_scaling scaling; /* which a cosine or sine transform has in place of `scale` */
+    size_t length;
+    line_layout in, out;
+    /* Of a filter. The stride is a bin's, and value j takes bin j * position_step. */
+    line_layout response;
+    bool folded; /* the response has only the lower half of those bins */
+    loop_nest batch;
+} line_task;
+
+/* `count` values of `type`. */
+line_layout layout_of(fftmod_type type, ptrdiff_t stride, size_t count);
+
+/* The same memory with each two neighbouring reals taken as one complex value. */
+line_layout as_pairs(line_layout reals);
+
+/* Every `factor`-th value. */
+line_layout every_nth(line_layout line, size_t factor);
+
+/* Complex values in the kernel's precision, with no limit. */
+line_layout native_layout(const cpu_kernel *kernel, ptrdiff_t stride);
+
+/* A copy of `batch` that steps from one side of itself to one side of another of the same counts.
+ */
+loop_nest batch_between(const loop_nest *from, nest_track from_side, const loop_nest *to,
+                        nest_track to_side);
+
+/* A temporary for each line of a task. Its batch loops nest as the task's do. */
+typedef struct {
+    line_layout line;
+    loop_nest batch; /* in TRACK_OUT */
+    size_t bytes;
+} temporary;
+
+temporary temporary_of(fftmod_type type, const line_task *task, size_t values);
+
+/* Of complex values. */
+temporary temporary_for(const cpu_kernel *kernel, const line_task *task, size_t values);
+
+/* For a temporary's rows of `width` values: they start on cache lines, an odd number of points
+ * apart. */
+static inline size_t row_pitch(const cpu_kernel *kernel, size_t width)
+{
+    return (divide_up(width, kernel->lanes) | 1) * kernel->lanes;
+}
+
+/* What the task's lines occupy as complex values. */
+size_t task_bytes(const cpu_kernel *kernel, const line_task *task);
+
+/* The cost of reading and writing one byte of a working set of that size. */
+double trip_cost(size_t working_set);
+
+#endif

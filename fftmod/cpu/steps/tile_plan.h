@@ -1,0 +1,16 @@
+/* Building the tables with which a kernel transforms a tile. */
+#ifndef FFTMOD_CPU_STEPS_TILE_PLAN_H
+#define FFTMOD_CPU_STEPS_TILE_PLAN_H
+
+#include <stdio.h>
+
+#include "cpu/steps/planning.h"
+
+/* `scale` is for a last pass that stores, and `tiles` is how many go through each pass together. */
+const tile_plan *plan_tile(planner *self, size_t length, bool backward, long double scale,
+                           size_t tiles);
+
+/* Prints the radices, as in "16x8" or "241 (Rader 16x15)x17". */
+void describe_tile(const tile_plan *plan, FILE *text);
+
+#endif
