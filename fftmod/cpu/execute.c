@@ -32,8 +32,8 @@ static operands stage_operands(const step *sequence, const stage *part, operands
 
 static operands block_operands(const nest_cursor *cursor, operands whole)
 {
-    return (operands){whole.in + cursor->offset[TRACK_IN], whole.out + cursor->offset[TRACK_OUT],
-                      whole.response + cursor->offset[TRACK_RESPONSE], whole.scratch};
+    return (operands){whole.in + cursor->offset[OFFSET_IN], whole.out + cursor->offset[OFFSET_OUT],
+                      whole.response + cursor->offset[OFFSET_AT_SPECTRUM], whole.scratch};
 }
 
 static const step *block_body(const step *repeat, const nest_cursor *cursor)

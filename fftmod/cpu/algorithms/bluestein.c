@@ -21,10 +21,10 @@
 /* From here on, planning starts by asking whether it can end. */
 #define MIN_DOUBTFUL_BYTES 1e8
 
-static const int EXTRAS[3] = {SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT, SWEEP_CONVOLVES,
+static const int EXTRAS[3] = {SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT, SWEEP_BLUESTEIN,
                               SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT};
 
-planner spectrum_planner(const planner *self)
+planner wide_planner(const planner *self)
 {
     bool narrow = self->kernel->precision == PRECISION_FLOAT;
     return (planner){.kernel = narrow ? kernel_for(PRECISION_DOUBLE) : self->kernel,
@@ -55,7 +55,7 @@ void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t out
 static size_t inputs_of(const line_task *task)
 {
     return smaller(task->length,
-                   divide_up(smaller(task->in.format.limit, PTRDIFF_MAX), task->in.position_step));
+                   divide_up(smaller(task->in.format.limit, PTRDIFF_MAX), task->in.position_stride));
 }
 
 static size_t outputs_of(const line_task *task)
@@ -63,7 +63,7 @@ static size_t outputs_of(const line_task *task)
     return task->kind == KIND_R2C ? task->length / 2 + 1 : task->length;
 }
 
-static line_task chirp_task(const cpu_kernel *kernel, const line_task *task, const temporary *temp,
+static line_task sweep_task(const cpu_kernel *kernel, const line_task *task, const temporary *temp,
                             const size_t *factors, int index)
 {
     line_layout across = every_nth(temp->line, row_pitch(kernel, factors[0]));
@@ -73,25 +73,25 @@ static line_task chirp_task(const cpu_kernel *kernel, const line_task *task, con
         .scale = 1,
         .length = factors[index == 1],
         .batch = batch_between(index == 0 ? &task->batch : &temp->batch,
-                               index == 0 ? TRACK_IN : TRACK_OUT,
-                               index == 2 ? &task->batch : &temp->batch, TRACK_OUT),
+                               index == 0 ? OFFSET_IN : OFFSET_OUT,
+                               index == 2 ? &task->batch : &temp->batch, OFFSET_OUT),
     };
     if (index == 0) {
         part.in = every_nth(task->in, factors[1]);
         part.in.format.limit =
-            smaller(task->in.format.limit, inputs_of(task) * task->in.position_step);
+            smaller(task->in.format.limit, inputs_of(task) * task->in.position_stride);
         part.out = temp->line;
         nest_add(&part.batch,
-                 column_loop(factors[1], task->in.stride, across.stride, task->in.position_step));
+                 column_loop(factors[1], task->in.stride, across.stride, task->in.position_stride));
     } else if (index == 1) {
         part.in = part.out = across;
         nest_add(&part.batch, column_loop(factors[0], temp->line.stride, temp->line.stride, 0));
     } else {
         part.in = temp->line;
         part.out = every_nth(task->out, factors[1]);
-        part.out.format.limit = outputs_of(task) * task->out.position_step;
+        part.out.format.limit = outputs_of(task) * task->out.position_stride;
         nest_add(&part.batch,
-                 column_loop(factors[1], across.stride, task->out.stride, task->out.position_step));
+                 column_loop(factors[1], across.stride, task->out.stride, task->out.position_stride));
     }
     return part;
 }
@@ -122,7 +122,7 @@ static factor_tables chirp_factors(planner *self, const table_shape *shape, size
 /* For tables over one loop of columns. */
 static bool have_same_tiles(const table_shape *a, const table_shape *b)
 {
-    return a->tiles == b->tiles && a->lane_step == b->lane_step;
+    return a->tiles == b->tiles && a->lane_stride == b->lane_stride;
 }
 
 static bool add_tables(planner *self, const line_task *task, const size_t *factors, step **leaves,
@@ -135,16 +135,16 @@ static bool add_tables(planner *self, const line_task *task, const size_t *facto
     sweep *middle = &leaves[1]->sweep;
     sweep *last = &leaves[2]->sweep;
 
-    planner passing = spectrum_planner(self);
-    const void *chirp = chirp_table(&passing, task->length, task->backward);
-    const void *weights = task->kind == KIND_C2R ? doubled_chirp(&passing, chirp, inputs) : chirp;
-    const void *spectrum = chirp_spectrum(&passing, chirp, inputs, outputs, length, task->scale);
+    planner scratch_planner = wide_planner(self);
+    const void *chirp = chirp_table(&scratch_planner, task->length, task->backward);
+    const void *weights = task->kind == KIND_C2R ? doubled_chirp(&scratch_planner, chirp, inputs) : chirp;
+    const void *spectrum = chirp_spectrum(&scratch_planner, chirp, inputs, outputs, length, task->scale);
     middle->body_table = spread_table(self, &shapes[1], factors[1], factors[0], spectrum, length);
     first->in.factors = chirp_factors(self, &shapes[0], factors[1], weights, inputs);
     bool same = weights == chirp && inputs >= outputs && have_same_tiles(&shapes[0], &shapes[2]);
     last->out.factors =
         same ? first->in.factors : chirp_factors(self, &shapes[2], factors[1], chirp, outputs);
-    planner_free(&passing);
+    planner_free(&scratch_planner);
 
     return first->in.factors.points != NULL && middle->body_table != NULL &&
            last->out.factors.points != NULL &&
@@ -162,7 +162,7 @@ static temporary convolution_room(const cpu_kernel *kernel, const line_task *tas
 static bool has_room_to_plan(const planner *self, const line_task *task, const size_t *factors)
 {
     double values = (double)task->length + 2.5 * (double)factors[0] * (double)factors[1];
-    double bytes = values * (double)complex_bytes(spectrum_planner(self).kernel);
+    double bytes = values * (double)complex_bytes(wide_planner(self).kernel);
     return bytes < MIN_DOUBTFUL_BYTES || memory_exists(bytes);
 }
 
@@ -175,7 +175,7 @@ static const step *build_convolution(planner *self, const line_task *task, const
     step *leaves[3];
     table_shape shapes[3];
     for (int i = 0; i < 3; i++) {
-        line_task part = chirp_task(self->kernel, task, &temp, chosen->factors, i);
+        line_task part = sweep_task(self->kernel, task, &temp, chosen->factors, i);
         leaves[i] = plan_sweep(self, &part, EXTRAS[i], &shapes[i]);
         if (leaves[i] == NULL) {
             return NULL;
@@ -202,13 +202,13 @@ static const step *build_from_half(planner *self, const line_task *task, const r
 {
     size_t bins = smaller(inputs_of(task), task->length / 2 + 1);
     temporary copy = temporary_for(self->kernel, task, bins);
-    loop_nest values = batch_between(&task->batch, TRACK_IN, &copy.batch, TRACK_OUT);
+    loop_nest values = batch_between(&task->batch, OFFSET_IN, &copy.batch, OFFSET_OUT);
     nest_add(&values, (nest_loop){bins, {task->in.stride, copy.line.stride, 1}});
 
     line_task rest = *task;
     rest.in = copy.line;
     rest.in.format.limit = bins;
-    rest.batch = batch_between(&copy.batch, TRACK_OUT, &task->batch, TRACK_OUT);
+    rest.batch = batch_between(&copy.batch, OFFSET_OUT, &task->batch, OFFSET_OUT);
     stage stages[] = {
         {plan_copy(self, LINE_COPY, &task->in.format, &values), BUFFER_IN, BUFFER_TEMP, 0, 0},
         {plan_real_origin(self, &copy.line, &copy.batch), BUFFER_TEMP, BUFFER_TEMP, 0, 0},
@@ -255,7 +255,7 @@ recipe chirp_recipe(const cpu_kernel *kernel, const line_task *task, double to_b
         temporary temp = convolution_room(kernel, task, best.factors);
         best.cost = 0;
         for (int i = 0; i < 3; i++) {
-            line_task part = chirp_task(kernel, task, &temp, best.factors, i);
+            line_task part = sweep_task(kernel, task, &temp, best.factors, i);
             best.cost += sweep_cost(kernel, &part, EXTRAS[i]);
         }
     }

@@ -7,9 +7,9 @@
 /* For complex lines and real lines of odd length. It gives up early if it cannot beat `to_beat`. */
 recipe chirp_recipe(const cpu_kernel *kernel, const line_task *task, double to_beat);
 
-/* A passing planner in which to compute the fixed operand of a convolution. It works in double for
+/* A scratch_planner planner in which to compute the fixed operand of a convolution. It works in double for
  * a plan in float, which removes a third of the convolution's squared error. */
-planner spectrum_planner(const planner *self);
+planner wide_planner(const planner *self);
 
 /* A scalar table: the transform, over `length`, of the conjugate chirp as it must be wrapped round
  * to take `inputs` values to `outputs` values. */

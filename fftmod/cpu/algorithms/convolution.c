@@ -32,8 +32,8 @@ static line_task half_of(const line_task *task, const temporary *spectrum, bool 
     half.in_place = false;
     half.scale = backward ? task->scale : 1;
     *(backward ? &half.in : &half.out) = spectrum->line;
-    half.batch = backward ? batch_between(&spectrum->batch, TRACK_OUT, &task->batch, TRACK_OUT)
-                          : batch_between(&task->batch, TRACK_IN, &spectrum->batch, TRACK_OUT);
+    half.batch = backward ? batch_between(&spectrum->batch, OFFSET_OUT, &task->batch, OFFSET_OUT)
+                          : batch_between(&task->batch, OFFSET_IN, &spectrum->batch, OFFSET_OUT);
     return half;
 }
 
@@ -44,7 +44,7 @@ static const step *build_composed(planner *self, const line_task *task, const re
     temporary spectrum = temporary_for(self->kernel, task, bins);
     line_task forward = half_of(task, &spectrum, false);
     line_task backward = half_of(task, &spectrum, true);
-    loop_nest values = batch_between(&task->batch, TRACK_RESPONSE, &spectrum.batch, TRACK_OUT);
+    loop_nest values = batch_between(&task->batch, OFFSET_AT_SPECTRUM, &spectrum.batch, OFFSET_OUT);
     nest_add(&values, (nest_loop){bins, {task->response.stride, spectrum.line.stride}});
     stage stages[] = {
         {plan_line_task(self, &forward), BUFFER_IN, BUFFER_TEMP, 0, 0},
@@ -86,18 +86,18 @@ static line_task sweep_task(const cpu_kernel *kernel, const line_task *task, con
     } else {
         part.kind = KIND_FILTER_COMPLEX;
         part.in = part.out = down;
-        part.response.position_step = factors[0];
+        part.response.position_stride = factors[0];
         part.folded = task->kind == KIND_FILTER_REAL;
-        part.batch = batch_between(&room->batch, TRACK_OUT, &room->batch, TRACK_OUT);
+        part.batch = batch_between(&room->batch, OFFSET_OUT, &room->batch, OFFSET_OUT);
         for (int i = 0; i < part.batch.depth; i++) {
-            part.batch.loops[i].step[TRACK_RESPONSE] = task->batch.loops[i].step[TRACK_RESPONSE];
+            part.batch.loops[i].stride[OFFSET_AT_SPECTRUM] = task->batch.loops[i].stride[OFFSET_AT_SPECTRUM];
         }
         nest_add(&part.batch, (nest_loop){width, {room->line.stride, room->line.stride, 1}});
     }
     return part;
 }
 
-static const step *build_split_filter(planner *self, const line_task *task, const recipe *chosen)
+static const step *build_four_step(planner *self, const line_task *task, const recipe *chosen)
 {
     temporary room = room_for(self->kernel, task, chosen->factors);
     stage stages[3];
@@ -118,7 +118,7 @@ static const step *build_split_filter(planner *self, const line_task *task, cons
 
 static recipe split_with(const cpu_kernel *kernel, const line_task *task, size_t first)
 {
-    recipe option = {.build = build_split_filter, .factors = {first, task->length / first, 1}};
+    recipe option = {.build = build_four_step, .factors = {first, task->length / first, 1}};
     temporary room = room_for(kernel, task, option.factors);
     for (int i = 0; i < 3; i++) {
         line_task part = sweep_task(kernel, task, &room, option.factors, i);

@@ -6,7 +6,7 @@
 bool is_cropped(const line_task *task)
 {
     return task->kind != KIND_R2C &&
-           task->out.format.limit / task->out.position_step < task->length;
+           task->out.format.limit / task->out.position_stride < task->length;
 }
 
 static temporary room_for(const cpu_kernel *kernel, const line_task *task)
@@ -22,7 +22,7 @@ static line_task whole_task(const line_task *task, const temporary *room)
     line_task whole = *task;
     whole.in_place = false;
     whole.out = room->line;
-    whole.batch = batch_between(&task->batch, TRACK_IN, &room->batch, TRACK_OUT);
+    whole.batch = batch_between(&task->batch, OFFSET_IN, &room->batch, OFFSET_OUT);
     return whole;
 }
 
@@ -32,7 +32,7 @@ static const step *build_crop(planner *self, const line_task *task, const recipe
     temporary room = room_for(self->kernel, task);
     line_task whole = whole_task(task, &room);
     nest_loop run = {task->out.format.limit, {room.line.stride, task->out.stride}};
-    loop_nest batch = batch_between(&room.batch, TRACK_OUT, &task->batch, TRACK_OUT);
+    loop_nest batch = batch_between(&room.batch, OFFSET_OUT, &task->batch, OFFSET_OUT);
     stage stages[] = {
         {plan_line_task(self, &whole), BUFFER_IN, BUFFER_TEMP, 0, 0},
         {plan_copy_along(self, &room.line.format, &task->out.format, run, &batch), BUFFER_TEMP,

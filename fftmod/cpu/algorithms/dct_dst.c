@@ -5,9 +5,9 @@
 #include "cpu/steps/roots.h"
 
 /* Cycles for each real that is mixed along a line. */
-#define LINE_MIXING_COST 2.0
+#define R2R_VALUE_COST 2.0
 
-static r2r_reduction recipe_of(const line_task *task)
+static r2r_reduction reduction_of(const line_task *task)
 {
     return r2r_reduce(task->r2r, task->length, task->scaling);
 }
@@ -16,19 +16,19 @@ line_task fourier_part(const line_task *task)
 {
     line_task part = *task;
     if (task->kind == KIND_R2R) {
-        r2r_reduction steps = recipe_of(task);
-        part.kind = steps.kind;
-        part.backward = steps.kind == KIND_C2R;
+        r2r_reduction reduction = reduction_of(task);
+        part.kind = reduction.kind;
+        part.backward = reduction.kind == KIND_C2R;
         part.in_place = false;
         part.scale = 1;
-        part.length = steps.length;
+        part.length = reduction.length;
     }
     return part;
 }
 
-static const mixing *plan_mixing(planner *self, const r2r_processing *shape, size_t period)
+static const r2r_table *plan_r2r_table(planner *self, const r2r_processing *shape, size_t period)
 {
-    mixing mix = {.shape = *shape};
+    r2r_table table = {.shape = *shape};
     for (int i = 0; i < shape->count; i++) {
         const r2r_run *run = &shape->runs[i];
         size_t count = run->terms == 2 ? run->count : 1;
@@ -44,22 +44,22 @@ static const mixing *plan_mixing(planner *self, const r2r_processing *shape, siz
             exact root = root_at(&roots, (size_t)run->phase.first + k * (size_t)run->phase.step);
             put_scalar(self->kernel, weights, k, exact_scaled(root, run->amplitude));
         }
-        mix.weights[i] = weights;
+        table.weights[i] = weights;
     }
-    return planner_copy(self, &mix, sizeof mix);
+    return planner_copy(self, &table, sizeof table);
 }
 
-bool add_tile_mixing(planner *self, sweep *work, const line_task *task)
+bool add_r2r_tables(planner *self, sweep *work, const line_task *task)
 {
-    r2r_reduction steps = recipe_of(task);
-    work->before = plan_mixing(self, &steps.before, steps.period);
-    work->after = plan_mixing(self, &steps.after, steps.period);
-    work->mixed_slots = work->in_slots;
+    r2r_reduction reduction = reduction_of(task);
+    work->before = plan_r2r_table(self, &reduction.before, reduction.period);
+    work->after = plan_r2r_table(self, &reduction.after, reduction.period);
+    work->fft_reversal = work->in_reversal;
     uint32_t *in_order = planner_allocate(self, work->in.rows, sizeof *in_order);
     for (uint32_t row = 0; in_order != NULL && row < work->in.rows; row++) {
         in_order[row] = row;
     }
-    work->in_slots = in_order;
+    work->in_reversal = in_order;
     return work->before != NULL && work->after != NULL && in_order != NULL;
 }
 
@@ -75,16 +75,16 @@ static line_task contiguous_part(const cpu_kernel *kernel, const line_task *task
     *bytes = round_up((part.length + 2) * (size_t)real_size, CACHE_LINE);
     for (int i = 0; i < part.batch.depth; i++) {
         nest_loop *loop = &part.batch.loops[i];
-        loop->step[TRACK_IN] = loop->step[TRACK_OUT] = (ptrdiff_t)*bytes;
+        loop->stride[OFFSET_IN] = loop->stride[OFFSET_OUT] = (ptrdiff_t)*bytes;
         *bytes *= loop->count;
     }
     return part;
 }
 
-static const step *build_trig_line(planner *self, const line_task *task, const recipe *chosen)
+static const step *build_dct_dst(planner *self, const line_task *task, const recipe *chosen)
 {
     (void)chosen;
-    r2r_reduction steps = recipe_of(task);
+    r2r_reduction reduction = reduction_of(task);
     size_t bytes = 0;
     line_task part = contiguous_part(self->kernel, task, &bytes);
     line_layout copy = layout_of(real_type(self->kernel->precision),
@@ -93,10 +93,10 @@ static const step *build_trig_line(planner *self, const line_task *task, const r
     line_task into = *task;
     into.in.format.limit = task->in.format.limit < task->length ? task->in.format.limit : NO_LIMIT;
     into.out = copy;
-    into.batch = batch_between(&task->batch, TRACK_IN, &part.batch, TRACK_IN);
+    into.batch = batch_between(&task->batch, OFFSET_IN, &part.batch, OFFSET_IN);
     line_task out_of = *task;
     out_of.in = copy;
-    out_of.batch = batch_between(&part.batch, TRACK_OUT, &task->batch, TRACK_OUT);
+    out_of.batch = batch_between(&part.batch, OFFSET_OUT, &task->batch, OFFSET_OUT);
 
     /* The FFT is planned first, as it knows soonest whether the length is hopeless. */
     const step *transform = plan_line_task(self, &part);
@@ -104,10 +104,10 @@ static const step *build_trig_line(planner *self, const line_task *task, const r
         return NULL;
     }
     stage stages[] = {
-        {plan_mix(self, &into, plan_mixing(self, &steps.before, steps.period)), BUFFER_IN,
+        {plan_r2r_processing(self, &into, plan_r2r_table(self, &reduction.before, reduction.period)), BUFFER_IN,
          BUFFER_TEMP, 0, 0},
         {transform, BUFFER_TEMP, BUFFER_TEMP, 0, (ptrdiff_t)bytes},
-        {plan_mix(self, &out_of, plan_mixing(self, &steps.after, steps.period)), BUFFER_TEMP,
+        {plan_r2r_processing(self, &out_of, plan_r2r_table(self, &reduction.after, reduction.period)), BUFFER_TEMP,
          BUFFER_OUT, (ptrdiff_t)bytes, 0},
     };
     return plan_sequence(self, 2 * bytes, 3, stages);
@@ -118,7 +118,7 @@ recipe trig_line_recipe(const cpu_kernel *kernel, const line_task *task)
     size_t bytes = 0;
     line_task part = contiguous_part(kernel, task, &bytes);
     double reals = (double)(part.length + task->length) * (double)nest_items(&task->batch);
-    double mixing_cost = LINE_MIXING_COST * reals + 2 * trip_cost(bytes) * (double)bytes;
-    return (recipe){.cost = choose_recipe(kernel, &part).cost + mixing_cost,
-                    .build = build_trig_line};
+    double processing_cost = R2R_VALUE_COST * reals + 2 * trip_cost(bytes) * (double)bytes;
+    return (recipe){.cost = choose_recipe(kernel, &part).cost + processing_cost,
+                    .build = build_dct_dst};
 }

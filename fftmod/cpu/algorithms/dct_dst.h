@@ -8,8 +8,8 @@
 /* The real FFT within such a task, with its layouts yet to be set. Any other task is its own. */
 line_task fourier_part(const line_task *task);
 
-/* Makes a sweep that was planned for the task's FFT load its lines in order, and mix them. */
-bool add_tile_mixing(planner *self, sweep *work, const line_task *task);
+/* Makes a sweep that was planned for the task's FFT load its lines in order, and table them. */
+bool add_r2r_tables(planner *self, sweep *work, const line_task *task);
 
 recipe trig_line_recipe(const cpu_kernel *kernel, const line_task *task);
 

@@ -53,8 +53,8 @@ static line_task digit_task(const line_task *task, const temporary *between, con
         .backward = task->backward,
         .scale = last ? task->scale : 1,
         .length = factors[index],
-        .batch = batch_between(first ? &task->batch : &between->batch, first ? TRACK_IN : TRACK_OUT,
-                               last ? &task->batch : &between->batch, TRACK_OUT),
+        .batch = batch_between(first ? &task->batch : &between->batch, first ? OFFSET_IN : OFFSET_OUT,
+                               last ? &task->batch : &between->batch, OFFSET_OUT),
     };
 
     size_t below = 1;            /* a digit's weight in the output */
@@ -67,8 +67,8 @@ static line_task digit_task(const line_task *task, const temporary *between, con
             part.in = in;
             part.out = out;
         } else {
-            nest_loop loop = column_loop(factors[digit], in.stride, out.stride, in.position_step);
-            loop.step[TRACK_TABLE] = digit > index ? (ptrdiff_t)above : 0;
+            nest_loop loop = column_loop(factors[digit], in.stride, out.stride, in.position_stride);
+            loop.stride[OFFSET_TABLE] = digit > index ? (ptrdiff_t)above : 0;
             nest_add(&part.batch, loop);
         }
         below *= factors[digit];
@@ -76,7 +76,7 @@ static line_task digit_task(const line_task *task, const temporary *between, con
     return part;
 }
 
-static const step *build_split(planner *self, const line_task *task, const recipe *chosen)
+static const step *build_four_step(planner *self, const line_task *task, const recipe *chosen)
 {
     temporary between = intermediate_of(self->kernel, task);
     stage_buffer middle = needs_temporary(task) ? BUFFER_TEMP : BUFFER_OUT;
@@ -101,7 +101,7 @@ static const step *build_split(planner *self, const line_task *task, const recip
 static void consider(const cpu_kernel *kernel, const line_task *task, const temporary *between,
                      recipe *best, size_t first, size_t second)
 {
-    recipe option = {.build = build_split,
+    recipe option = {.build = build_four_step,
                      .factors = {first, second, task->length / first / second}};
     int count = count_factors(option.factors);
     for (int i = 0; i < count && option.cost < best->cost; i++) {

@@ -7,11 +7,11 @@
 recipe split_recipe(const cpu_kernel *kernel, const line_task *task);
 
 /* A loop over the `count` columns of a line seen as a matrix. It sets the twiddles' column, and the
- * position in the user's line by `position_step`. */
-static inline nest_loop column_loop(size_t count, ptrdiff_t in_step, ptrdiff_t out_step,
-                                    size_t position_step)
+ * position in the user's line by `position_stride`. */
+static inline nest_loop column_loop(size_t count, ptrdiff_t in_stride, ptrdiff_t out_stride,
+                                    size_t position_stride)
 {
-    return (nest_loop){count, {in_step, out_step, (ptrdiff_t)position_step, 1}};
+    return (nest_loop){count, {in_stride, out_stride, (ptrdiff_t)position_stride, 1}};
 }
 
 #endif

@@ -12,25 +12,25 @@ typedef struct {
     line_layout values;
     size_t count;
     line_layout line; /* of the copy, as the transform takes it */
-    loop_nest batch;  /* from the user's side, as TRACK_IN, to the copy */
+    loop_nest batch;  /* from the user's side, as OFFSET_IN, to the copy */
     size_t bytes;
 } gathered_side;
 
-static gathered_side gather_side(const cpu_kernel *kernel, const line_task *task, nest_track track)
+static gathered_side gather_side(const cpu_kernel *kernel, const line_task *task, nest_offset which)
 {
-    bool reals = task->kind == (track == TRACK_IN ? KIND_R2C : KIND_C2R);
-    line_layout line = track == TRACK_IN ? task->in : task->out;
+    bool reals = task->kind == (which == OFFSET_IN ? KIND_R2C : KIND_C2R);
+    line_layout line = which == OFFSET_IN ? task->in : task->out;
     ptrdiff_t part = (ptrdiff_t)real_bytes(kernel);
     gathered_side side = {
         .values = reals ? as_pairs(line) : line,
         .count = task->kind == KIND_C2C ? task->length : task->length / 2 + !reals,
         .line = reals ? layout_of(real_type(kernel->precision), part, NO_LIMIT)
                       : native_layout(kernel, 2 * part),
-        .batch = batch_between(&task->batch, track, &task->batch, track),
+        .batch = batch_between(&task->batch, which, &task->batch, which),
     };
     side.bytes = round_up(side.count * complex_bytes(kernel), CACHE_LINE);
     for (int i = 0; i < side.batch.depth; i++) {
-        side.batch.loops[i].step[TRACK_OUT] = (ptrdiff_t)side.bytes;
+        side.batch.loops[i].stride[OFFSET_OUT] = (ptrdiff_t)side.bytes;
         side.bytes *= side.batch.loops[i].count;
     }
     return side;
@@ -43,7 +43,7 @@ static line_task contiguous_task(const line_task *task, const gathered_side *in,
     inner.in_place = false;
     inner.in = in->line;
     inner.out = out->line;
-    inner.batch = batch_between(&in->batch, TRACK_OUT, &out->batch, TRACK_OUT);
+    inner.batch = batch_between(&in->batch, OFFSET_OUT, &out->batch, OFFSET_OUT);
     return inner;
 }
 
@@ -51,11 +51,11 @@ static const step *plan_move(planner *self, const gathered_side *side, bool back
 {
     line_layout copy = native_layout(self->kernel, (ptrdiff_t)complex_bytes(self->kernel));
     nest_loop run = {side->count,
-                     {side->values.stride, copy.stride, (ptrdiff_t)side->values.position_step}};
+                     {side->values.stride, copy.stride, (ptrdiff_t)side->values.position_stride}};
     if (!back) {
         return plan_copy_along(self, &side->values.format, &copy.format, run, &side->batch);
     }
-    loop_nest batch = batch_between(&side->batch, TRACK_OUT, &side->batch, TRACK_IN);
+    loop_nest batch = batch_between(&side->batch, OFFSET_OUT, &side->batch, OFFSET_IN);
     run = (nest_loop){side->count, {copy.stride, side->values.stride}};
     return plan_copy_along(self, &copy.format, &side->values.format, run, &batch);
 }
@@ -63,8 +63,8 @@ static const step *plan_move(planner *self, const gathered_side *side, bool back
 static const step *build_gather(planner *self, const line_task *task, const recipe *chosen)
 {
     (void)chosen;
-    gathered_side in = gather_side(self->kernel, task, TRACK_IN);
-    gathered_side out = gather_side(self->kernel, task, TRACK_OUT);
+    gathered_side in = gather_side(self->kernel, task, OFFSET_IN);
+    gathered_side out = gather_side(self->kernel, task, OFFSET_OUT);
     line_task inner = contiguous_task(task, &in, &out);
     ptrdiff_t second = (ptrdiff_t)in.bytes;
     stage stages[] = {
@@ -83,8 +83,8 @@ recipe gather_recipe(const cpu_kernel *kernel, const line_task *task)
         (task->kind != KIND_C2C && task->length % 2 == 1)) {
         return (recipe){.cost = INFINITY};
     }
-    gathered_side in = gather_side(kernel, task, TRACK_IN);
-    gathered_side out = gather_side(kernel, task, TRACK_OUT);
+    gathered_side in = gather_side(kernel, task, OFFSET_IN);
+    gathered_side out = gather_side(kernel, task, OFFSET_OUT);
     /* A copy takes whole values, so padding must not start within a pair of reals. */
     bool cuts_pair = in.values.format.imaginary_position != 0 && in.values.format.limit % 2 == 1;
     if (cuts_pair || (in.line.stride == task->in.stride && out.line.stride == task->out.stride)) {

@@ -14,8 +14,8 @@
 
 /* Cycles per point, beyond those of the butterflies. */
 #define MOVING_COST 3.5
-#define TANGLE_COST 5.0
-#define NUDGING_COST 3.0
+#define REAL_PROCESSING_COST 5.0
+#define TWO_LEVEL_COST 3.0
 #define PAIRING_COST 0.7
 #define BEYOND_L1_COST 1.5 /* for each doubling of the tile, from a quarter of L1 on */
 
@@ -25,13 +25,13 @@ static size_t values_of(const line_task *task)
     return task->kind == KIND_C2C ? task->length : task->length / 2;
 }
 
-static sweep_side side_of(const line_task *task, nest_track track)
+static sweep_side side_of(const line_task *task, nest_offset which)
 {
-    bool half = task->kind == (track == TRACK_IN ? KIND_C2R : KIND_R2C);
-    line_layout line = track == TRACK_IN ? task->in : task->out;
+    bool half = task->kind == (which == OFFSET_IN ? KIND_C2R : KIND_R2C);
+    line_layout line = which == OFFSET_IN ? task->in : task->out;
     line = task->kind == KIND_C2C || half ? line : as_pairs(line);
     size_t rows = values_of(task) + half;
-    if (line.format.limit >= rows * line.position_step) {
+    if (line.format.limit >= rows * line.position_stride) {
         line.format.limit = NO_LIMIT;
     }
     return (sweep_side){
@@ -39,7 +39,7 @@ static sweep_side side_of(const line_task *task, nest_track track)
         .access = ACCESS_LINES,
         .rows = rows,
         .row_stride = line.stride,
-        .row_position = line.position_step,
+        .row_position = line.position_stride,
     };
 }
 
@@ -77,20 +77,20 @@ static bool add_square_twiddles(planner *self, factor_tables *factors, const lin
             }
             for (size_t j = 0; (plain || square == 0) && j < radix; j++) {
                 put_lanes(kernel, points, entry, j, radix,
-                          plain ? root_at(&roots, k * (column + j)) : nudge_at(&roots, k * j));
+                          plain ? root_at(&roots, k * (column + j)) : fine_twiddle_at(&roots, k * j));
             }
         }
     }
-    *factors = (factor_tables){plain ? FACTORS_POINTS : FACTORS_NUDGED, points, scalars, radix - 1};
+    *factors = (factor_tables){plain ? FACTORS_POINTS : FACTORS_TWO_LEVEL, points, scalars, radix - 1};
     return true;
 }
 
 static bool add_tables(planner *self, sweep *work, const line_task *task, size_t radix, size_t m)
 {
     bool joins = task->kind == KIND_C2R;
-    tangle_bins bins = {0, radix, m / 2 + 1, m / 2 * radix};
+    bin_rows bins = {0, radix, m / 2 + 1, m / 2 * radix};
     if (task->kind != KIND_C2C &&
-        !add_tangle_factors(self, joins ? &work->in.factors : &work->out.factors, task, bins,
+        !add_real_factors(self, joins ? &work->in.factors : &work->out.factors, task, bins,
                             work->scale)) {
         return false;
     }
@@ -109,18 +109,18 @@ static const step *build_lane_split(planner *self, const line_task *task, const 
         .lane_count = lines.count,
         .tile_lanes = kernel->lanes / radix,
         .tile_pitch = m + 1,
-        .in = side_of(task, TRACK_IN),
-        .out = side_of(task, TRACK_OUT),
+        .in = side_of(task, OFFSET_IN),
+        .out = side_of(task, OFFSET_OUT),
         .body = body_of(task, 0),
         .scale = task->kind == KIND_R2C ? task->scale / 2 : task->scale,
     };
-    work.in.lane_stride = lines.step[TRACK_IN];
-    work.out.lane_stride = lines.step[TRACK_OUT];
+    work.in.lane_stride = lines.stride[OFFSET_IN];
+    work.out.lane_stride = lines.stride[OFFSET_OUT];
     work.job_tiles = smaller(tiles_per_job(kernel, m), divide_up(lines.count, work.tile_lanes));
-    work.panel_lanes = work.job_tiles * work.tile_lanes;
-    work.panels = (loop_nest){1, {in_blocks_of(lines, work.panel_lanes)}};
+    work.group_lanes = work.job_tiles * work.tile_lanes;
+    work.groups = (loop_nest){1, {in_blocks_of(lines, work.group_lanes)}};
     for (int i = 0; i < outer.depth; i++) {
-        nest_add(&work.panels, outer.loops[i]);
+        nest_add(&work.groups, outer.loops[i]);
     }
     if (!add_tables(self, &work, task, radix, m)) {
         return NULL;
@@ -141,9 +141,9 @@ static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_
     if (task->kind == KIND_C2C && tile.last_radix > MAX_INLINE_RADIX) {
         return (recipe){.cost = INFINITY};
     }
-    double per_point = pass_cost(kernel, radix) + (task->kind == KIND_C2C ? 0 : TANGLE_COST) +
+    double per_point = pass_cost(kernel, radix) + (task->kind == KIND_C2C ? 0 : REAL_PROCESSING_COST) +
                        __builtin_ctzll(radix) + MOVING_COST +
-                       (has_plain_twiddles(task, tile_lanes) ? 0 : NUDGING_COST) +
+                       (has_plain_twiddles(task, tile_lanes) ? 0 : TWO_LEVEL_COST) +
                        BEYOND_L1_COST * fmax(0, log2((double)tile_bytes / ((double)L1_BYTES / 4)));
     loop_nest batch = task->batch;
     nest_tidy(&batch);
@@ -159,8 +159,8 @@ static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_
 recipe lane_split_recipe(const cpu_kernel *kernel, const line_task *task)
 {
     recipe best = {.cost = INFINITY};
-    sweep_side in = side_of(task, TRACK_IN);
-    sweep_side out = side_of(task, TRACK_OUT);
+    sweep_side in = side_of(task, OFFSET_IN);
+    sweep_side out = side_of(task, OFFSET_OUT);
     bool real = task->kind == KIND_R2C || (task->kind == KIND_C2R && in.format.limit == NO_LIMIT);
     bool suits = task->kind == KIND_C2C || (real && task->length % 2 == 0);
     if (suits && out.format.limit == NO_LIMIT && is_contiguous(kernel, in) &&

@@ -21,7 +21,7 @@ static line_task pairs_task(const line_task *task, const temporary *spectrum)
     } else {
         pairs.in = spectrum->line;
         pairs.out = as_pairs(task->out);
-        pairs.batch = batch_between(&spectrum->batch, TRACK_OUT, &task->batch, TRACK_OUT);
+        pairs.batch = batch_between(&spectrum->batch, OFFSET_OUT, &task->batch, OFFSET_OUT);
     }
     return pairs;
 }
@@ -29,21 +29,21 @@ static line_task pairs_task(const line_task *task, const temporary *spectrum)
 static const step *build_even_real(planner *self, const line_task *task, const recipe *chosen)
 {
     temporary spectrum = spectrum_of_pairs(self->kernel, task);
-    bool untangling = task->kind == KIND_R2C;
-    line_task tangling = *task;
-    tangling.in = untangling ? task->out : task->in;
-    tangling.out = spectrum.line;
-    tangling.batch =
-        batch_between(&task->batch, untangling ? TRACK_OUT : TRACK_IN, &spectrum.batch, TRACK_OUT);
-    const step *tangle = plan_tangle(self, &tangling);
+    bool r2c = task->kind == KIND_R2C;
+    line_task around = *task;
+    around.in = r2c ? task->out : task->in;
+    around.out = spectrum.line;
+    around.batch =
+        batch_between(&task->batch, r2c ? OFFSET_OUT : OFFSET_IN, &spectrum.batch, OFFSET_OUT);
+    const step *processing = plan_real_processing(self, &around);
     line_task pairs = pairs_task(task, &spectrum);
     const step *transform = chosen->build_inner(self, &pairs, chosen);
 
-    stage to_half[] = {{transform, BUFFER_IN, BUFFER_OUT, 0, 0},
-                       {tangle, BUFFER_OUT, BUFFER_OUT, 0, 0}};
-    stage to_real[] = {{tangle, BUFFER_IN, BUFFER_TEMP, 0, 0},
+    stage r2c_stages[] = {{transform, BUFFER_IN, BUFFER_OUT, 0, 0},
+                       {processing, BUFFER_OUT, BUFFER_OUT, 0, 0}};
+    stage c2r_stages[] = {{processing, BUFFER_IN, BUFFER_TEMP, 0, 0},
                        {transform, BUFFER_TEMP, BUFFER_OUT, 0, 0}};
-    return plan_sequence(self, spectrum.bytes, 2, untangling ? to_half : to_real);
+    return plan_sequence(self, spectrum.bytes, 2, r2c ? r2c_stages : c2r_stages);
 }
 
 recipe even_real_recipe(const cpu_kernel *kernel, const line_task *task)

@@ -36,12 +36,12 @@ static line_task real_task(const line_task *task, const folded *fold, const size
         part.scale = 1;
         part.in = every_nth(task->in, factors[1]);
         part.out = fold->room.line;
-        part.batch = batch_between(&task->batch, TRACK_IN, &fold->room.batch, TRACK_OUT);
+        part.batch = batch_between(&task->batch, OFFSET_IN, &fold->room.batch, OFFSET_OUT);
         nest_add(&part.batch, column_loop(factors[1], task->in.stride, fold->down.stride, 1));
     } else {
         part.in = fold->room.line;
         part.out = every_nth(task->out, factors[1]);
-        part.batch = batch_between(&fold->room.batch, TRACK_OUT, &task->batch, TRACK_OUT);
+        part.batch = batch_between(&fold->room.batch, OFFSET_OUT, &task->batch, OFFSET_OUT);
         nest_add(&part.batch, column_loop(factors[1], fold->down.stride, task->out.stride, 1));
     }
     return part;
@@ -58,7 +58,7 @@ static line_task complex_task(const line_task *task, const folded *fold)
         .length = fold->height,
         .in = fold->down,
         .out = fold->down,
-        .batch = batch_between(&fold->room.batch, TRACK_OUT, &fold->room.batch, TRACK_OUT),
+        .batch = batch_between(&fold->room.batch, OFFSET_OUT, &fold->room.batch, OFFSET_OUT),
     };
     nest_add(&part.batch, (nest_loop){fold->width, {stride, stride}});
     return part;
@@ -83,9 +83,9 @@ static stage copy_stage(planner *self, const line_task *task, const folded *fold
     ptrdiff_t fold_offset = !mirrored ? 0
                                       : (ptrdiff_t)(fold->height - 1) * fold->down.stride +
                                             (ptrdiff_t)(fold->width - 1) * fold->room.line.stride;
-    /* These step through the half spectrum as TRACK_IN and through the fold as TRACK_OUT. */
+    /* These step through the half spectrum as OFFSET_IN and through the fold as OFFSET_OUT. */
     loop_nest values =
-        batch_between(&task->batch, unfolding ? TRACK_OUT : TRACK_IN, &fold->room.batch, TRACK_OUT);
+        batch_between(&task->batch, unfolding ? OFFSET_OUT : OFFSET_IN, &fold->room.batch, OFFSET_OUT);
     nest_add(&values, (nest_loop){fold->width - (mirrored && unfolding),
                                   {half->stride, sign * fold->room.line.stride, 1}});
     nest_add(&values,
@@ -94,7 +94,7 @@ static stage copy_stage(planner *self, const line_task *task, const folded *fold
 
     line_operation operation = mirrored ? LINE_CONJUGATE : LINE_COPY;
     if (unfolding) {
-        values = batch_between(&values, TRACK_OUT, &values, TRACK_IN);
+        values = batch_between(&values, OFFSET_OUT, &values, OFFSET_IN);
         return (stage){plan_copy(self, operation, &fold->down.format, &values), BUFFER_TEMP,
                        BUFFER_OUT, fold_offset, half_offset};
     }
@@ -122,9 +122,9 @@ static const step *build_odd_real(planner *self, const line_task *task, const re
     stage upper = copy_stage(self, task, &fold, chosen->factors[0], false);
     stage lower = copy_stage(self, task, &fold, chosen->factors[0], true);
 
-    stage to_half[] = {{reals, BUFFER_IN, BUFFER_TEMP, 0, 0}, columns, origin, upper, lower};
-    stage to_real[] = {upper, lower, origin, columns, {reals, BUFFER_TEMP, BUFFER_OUT, 0, 0}};
-    return plan_sequence(self, fold.room.bytes, 5, unfolding ? to_half : to_real);
+    stage r2c_stages[] = {{reals, BUFFER_IN, BUFFER_TEMP, 0, 0}, columns, origin, upper, lower};
+    stage c2r_stages[] = {upper, lower, origin, columns, {reals, BUFFER_TEMP, BUFFER_OUT, 0, 0}};
+    return plan_sequence(self, fold.room.bytes, 5, unfolding ? r2c_stages : c2r_stages);
 }
 
 static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_t first)

@@ -36,8 +36,8 @@ typedef struct {
     const prime_plan *prime;
 } tile_pass;
 
-/* An in-place, decimation-in-time transform of a tile. Input j goes to point slots[j], and results
- * come out in order. The passes are always forward: a backward plan negates j in `slots`. */
+/* An in-place, decimation-in-time transform of a tile. Input j goes to point reversal[j], and results
+ * come out in order. The passes are always forward: a backward plan negates j in `reversal`. */
 struct tile_plan {
     size_t length;
     size_t spare_points; /* working room that the prime butterflies need */
@@ -46,7 +46,7 @@ struct tile_plan {
     int cached_passes; /* this many first passes run block by block, each block staying in L1 */
     const tile_pass *passes;
     const void *scaled_twiddles; /* those of the last pass, times the scale of the result */
-    const uint32_t *slots;       /* length + 1 entries; the last is `length` itself */
+    const uint32_t *reversal;       /* length + 1 entries; the last is `length` itself */
     /* Each first-pass butterfly's first input, before negation; then 0. */
     const uint32_t *leaf_rows;
 };
@@ -56,7 +56,7 @@ typedef struct {
     fftmod_type type; /* of each part: the kernel's real type, or one below TYPE_FLOAT */
     bool has_imaginary;
     ptrdiff_t imaginary; /* bytes from a real part to its imaginary part */
-    /* A part whose TRACK_POSITION is `limit` or more reads as zero and is not written. */
+    /* A part whose OFFSET_POSITION is `limit` or more reads as zero and is not written. */
     size_t limit;
     size_t imaginary_position; /* added to the position of an imaginary part */
 } value_format;
@@ -71,13 +71,13 @@ typedef enum {
     ACCESS_LINES,   /* on both sides: one or two contiguous lines are split across the lanes */
 } sweep_access;
 
-/* What row k of tile t, counted by TRACK_TABLE, is multiplied by. */
+/* What row k of tile t, counted by OFFSET_TABLE, is multiplied by. */
 typedef enum {
     FACTORS_NONE,
     FACTORS_SCALE,   /* the sweep's scale; a sweep that stores with other factors has none */
     FACTORS_POINTS,  /* points[t * rows + k] */
     FACTORS_SCALARS, /* scalars[t * rows + k] */
-    FACTORS_NUDGED,  /* scalars[t * rows + k] * (1 + points[k]) */
+    FACTORS_TWO_LEVEL,  /* scalars[t * rows + k] * (1 + points[k]) */
 } factor_kind;
 
 typedef struct {
@@ -94,28 +94,28 @@ typedef struct {
     size_t rows; /* points of a tile that this side covers */
     ptrdiff_t row_stride;
     ptrdiff_t lane_stride;
-    size_t row_position; /* what a row adds to TRACK_POSITION */
-    size_t lookahead;    /* rows by which to prefetch within a panel, or 0 */
+    size_t row_position; /* what a row adds to OFFSET_POSITION */
+    size_t lookahead;    /* rows by which to prefetch within a group, or 0 */
     factor_tables factors;
 } sweep_side;
 
 /* What happens to a tile between load and store. Real lines travel as pairs of reals. */
 typedef enum {
-    BODY_COMPLEX,
-    BODY_EVEN_TO_HALF,
-    BODY_HALF_TO_EVEN,
-    BODY_ODD_TO_HALF,
-    BODY_HALF_TO_ODD,
-    BODY_CONVOLVE, /* forward, times `body_table`, backward */
-    BODY_FILTER,   /* the same with the response */
+    BODY_C2C,
+    BODY_EVEN_R2C,
+    BODY_EVEN_C2R,
+    BODY_ODD_R2C,
+    BODY_ODD_C2R,
+    BODY_BLUESTEIN, /* forward, times `body_table`, backward */
+    BODY_CONVOLVE,   /* the same with the response */
 } sweep_body;
 
 static inline bool body_convolves(sweep_body body)
 {
-    return body == BODY_CONVOLVE || body == BODY_FILTER;
+    return body == BODY_BLUESTEIN || body == BODY_CONVOLVE;
 }
 
-/* A filter's response as a sweep sees it. Row k of a lane is bin TRACK_POSITION + k * row_bins. */
+/* A filter's response as a sweep sees it. Row k of a lane is bin OFFSET_POSITION + k * row_bins. */
 typedef struct {
     value_format format;
     ptrdiff_t stride;      /* from bin to bin */
@@ -124,7 +124,7 @@ typedef struct {
     size_t rising_rows; /* later ones are past the half spectrum of `length` reals */
     size_t length;
     size_t lookahead;
-} response_side;
+} spectrum_multiplier;
 
 /* Where a step finds its arrays, and working room. */
 typedef struct {
@@ -138,29 +138,29 @@ typedef struct {
 typedef struct {
     r2r_processing shape;
     const void *weights[R2R_MAX_RUNS];
-} mixing;
+} r2r_table;
 
-/* One trip through memory: load a panel of tiles, transform each, store them, and so on. */
+/* One trip through memory: load a group of tiles, transform each, store them, and so on. */
 typedef struct {
-    loop_nest panels;     /* the innermost loop goes along the lanes */
+    loop_nest groups;     /* the innermost loop goes along the lanes */
     size_t lane_count;    /* lines, that is */
-    size_t lane_position; /* what a lane adds to TRACK_POSITION */
+    size_t lane_position; /* what a lane adds to OFFSET_POSITION */
     size_t tile_lanes;    /* the kernel's lanes, except with ACCESS_LINES */
-    size_t panel_lanes;   /* a multiple of that */
-    size_t job_tiles;     /* how many tiles of a panel go through the passes together */
-    size_t tile_table;    /* what a tile within a panel adds to TRACK_TABLE */
-    size_t tile_pitch;    /* points from one tile of a panel to the next */
+    size_t group_lanes;   /* a multiple of that */
+    size_t job_tiles;     /* how many tiles of a group go through the passes together */
+    size_t tile_table;    /* what a tile within a group adds to OFFSET_TABLE */
+    size_t tile_pitch;    /* points from one tile of a group to the next */
     sweep_side in, out;
-    response_side response;
+    spectrum_multiplier response;
     sweep_body body;
     const tile_plan *plan;
-    const uint32_t *in_slots; /* the point that each input row goes to */
-    const void *body_table;   /* even bodies: a scalar table; BODY_CONVOLVE: a point table */
+    const uint32_t *in_reversal; /* the point that each input row goes to */
+    const void *body_table;   /* even bodies: a scalar table; BODY_BLUESTEIN: a point table */
     long double scale;        /* applied by an even body, or else in storing */
     /* For a cosine or sine transform. The body then works beyond the `in.rows` points of a line. */
-    const mixing *before, *after;
-    const uint32_t *mixed_slots; /* the body's own `in_slots` */
-    prefetch_range next[2];      /* of a panel, if this sweep prefetches */
+    const r2r_table *before, *after;
+    const uint32_t *fft_reversal; /* the body's own `in_reversal` */
+    prefetch_range next[2];      /* of a group, if this sweep prefetches */
 } sweep;
 
 typedef enum {
@@ -168,19 +168,19 @@ typedef enum {
     LINE_CONJUGATE,
     LINE_CLEAR_IMAGINARY, /* of the output */
     LINE_MULTIPLY,        /* the output by the input, which is a response */
-    LINE_MIX,             /* of reals; turn i of the run is turn i of all the mixing's runs */
-    LINE_UNTANGLE,        /* a transform of n/2 pairs becomes the half spectrum of n reals */
-    LINE_TANGLE,          /* the reverse */
+    LINE_R2R,             /* of reals; turn i of the run is turn i of all the mixing's runs */
+    LINE_R2C_POST,        /* a transform of n/2 pairs becomes the half spectrum of n reals */
+    LINE_C2R_PRE,          /* the reverse */
 } line_operation;
 
-/* Element-wise work with vectors along a run, in pieces. TRACK_TABLE is where a piece starts. */
+/* Element-wise work with vectors along a run, in pieces. OFFSET_TABLE is where a piece starts. */
 typedef struct {
     loop_nest pieces;
     line_operation operation;
     nest_loop run; /* for the tangles: bins 1 to n/4 */
     size_t piece_length;
     value_format in, out;
-    const mixing *mix;
+    const r2r_table *table;
     size_t half;       /* tangles: n/2 */
     long double scale; /* tangles */
     /* Tangles: a row for each vector of the run, and one for its last LANES bins. */

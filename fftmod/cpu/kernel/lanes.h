@@ -96,7 +96,7 @@ INLINE float from_half(uint16_t bits)
     return load((const char *)values)
 
 /* `count` scalars of any type, in memory order; the other lanes are zero. */
-OUTLINE vec load_converted(fftmod_type type, const char *address, ptrdiff_t stride, size_t count)
+NOINLINE vec load_converted(fftmod_type type, const char *address, ptrdiff_t stride, size_t count)
 {
     real values[LANES];
     switch (type) {

@@ -19,8 +19,8 @@ typedef struct {
 /* Where values are not neighbours, vectors would only be taken apart again. */
 static void copy_singly(const line_work *work, const line_piece *piece)
 {
-    ptrdiff_t in_stride = work->run.step[TRACK_IN];
-    ptrdiff_t out_stride = work->run.step[TRACK_OUT];
+    ptrdiff_t in_stride = work->run.stride[OFFSET_IN];
+    ptrdiff_t out_stride = work->run.stride[OFFSET_OUT];
     ptrdiff_t in_imaginary = work->in.imaginary;
     ptrdiff_t out_imaginary = work->out.imaginary;
     const char *in = piece->in + (ptrdiff_t)piece->start * in_stride;
@@ -46,12 +46,12 @@ static void copy_piece(const line_work *work, const line_piece *piece)
     const value_format to = work->out;
     const nest_loop run = work->run;
     real sign = work->operation == LINE_CONJUGATE ? -1 : 1;
-    size_t position_step = (size_t)run.step[TRACK_POSITION];
-    size_t present = count_below(from.limit, piece->position, position_step, piece->end);
+    size_t position_stride = (size_t)run.stride[OFFSET_POSITION];
+    size_t present = count_below(from.limit, piece->position, position_stride, piece->end);
     bool as_it_is = sign > 0 && from.type == NATIVE_TYPE &&
                     from.has_imaginary == to.has_imaginary && present == piece->end;
     ptrdiff_t size = from.has_imaginary ? COMPLEX_BYTES : REAL_BYTES;
-    if (as_it_is && run.step[TRACK_IN] == size && run.step[TRACK_OUT] == size &&
+    if (as_it_is && run.stride[OFFSET_IN] == size && run.stride[OFFSET_OUT] == size &&
         from.imaginary == size - REAL_BYTES && to.imaginary == from.imaginary) {
         memcpy(piece->out + piece->start * size, piece->in + piece->start * size,
                (piece->end - piece->start) * size);
@@ -62,32 +62,32 @@ static void copy_piece(const line_work *work, const line_piece *piece)
         return;
     }
     for (size_t i = piece->start; i < piece->end; i += LANES) {
-        pace(piece->ahead, 1);
+        advance_prefetch(piece->ahead, 1);
         cvec value = {0};
         if (i < present) {
-            value = load_lanes(&from, piece->in + (ptrdiff_t)i * run.step[TRACK_IN],
-                               run.step[TRACK_IN], smaller(LANES, present - i));
+            value = load_lanes(&from, piece->in + (ptrdiff_t)i * run.stride[OFFSET_IN],
+                               run.stride[OFFSET_IN], smaller(LANES, present - i));
             value.im *= sign;
         }
-        store_lanes(&to, piece->out + (ptrdiff_t)i * run.step[TRACK_OUT], run.step[TRACK_OUT],
+        store_lanes(&to, piece->out + (ptrdiff_t)i * run.stride[OFFSET_OUT], run.stride[OFFSET_OUT],
                     value, smaller(LANES, piece->end - i));
     }
 }
 
 /* Returns where it stopped: with a usual form, that is before the last vector if it is not full. */
-INLINE size_t multiply_from(const line_work *work, line_piece piece, size_t i, gains_form form)
+INLINE size_t multiply_from(const line_work *work, line_piece piece, size_t i, multiplier_form form)
 {
     const value_format response = work->in;
     const value_format spectrum = work->out;
-    ptrdiff_t in_stride = work->run.step[TRACK_IN];
-    ptrdiff_t out_stride = work->run.step[TRACK_OUT];
-    bool any = form == GAINS_ANY;
+    ptrdiff_t in_stride = work->run.stride[OFFSET_IN];
+    ptrdiff_t out_stride = work->run.stride[OFFSET_OUT];
+    bool any = form == MULTIPLIER_ANY;
     for (; i + (any ? 1 : LANES) <= piece.end; i += LANES) {
-        pace(piece.ahead, 1);
+        advance_prefetch(piece.ahead, 1);
         size_t count = smaller(LANES, piece.end - i);
         char *bins = piece.out + (ptrdiff_t)i * out_stride;
         cvec x = any ? load_lanes(&spectrum, bins, out_stride, count) : load_columns(bins, LANES);
-        x = times_response(x, &response, piece.in + (ptrdiff_t)i * in_stride, in_stride, count,
+        x = multiplied(x, &response, piece.in + (ptrdiff_t)i * in_stride, in_stride, count,
                            form);
         any ? store_lanes(&spectrum, bins, out_stride, x, count) : store_columns(bins, x, LANES);
     }
@@ -97,24 +97,24 @@ INLINE size_t multiply_from(const line_work *work, line_piece piece, size_t i, g
 static void multiply_piece(const line_work *work, const line_piece *piece)
 {
     size_t i = piece->start;
-    if (work->run.step[TRACK_OUT] == COMPLEX_BYTES) {
-        gains_form form = form_of_gains(&work->in, work->run.step[TRACK_IN], LANES);
-        i = form == GAINS_COMPLEX ? multiply_from(work, *piece, i, GAINS_COMPLEX)
-            : form == GAINS_REAL  ? multiply_from(work, *piece, i, GAINS_REAL)
+    if (work->run.stride[OFFSET_OUT] == COMPLEX_BYTES) {
+        multiplier_form form = form_of_multiplier(&work->in, work->run.stride[OFFSET_IN], LANES);
+        i = form == MULTIPLIER_COMPLEX ? multiply_from(work, *piece, i, MULTIPLIER_COMPLEX)
+            : form == MULTIPLIER_REAL  ? multiply_from(work, *piece, i, MULTIPLIER_REAL)
                                   : i;
     }
-    multiply_from(work, *piece, i, GAINS_ANY);
+    multiply_from(work, *piece, i, MULTIPLIER_ANY);
 }
 
 static void clear_imaginary(const line_work *work, const line_piece *piece)
 {
     for (size_t i = piece->start; i < piece->end; i++) {
-        *(real *)(piece->out + (ptrdiff_t)i * work->run.step[TRACK_OUT] + work->out.imaginary) = 0;
+        *(real *)(piece->out + (ptrdiff_t)i * work->run.stride[OFFSET_OUT] + work->out.imaginary) = 0;
     }
 }
 
 /* Bins `bin` and down, of which those from the limit on are zero. */
-OUTLINE cvec load_padded_falling(const value_format *format, const char *line, ptrdiff_t stride,
+NOINLINE cvec load_padded_falling(const value_format *format, const char *line, ptrdiff_t stride,
                                  size_t bin, size_t count)
 {
     size_t lowest = bin + 1 - count;
@@ -126,20 +126,20 @@ OUTLINE cvec load_padded_falling(const value_format *format, const char *line, p
 }
 
 /* Bins 0 and n/2 are real, and share the first pair. */
-INLINE void tangle_ends(const line_work *work, const line_piece *piece)
+INLINE void process_end_bins(const line_work *work, const line_piece *piece)
 {
     ptrdiff_t half = (ptrdiff_t)work->half;
     real scale = piece->scale;
-    if (work->operation == LINE_UNTANGLE) {
+    if (work->operation == LINE_R2C_POST) {
         scalar pair = *(const scalar *)piece->in;
         pair = (scalar){2 * scale * pair.re, 2 * scale * pair.im};
         *(scalar *)piece->out = (scalar){.re = pair.re + pair.im};
-        *(scalar *)(piece->out + half * work->run.step[TRACK_OUT]) =
+        *(scalar *)(piece->out + half * work->run.stride[OFFSET_OUT]) =
             (scalar){.re = pair.re - pair.im};
     } else {
         real first = real_part(&work->in, piece->in);
         real last = work->half < work->in.limit
-                        ? real_part(&work->in, piece->in + half * work->run.step[TRACK_IN])
+                        ? real_part(&work->in, piece->in + half * work->run.stride[OFFSET_IN])
                         : 0;
         *(scalar *)piece->out = (scalar){(first + last) * scale, (first - last) * scale};
     }
@@ -147,7 +147,7 @@ INLINE void tangle_ends(const line_work *work, const line_piece *piece)
 
 /* For a piece of at least one vector, contiguous on both sides. Its last vector may overlap the one
  * before, so it is read first, and written last. */
-INLINE void tangle_contiguous(const line_work *work, line_piece piece, factor_kind kind)
+INLINE void process_contiguous_bins(const line_work *work, line_piece piece, factor_kind kind)
 {
     const factor_tables twiddles = work->factors;
     size_t top = work->half * COMPLEX_BYTES;
@@ -157,26 +157,26 @@ INLINE void tangle_contiguous(const line_work *work, line_piece piece, factor_ki
     cvec last_high = load_falling(piece.in + top - last);
     size_t entry = piece.start / LANES;
     for (size_t at = (piece.start + 1) * COMPLEX_BYTES; at < last; at += sizeof(cvec), entry++) {
-        pace(piece.ahead, 2);
+        advance_prefetch(piece.ahead, 2);
         cvec low = load_columns(piece.in + at, LANES);
         cvec high = load_falling(piece.in + top - at);
-        tangle_vectors(&low, &high, &twiddles, kind, entry, piece.scale);
+        real_butterfly(&low, &high, &twiddles, kind, entry, piece.scale);
         store_columns(piece.out + at, low, LANES);
         store_falling(piece.out + top - at, high);
     }
-    tangle_vectors(&last_low, &last_high, &twiddles, kind, last_entry, piece.scale);
+    real_butterfly(&last_low, &last_high, &twiddles, kind, last_entry, piece.scale);
     store_columns(piece.out + last, last_low, LANES);
     store_falling(piece.out + top - last, last_high);
 }
 
-OUTLINE void tangle_any(const line_work *work, const line_piece *piece)
+NOINLINE void process_any_bins(const line_work *work, const line_piece *piece)
 {
     const char *in = piece->in;
     char *out = piece->out;
-    ptrdiff_t in_stride = work->run.step[TRACK_IN];
-    ptrdiff_t out_stride = work->run.step[TRACK_OUT];
+    ptrdiff_t in_stride = work->run.stride[OFFSET_IN];
+    ptrdiff_t out_stride = work->run.stride[OFFSET_OUT];
     for (size_t i = piece->start; i < piece->end; i += LANES) {
-        pace(piece->ahead, 2);
+        advance_prefetch(piece->ahead, 2);
         size_t count = smaller(LANES, piece->end - i);
         ptrdiff_t low_bin = (ptrdiff_t)i + 1;
         ptrdiff_t high_bin = (ptrdiff_t)work->half - low_bin;
@@ -185,27 +185,27 @@ OUTLINE void tangle_any(const line_work *work, const line_piece *piece)
         cvec high = (size_t)high_bin < work->in.limit
                         ? load_lanes(&work->in, in + high_bin * in_stride, -in_stride, count)
                         : load_padded_falling(&work->in, in, in_stride, (size_t)high_bin, count);
-        tangle_vectors(&low, &high, &work->factors, work->factors.kind, i / LANES, piece->scale);
+        real_butterfly(&low, &high, &work->factors, work->factors.kind, i / LANES, piece->scale);
         store_lanes(&work->out, out + low_bin * out_stride, out_stride, low, count);
         store_lanes(&work->out, out + high_bin * out_stride, -out_stride, high, count);
     }
 }
 
 /* Element i of the run is bin i + 1, and goes with bin n/2 - i - 1. */
-INLINE void tangle_piece(const line_work *work, const line_piece *piece)
+INLINE void process_bins(const line_work *work, const line_piece *piece)
 {
     if (piece->start == 0) {
-        tangle_ends(work, piece);
+        process_end_bins(work, piece);
     }
     bool contiguous = is_native_complex(&work->in) && work->in.limit >= work->half &&
-                      work->run.step[TRACK_IN] == COMPLEX_BYTES &&
-                      work->run.step[TRACK_OUT] == COMPLEX_BYTES;
+                      work->run.stride[OFFSET_IN] == COMPLEX_BYTES &&
+                      work->run.stride[OFFSET_OUT] == COMPLEX_BYTES;
     if (!contiguous || piece->end < piece->start + LANES) {
-        tangle_any(work, piece);
+        process_any_bins(work, piece);
     } else if (work->factors.kind == FACTORS_POINTS) {
-        tangle_contiguous(work, *piece, FACTORS_POINTS);
+        process_contiguous_bins(work, *piece, FACTORS_POINTS);
     } else {
-        tangle_contiguous(work, *piece, FACTORS_NUDGED);
+        process_contiguous_bins(work, *piece, FACTORS_TWO_LEVEL);
     }
 }
 
@@ -215,12 +215,12 @@ static void run_lines(const line_work *work, const char *in, char *out, size_t f
     real scale = (real)work->scale;
     nest_cursor cursor = cursor_at(&work->pieces, first);
     for (size_t item = first; item < last; item++, cursor_advance(&cursor, &work->pieces)) {
-        ptrdiff_t start = cursor.offset[TRACK_TABLE];
+        ptrdiff_t start = cursor.offset[OFFSET_TABLE];
         line_piece piece = {
-            .in = in + (cursor.offset[TRACK_IN] - start * work->run.step[TRACK_IN]),
-            .out = out + (cursor.offset[TRACK_OUT] - start * work->run.step[TRACK_OUT]),
+            .in = in + (cursor.offset[OFFSET_IN] - start * work->run.stride[OFFSET_IN]),
+            .out = out + (cursor.offset[OFFSET_OUT] - start * work->run.stride[OFFSET_OUT]),
             .position =
-                (size_t)(cursor.offset[TRACK_POSITION] - start * work->run.step[TRACK_POSITION]),
+                (size_t)(cursor.offset[OFFSET_POSITION] - start * work->run.stride[OFFSET_POSITION]),
             .start = (size_t)start,
             .end = smaller((size_t)start + work->piece_length, work->run.count),
             .scale = scale,
@@ -232,10 +232,10 @@ static void run_lines(const line_work *work, const char *in, char *out, size_t f
             copy_piece(work, &piece);
         } else if (work->operation == LINE_MULTIPLY) {
             multiply_piece(work, &piece);
-        } else if (work->operation == LINE_MIX) {
-            mix_line(work, piece.in, piece.out, piece.start, piece.end);
+        } else if (work->operation == LINE_R2R) {
+            r2r_process_line(work, piece.in, piece.out, piece.start, piece.end);
         } else {
-            tangle_piece(work, &piece);
+            process_bins(work, &piece);
         }
     }
 }

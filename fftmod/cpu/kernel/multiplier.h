@@ -5,62 +5,62 @@
 #include "cpu/kernel/tile_group.h"
 
 /* The usual ways for a response to lie along the lanes, which have loops of their own. */
-typedef enum { GAINS_COMPLEX, GAINS_FALLING, GAINS_REAL, GAINS_ANY } gains_form;
+typedef enum { MULTIPLIER_COMPLEX, MULTIPLIER_FALLING, MULTIPLIER_REAL, MULTIPLIER_ANY } multiplier_form;
 
-INLINE gains_form form_of_gains(const value_format *format, ptrdiff_t stride, size_t count)
+INLINE multiplier_form form_of_multiplier(const value_format *format, ptrdiff_t stride, size_t count)
 {
     if (count < LANES) {
-        return GAINS_ANY;
+        return MULTIPLIER_ANY;
     }
     if (!format->has_imaginary) {
-        return stride == REAL_BYTES ? GAINS_REAL : GAINS_ANY;
+        return stride == REAL_BYTES ? MULTIPLIER_REAL : MULTIPLIER_ANY;
     }
-    return stride == COMPLEX_BYTES    ? GAINS_COMPLEX
-           : stride == -COMPLEX_BYTES ? GAINS_FALLING
-                                      : GAINS_ANY;
+    return stride == COMPLEX_BYTES    ? MULTIPLIER_COMPLEX
+           : stride == -COMPLEX_BYTES ? MULTIPLIER_FALLING
+                                      : MULTIPLIER_ANY;
 }
 
-INLINE cvec times_response(cvec value, const value_format *format, const char *address,
-                           ptrdiff_t stride, size_t count, gains_form form)
+INLINE cvec multiplied(cvec value, const value_format *format, const char *address,
+                           ptrdiff_t stride, size_t count, multiplier_form form)
 {
-    if (form == GAINS_COMPLEX || form == GAINS_FALLING) {
-        return multiply(value, form == GAINS_COMPLEX ? load_columns(address, LANES)
+    if (form == MULTIPLIER_COMPLEX || form == MULTIPLIER_FALLING) {
+        return multiply(value, form == MULTIPLIER_COMPLEX ? load_columns(address, LANES)
                                                      : load_falling(address));
     }
-    if (form == GAINS_ANY && format->has_imaginary) {
+    if (form == MULTIPLIER_ANY && format->has_imaginary) {
         return stride == 0 ? rotate(value, *(const scalar *)address)
                            : multiply(value, load_lanes(format, address, stride, count));
     }
-    if (form == GAINS_ANY && stride == 0) {
+    if (form == MULTIPLIER_ANY && stride == 0) {
         return scaled(value, *(const real *)address);
     }
-    vec gain = form == GAINS_REAL ? to_tile_order(load(address))
+    vec factor = form == MULTIPLIER_REAL ? to_tile_order(load(address))
                                   : load_part(NATIVE_TYPE, address, stride, count);
-    return (cvec){value.re * gain, value.im * gain};
+    return (cvec){value.re * factor, value.im * factor};
 }
 
 /* Past the half that a real filter's response holds, it is the conjugate of its mirror image. */
-INLINE void respond_in_rows(const sweep *work, panel at, bool mirrored, ptrdiff_t lane_stride,
-                            gains_form form)
+INLINE void multiply_bins(const sweep *work, tile_group at, bool mirrored, ptrdiff_t lane_stride,
+                            multiplier_form form)
 {
-    const response_side side = work->response;
+    const spectrum_multiplier side = work->response;
     size_t length = work->plan->length;
     size_t pitch = work->tile_pitch;
-    const uint32_t *slots = work->plan->slots;
+    const uint32_t *reversal = work->plan->reversal;
     size_t row = mirrored ? side.rising_rows : 0;
     size_t bin = at.position + row * side.row_bins;
-    const char *gains = at.response + (ptrdiff_t)(mirrored ? side.length - bin : bin) * side.stride;
+    const char *row_start = at.response + (ptrdiff_t)(mirrored ? side.length - bin : bin) * side.stride;
     ptrdiff_t row_stride = (ptrdiff_t)side.row_bins * (mirrored ? -side.stride : side.stride);
     ptrdiff_t later = (ptrdiff_t)side.lookahead * row_stride;
-    for (size_t end = mirrored ? length : side.rising_rows; row < end; row++, gains += row_stride) {
-        cvec *product = at.tile + slots[row == 0 ? 0 : length - row];
+    for (size_t end = mirrored ? length : side.rising_rows; row < end; row++, row_start += row_stride) {
+        cvec *product = at.tile + reversal[row == 0 ? 0 : length - row];
         const cvec *value = at.tile + length + row;
-        const char *address = gains;
+        const char *address = row_start;
         for (size_t left = at.tiles; left > 0; left--) {
             if (later != 0) {
                 prefetch_points((uintptr_t)address + (uintptr_t)later, 0, 1);
             }
-            cvec x = times_response(mirrored ? conjugate(*value) : *value, &side.format, address,
+            cvec x = multiplied(mirrored ? conjugate(*value) : *value, &side.format, address,
                                     lane_stride, at.lanes, form);
             *product = mirrored ? conjugate(x) : x;
             address += LANES * lane_stride;
@@ -71,20 +71,20 @@ INLINE void respond_in_rows(const sweep *work, panel at, bool mirrored, ptrdiff_
 }
 
 /* From the spectra beyond the end of each tile to the tile itself, in negated order. */
-OUTLINE void respond(const sweep *work, const panel *at)
+NOINLINE void multiply_spectra(const sweep *work, const tile_group *at)
 {
-    const response_side *side = &work->response;
+    const spectrum_multiplier *side = &work->response;
     ptrdiff_t along = (ptrdiff_t)work->lane_position * side->stride;
     ptrdiff_t stride = side->lane_stride + along;
-    gains_form form = form_of_gains(&side->format, stride, at->lanes);
-    form == GAINS_COMPLEX ? respond_in_rows(work, *at, false, stride, GAINS_COMPLEX)
-    : form == GAINS_REAL  ? respond_in_rows(work, *at, false, stride, GAINS_REAL)
-                          : respond_in_rows(work, *at, false, stride, GAINS_ANY);
+    multiplier_form form = form_of_multiplier(&side->format, stride, at->lanes);
+    form == MULTIPLIER_COMPLEX ? multiply_bins(work, *at, false, stride, MULTIPLIER_COMPLEX)
+    : form == MULTIPLIER_REAL  ? multiply_bins(work, *at, false, stride, MULTIPLIER_REAL)
+                          : multiply_bins(work, *at, false, stride, MULTIPLIER_ANY);
     if (side->rising_rows < work->plan->length) {
         stride = side->lane_stride - along;
-        form_of_gains(&side->format, stride, at->lanes) == GAINS_FALLING
-            ? respond_in_rows(work, *at, true, stride, GAINS_FALLING)
-            : respond_in_rows(work, *at, true, stride, GAINS_ANY);
+        form_of_multiplier(&side->format, stride, at->lanes) == MULTIPLIER_FALLING
+            ? multiply_bins(work, *at, true, stride, MULTIPLIER_FALLING)
+            : multiply_bins(work, *at, true, stride, MULTIPLIER_ANY);
     }
 }
 

@@ -7,17 +7,17 @@
 #define NEST_MAX_DEPTH 6
 
 typedef enum {
-    TRACK_IN,       /* bytes into the input */
-    TRACK_OUT,      /* bytes into the output */
-    TRACK_POSITION, /* index along the user's line, for padding and cropping */
-    TRACK_TABLE,    /* index into tables of factors */
-    TRACK_RESPONSE, /* bytes into a filter's response */
-    TRACK_COUNT,
-} nest_track;
+    OFFSET_IN,       /* bytes into the input */
+    OFFSET_OUT,      /* bytes into the output */
+    OFFSET_POSITION, /* index along the user's line, for padding and cropping */
+    OFFSET_TABLE,    /* index into tables of factors */
+    OFFSET_AT_SPECTRUM, /* bytes into a filter's response */
+    OFFSET_COUNT,
+} nest_offset;
 
 typedef struct {
     size_t count;
-    ptrdiff_t step[TRACK_COUNT];
+    ptrdiff_t stride[OFFSET_COUNT];
 } nest_loop;
 
 /* loops[0] is innermost. */
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     size_t index[NEST_MAX_DEPTH];
-    ptrdiff_t offset[TRACK_COUNT];
+    ptrdiff_t offset[OFFSET_COUNT];
 } nest_cursor;
 
 static inline size_t smaller(size_t a, size_t b)
@@ -51,13 +51,13 @@ static inline size_t round_up(size_t a, size_t multiple)
     return divide_up(a, multiple) * multiple;
 }
 
-/* How many of `count` positions, `step` apart from `first` on, are below `limit`. */
-static inline size_t count_below(size_t limit, size_t first, size_t step, size_t count)
+/* How many of `count` positions, `stride` apart from `first` on, are below `limit`. */
+static inline size_t count_below(size_t limit, size_t first, size_t stride, size_t count)
 {
     if (first >= limit) {
         return 0;
     }
-    return first + (count - 1) * step < limit ? count : divide_up(limit - first, step);
+    return first + (count - 1) * stride < limit ? count : divide_up(limit - first, stride);
 }
 
 static inline size_t nest_items(const loop_nest *nest)
@@ -71,8 +71,8 @@ static inline size_t nest_items(const loop_nest *nest)
 
 static inline void cursor_move(nest_cursor *cursor, const nest_loop *loop, ptrdiff_t turns)
 {
-    for (int track = 0; track < TRACK_COUNT; track++) {
-        cursor->offset[track] += turns * loop->step[track];
+    for (int which = 0; which < OFFSET_COUNT; which++) {
+        cursor->offset[which] += turns * loop->stride[which];
     }
 }
 

@@ -123,7 +123,7 @@ INLINE void first_pass(const tile_job *job, const pass_range *range, int radix)
     for (size_t left = job->tiles; left > 0; left--, tile += job->pitch) {
         cvec *end = tile + range->end;
         for (cvec *points = tile + range->start; points < end; points += radix) {
-            pace(ahead, radix);
+            advance_prefetch(ahead, radix);
             butterfly(&(butterfly_ports){.points = points, .span = 1}, PASS_FIRST, radix);
         }
     }
@@ -139,7 +139,7 @@ INLINE void later_pass(const tile_job *job, const pass_range *range, int radix)
             ports.twiddles = range->pass->twiddles;
             cvec *end = tile + block + range->bins;
             for (ports.points = tile + block; ports.points < end; ports.points++) {
-                pace(ahead, radix);
+                advance_prefetch(ahead, radix);
                 butterfly(&ports, PASS_LATER, radix);
                 ports.twiddles += radix - 1;
             }
@@ -152,7 +152,7 @@ INLINE void across_tiles(const tile_job *job, const fused_rows *rows, butterfly_
                          ptrdiff_t next, pass_kind kind, int radix)
 {
     for (size_t left = job->tiles; left > 0; left--) {
-        pace(job->ahead, radix);
+        advance_prefetch(job->ahead, radix);
         if (rows->far) {
             prefetch_points((uintptr_t)ports.row + (uintptr_t)next, ports.row_stride, radix);
         }

@@ -8,7 +8,7 @@
 INLINE bool prefetch_some(prefetch_stream *stream)
 {
     uintptr_t next = stream->next;
-    uintptr_t stop = smaller(next + stream->bytes_per_beat, stream->end);
+    uintptr_t stop = smaller(next + stream->bytes_per_interval, stream->end);
     for (; next < stop; next += 2 * CACHE_LINE) {
         __builtin_prefetch((const void *)next, 0, 2); /* into L2 */
         __builtin_prefetch((const void *)(next + CACHE_LINE), 0, 2);
@@ -17,22 +17,22 @@ INLINE bool prefetch_some(prefetch_stream *stream)
     return next < stream->end;
 }
 
-OUTLINE void prefetch_beat(prefetcher *ahead)
+NOINLINE void prefetch_more(prefetcher *ahead)
 {
-    bool more = prefetch_some(&ahead->streams[TRACK_IN]);
-    more |= prefetch_some(&ahead->streams[TRACK_OUT]);
-    ahead->countdown = more ? ahead->countdown + BEAT_POINTS : PTRDIFF_MAX;
+    bool more = prefetch_some(&ahead->streams[OFFSET_IN]);
+    more |= prefetch_some(&ahead->streams[OFFSET_OUT]);
+    ahead->countdown = more ? ahead->countdown + PREFETCH_INTERVAL : PTRDIFF_MAX;
 }
 
 /* Each turn of a hot loop says how many points it works on. */
-INLINE void pace(prefetcher *ahead, size_t points)
+INLINE void advance_prefetch(prefetcher *ahead, size_t points)
 {
     if (ahead != NULL && __builtin_expect((ahead->countdown -= (ptrdiff_t)points) < 0, 0)) {
-        prefetch_beat(ahead);
+        prefetch_more(ahead);
     }
 }
 
-/* For a panel too large to fetch ahead as a whole: some of its own rows, soon to be used. */
+/* For a group too large to fetch ahead as a whole: some of its own rows, soon to be used. */
 INLINE void prefetch_row(uintptr_t row, size_t bytes)
 {
     for (uintptr_t line = row & -(uintptr_t)CACHE_LINE; line < row + bytes; line += CACHE_LINE) {

@@ -4,16 +4,16 @@
 
 #include "cpu/kernel/lanes.h"
 
-/* A tile is taken as an array of vectors. `slots` may give each point of `to` another place. */
-INLINE void mix_run_in_tile(r2r_run run, const scalar *weights, const vec *from, vec *to,
-                            const uint32_t *slots, int terms)
+/* A tile is taken as an array of vectors. `reversal` may give each point of `to` another place. */
+INLINE void r2r_run_in_tile(r2r_run run, const scalar *weights, const vec *from, vec *to,
+                            const uint32_t *reversal, int terms)
 {
     ptrdiff_t first = run.from[0].first;
     ptrdiff_t second = run.from[1].first;
     size_t place = (size_t)run.to.first;
     real amplitude = weights[0].re;
     for (size_t i = 0; i < run.count; i++) {
-        to[slots == NULL ? place : 2 * (size_t)slots[place / 2] + place % 2] =
+        to[reversal == NULL ? place : 2 * (size_t)reversal[place / 2] + place % 2] =
             terms == 0   ? (vec){0}
             : terms == 1 ? from[first] * amplitude
                          : from[first] * weights[i].re + from[second] * weights[i].im;
@@ -23,16 +23,16 @@ INLINE void mix_run_in_tile(r2r_run run, const scalar *weights, const vec *from,
     }
 }
 
-INLINE void mix_tile(const mixing *mix, const cvec *from, cvec *to, const uint32_t *slots)
+INLINE void r2r_process_tile(const r2r_table *table, const cvec *from, cvec *to, const uint32_t *reversal)
 {
-    for (int i = 0; i < mix->shape.count; i++) {
-        const r2r_run *run = &mix->shape.runs[i];
-        const scalar *weights = mix->weights[i];
+    for (int i = 0; i < table->shape.count; i++) {
+        const r2r_run *run = &table->shape.runs[i];
+        const scalar *weights = table->weights[i];
         if (run->terms == 2) {
-            mix_run_in_tile(*run, weights, &from->re, &to->re, slots, 2);
+            r2r_run_in_tile(*run, weights, &from->re, &to->re, reversal, 2);
         } else {
-            run->terms == 1 ? mix_run_in_tile(*run, weights, &from->re, &to->re, slots, 1)
-                            : mix_run_in_tile(*run, weights, &from->re, &to->re, slots, 0);
+            run->terms == 1 ? r2r_run_in_tile(*run, weights, &from->re, &to->re, reversal, 1)
+                            : r2r_run_in_tile(*run, weights, &from->re, &to->re, reversal, 0);
         }
     }
 }
@@ -47,12 +47,12 @@ INLINE real element_of(const value_format *format, const char *line, ptrdiff_t s
 }
 
 /* Turns `start` to `end - 1` of one run. */
-INLINE void mix_run_in_line(const line_work *work, r2r_run run, const scalar *weights,
+INLINE void r2r_run_in_line(const line_work *work, r2r_run run, const scalar *weights,
                             const char *in, char *out, size_t start, size_t end, bool plain)
 {
     const value_format format = work->in;
-    ptrdiff_t in_stride = work->run.step[TRACK_IN];
-    ptrdiff_t out_stride = work->run.step[TRACK_OUT];
+    ptrdiff_t in_stride = work->run.stride[OFFSET_IN];
+    ptrdiff_t out_stride = work->run.stride[OFFSET_OUT];
     ptrdiff_t stop = (ptrdiff_t)smaller(end, run.count);
     for (ptrdiff_t i = (ptrdiff_t)start; run.terms == 2 && i < stop; i++) {
         real first =
@@ -70,14 +70,14 @@ INLINE void mix_run_in_line(const line_work *work, r2r_run run, const scalar *we
     }
 }
 
-OUTLINE void mix_line(const line_work *work, const char *in, char *out, size_t start, size_t end)
+NOINLINE void r2r_process_line(const line_work *work, const char *in, char *out, size_t start, size_t end)
 {
     bool plain = work->in.type == NATIVE_TYPE && work->in.limit == NO_LIMIT;
-    for (int i = 0; i < work->mix->shape.count; i++) {
-        const r2r_run *run = &work->mix->shape.runs[i];
-        const scalar *weights = work->mix->weights[i];
-        plain ? mix_run_in_line(work, *run, weights, in, out, start, end, true)
-              : mix_run_in_line(work, *run, weights, in, out, start, end, false);
+    for (int i = 0; i < work->table->shape.count; i++) {
+        const r2r_run *run = &work->table->shape.runs[i];
+        const scalar *weights = work->table->weights[i];
+        plain ? r2r_run_in_line(work, *run, weights, in, out, start, end, true)
+              : r2r_run_in_line(work, *run, weights, in, out, start, end, false);
     }
 }
 

@@ -20,7 +20,7 @@ INLINE ptrdiff_t falling_gap(job_lines lines, int radix)
     return radix == LANES ? -(ptrdiff_t)sizeof(vec) : lines.gap;
 }
 
-INLINE void untangle_out(const tile_job *job, job_lines lines, factor_tables twiddles, real scale,
+INLINE void postprocess_out(const tile_job *job, job_lines lines, factor_tables twiddles, real scale,
                          int radix, factor_kind kind)
 {
     size_t m = job->plan->length;
@@ -31,11 +31,11 @@ INLINE void untangle_out(const tile_job *job, job_lines lines, factor_tables twi
         char *falling = rising + m * radix * COMPLEX_BYTES;
         cvec after = tile[0];
         for (size_t r = 0; r <= m / 2; r++) {
-            pace(ahead, 2);
+            advance_prefetch(ahead, 2);
             cvec low = tile[r];
             cvec high = mirror_points(tile[m - 1 - r], after, radix);
             after = tile[m - 1 - r];
-            tangle_vectors(&low, &high, &twiddles, kind, r, scale);
+            real_butterfly(&low, &high, &twiddles, kind, r, scale);
             if (__builtin_expect(r == 0, 0)) { /* bins 0 and n/2 are real */
                 low.im = clear_first_lanes(low.im, radix);
                 high.im = clear_first_lanes(high.im, radix);
@@ -48,28 +48,28 @@ INLINE void untangle_out(const tile_job *job, job_lines lines, factor_tables twi
     }
 }
 
-INLINE void tangle_in(const tile_job *job, job_lines lines, factor_tables twiddles, real scale,
+INLINE void preprocess_in(const tile_job *job, job_lines lines, factor_tables twiddles, real scale,
                       int radix, factor_kind kind)
 {
     size_t m = job->plan->length;
     prefetcher *ahead = job->ahead;
-    const uint32_t *slots = job->plan->slots;
+    const uint32_t *reversal = job->plan->reversal;
     for (size_t i = 0; i < job->tiles; i++, lines.origin += lines.tile_stride) {
         cvec *tile = job->tile + i * job->pitch;
         const char *rising = lines.origin;
         const char *falling = rising + m * radix * COMPLEX_BYTES;
         cvec before = {0};
         for (size_t r = 0; r <= m / 2; r++) {
-            pace(ahead, 2);
+            advance_prefetch(ahead, 2);
             cvec low = load_halves(rising, gap_of(lines, radix), LANES);
             cvec high = load_falling_halves(falling, falling_gap(lines, radix));
             if (__builtin_expect(r == 0, 0)) {
                 low.im = clear_first_lanes(low.im, radix);
                 high.im = clear_first_lanes(high.im, radix);
             }
-            tangle_vectors(&low, &high, &twiddles, kind, r, scale);
-            tile[slots[m - r]] = mirror_points(before, high, radix); /* at first, a spare point */
-            tile[slots[r]] = low;
+            real_butterfly(&low, &high, &twiddles, kind, r, scale);
+            tile[reversal[m - r]] = mirror_points(before, high, radix); /* at first, a spare point */
+            tile[reversal[r]] = low;
             before = high;
             rising += radix * COMPLEX_BYTES;
             falling -= radix * COMPLEX_BYTES;
@@ -77,22 +77,22 @@ INLINE void tangle_in(const tile_job *job, job_lines lines, factor_tables twiddl
     }
 }
 
-OUTLINE void store_untangled(const sweep *work, const tile_job *job, const job_lines *lines,
+NOINLINE void store_postprocessed(const sweep *work, const tile_job *job, const job_lines *lines,
                              real scale)
 {
     const factor_tables *twiddles = &work->out.factors;
-    WITH_CONSTANT_SPLIT(work, twiddles->kind, untangle_out, job, *lines, *twiddles, scale);
+    WITH_CONSTANT_SPLIT(work, twiddles->kind, postprocess_out, job, *lines, *twiddles, scale);
 }
 
-OUTLINE void load_tangled(const sweep *work, const tile_job *job, const job_lines *lines,
+NOINLINE void load_preprocessed(const sweep *work, const tile_job *job, const job_lines *lines,
                           real scale)
 {
     const factor_tables *twiddles = &work->in.factors;
-    WITH_CONSTANT_SPLIT(work, twiddles->kind, tangle_in, job, *lines, *twiddles, scale);
+    WITH_CONSTANT_SPLIT(work, twiddles->kind, preprocess_in, job, *lines, *twiddles, scale);
 }
 
 /* Copies a line that has to be converted or padded first. */
-OUTLINE void stage_line(const sweep_side *side, const char *line, real *copy)
+NOINLINE void stage_line(const sweep_side *side, const char *line, real *copy)
 {
     const value_format *format = &side->format;
     size_t reals = 2 * side->rows;
@@ -110,13 +110,13 @@ OUTLINE void stage_line(const sweep_side *side, const char *line, real *copy)
 }
 
 /* A line that is left over from pairs is taken twice. */
-INLINE job_lines lines_of(const sweep *work, const panel *at, void *origin, ptrdiff_t stride)
+INLINE job_lines lines_of(const sweep *work, const tile_group *at, void *origin, ptrdiff_t stride)
 {
     return (job_lines){origin, (ptrdiff_t)work->tile_lanes * stride, at->lanes == 2 ? stride : 0};
 }
 
 /* There is room for staging beyond the tiles. */
-INLINE job_lines readable_lines(const sweep *work, const panel *in)
+INLINE job_lines readable_lines(const sweep *work, const tile_group *in)
 {
     const sweep_side *side = &work->in;
     if (side->format.type == NATIVE_TYPE && side->format.limit == NO_LIMIT) {
@@ -130,21 +130,21 @@ INLINE job_lines readable_lines(const sweep *work, const panel *in)
     return lines_of(work, in, copies, (ptrdiff_t)side->rows * COMPLEX_BYTES);
 }
 
-INLINE void run_split_panel(const sweep *work, const panel *in, const panel *out, cvec *spare)
+INLINE void run_split_group(const sweep *work, const tile_group *in, const tile_group *out, cvec *spare)
 {
     tile_job job = {work->plan, in->tile, in->tiles, work->tile_pitch, spare, .ahead = in->ahead};
     job_lines source = readable_lines(work, in);
     job_lines target = lines_of(work, out, out->origin, work->out.lane_stride);
-    if (work->body == BODY_HALF_TO_EVEN) {
-        load_tangled(work, &job, &source, in->scale);
+    if (work->body == BODY_EVEN_C2R) {
+        load_preprocessed(work, &job, &source, in->scale);
         transform_tile(&job);
         store_joined(work, &job, &target);
         return;
     }
     load_split(work, &job, &source);
-    if (work->body == BODY_EVEN_TO_HALF) {
+    if (work->body == BODY_EVEN_R2C) {
         transform_tile(&job);
-        store_untangled(work, &job, &target, out->scale);
+        store_postprocessed(work, &job, &target, out->scale);
         return;
     }
     int radix = work->tile_lanes == 1 ? LANES : PAIRS;

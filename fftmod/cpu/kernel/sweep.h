@@ -1,4 +1,4 @@
-/* Running a sweep: panel after panel is loaded, transformed and stored. */
+/* Running a sweep: group after group is loaded, transformed and stored. */
 #ifndef FFTMOD_CPU_KERNEL_SWEEP_H
 #define FFTMOD_CPU_KERNEL_SWEEP_H
 
@@ -7,11 +7,11 @@
 #include "cpu/kernel/split_sweep.h"
 #include "cpu/kernel/tile_io.h"
 
-/* As `respond`, with a table. */
-static void multiply_by_table(const sweep *work, const panel *at)
+/* As `multiply_spectra`, with a table. */
+static void multiply_by_table(const sweep *work, const tile_group *at)
 {
     size_t length = work->plan->length;
-    const uint32_t *slots = work->plan->slots;
+    const uint32_t *reversal = work->plan->reversal;
     for (size_t i = 0; i < at->tiles; i++) {
         const cvec *spectrum =
             (const cvec *)work->body_table + (at->table + i * work->tile_table) * length;
@@ -19,63 +19,63 @@ static void multiply_by_table(const sweep *work, const panel *at)
         const cvec *loaded = tile + length;
         tile[0] = multiply(loaded[0], spectrum[0]);
         for (size_t k = 1; k < length; k++) {
-            tile[slots[length - k]] = multiply(loaded[k], spectrum[k]);
+            tile[reversal[length - k]] = multiply(loaded[k], spectrum[k]);
         }
     }
 }
 
 /* A tile is loaded beyond its own end, so that the second transform ends in the right place. */
-static void convolve_tiles(const sweep *work, const tile_job *job, const panel *at)
+static void convolve_tiles(const sweep *work, const tile_job *job, const tile_group *at)
 {
     tile_job half = *job;
     half.tile += job->plan->length;
     half.target = NULL;
     transform_tile(&half);
-    work->body == BODY_FILTER ? respond(work, at) : multiply_by_table(work, at);
+    work->body == BODY_CONVOLVE ? multiply_spectra(work, at) : multiply_by_table(work, at);
     half = *job;
     half.source = NULL;
     transform_tile(&half);
 }
 
-INLINE void run_body(const sweep *work, const tile_job *job, const panel *at)
+INLINE void run_body(const sweep *work, const tile_job *job, const tile_group *at)
 {
-    if (work->body == BODY_COMPLEX) {
+    if (work->body == BODY_C2C) {
         transform_tile(job);
-    } else if (work->body == BODY_EVEN_TO_HALF) {
-        even_to_half(job, work->body_table, at->scale);
-    } else if (work->body == BODY_HALF_TO_EVEN) {
-        half_to_even(job, work->body_table, at->scale);
+    } else if (work->body == BODY_EVEN_R2C) {
+        even_r2c(job, work->body_table, at->scale);
+    } else if (work->body == BODY_EVEN_C2R) {
+        even_c2r(job, work->body_table, at->scale);
     } else if (body_convolves(work->body)) {
         convolve_tiles(work, job, at);
     } else {
         tile_job one = *job;
         for (one.tiles = 1; one.tile < job->tile + job->tiles * job->pitch;
              one.tile += job->pitch) {
-            work->body == BODY_ODD_TO_HALF ? odd_to_half(&one) : half_to_odd(&one);
+            work->body == BODY_ODD_R2C ? odd_r2c(&one) : odd_c2r(&one);
         }
     }
 }
 
-OUTLINE void run_mixed_body(const sweep *work, const tile_job *job, const panel *at)
+NOINLINE void run_r2r_body(const sweep *work, const tile_job *job, const tile_group *at)
 {
     tile_job inner = *job;
     inner.tile += work->in.rows;
     for (size_t i = 0; i < job->tiles * job->pitch; i += job->pitch) {
-        mix_tile(work->before, job->tile + i, inner.tile + i, work->mixed_slots);
+        r2r_process_tile(work->before, job->tile + i, inner.tile + i, work->fft_reversal);
     }
     run_body(work, &inner, at);
     for (size_t i = 0; i < job->tiles * job->pitch; i += job->pitch) {
-        mix_tile(work->after, inner.tile + i, job->tile + i, NULL);
+        r2r_process_tile(work->after, inner.tile + i, job->tile + i, NULL);
     }
 }
 
-/* Whether a side moves the whole panel at once rather than the tiles of each job in their turn. */
-INLINE bool moves_panels(const sweep_side *side)
+/* Whether a side moves the whole group at once rather than the tiles of each job in their turn. */
+INLINE bool moves_groups(const sweep_side *side)
 {
     return side->access == ACCESS_COLUMNS || side->access == ACCESS_ANY;
 }
 
-INLINE fused_rows rows_of(const sweep_side *side, const panel *at)
+INLINE fused_rows rows_of(const sweep_side *side, const tile_group *at)
 {
     return (fused_rows){
         .origin = at->origin,
@@ -88,7 +88,7 @@ INLINE fused_rows rows_of(const sweep_side *side, const panel *at)
     };
 }
 
-INLINE void run_job(const sweep *work, const panel *in, const panel *out, cvec *spare)
+INLINE void run_job(const sweep *work, const tile_group *in, const tile_group *out, cvec *spare)
 {
     tile_job job = {work->plan, in->tile, in->tiles, work->tile_pitch, spare, .ahead = in->ahead};
     fused_rows source;
@@ -97,64 +97,64 @@ INLINE void run_job(const sweep *work, const panel *in, const panel *out, cvec *
     if (work->in.access == ACCESS_FUSED && can_fuse) {
         source = rows_of(&work->in, in);
         job.source = &source;
-    } else if (!moves_panels(&work->in)) {
-        load_panel(work, in);
+    } else if (!moves_groups(&work->in)) {
+        load_group(work, in);
     }
     if (work->out.access == ACCESS_FUSED && can_fuse) {
         target = rows_of(&work->out, out);
         job.target = &target;
     }
-    work->before == NULL ? run_body(work, &job, in) : run_mixed_body(work, &job, in);
-    if (job.target == NULL && !moves_panels(&work->out)) {
-        store_panel(work, out);
+    work->before == NULL ? run_body(work, &job, in) : run_r2r_body(work, &job, in);
+    if (job.target == NULL && !moves_groups(&work->out)) {
+        store_group(work, out);
     }
 }
 
-INLINE void run_panel(const sweep *work, const panel *in, const panel *out, cvec *spare)
+INLINE void run_group(const sweep *work, const tile_group *in, const tile_group *out, cvec *spare)
 {
     if (LANES > 1 && work->in.access == ACCESS_LINES) {
-        run_split_panel(work, in, out, spare);
+        run_split_group(work, in, out, spare);
         return;
     }
-    if (moves_panels(&work->in)) {
-        load_panel(work, in);
+    if (moves_groups(&work->in)) {
+        load_group(work, in);
     }
     for (size_t first = 0; first < in->tiles; first += work->job_tiles) {
         size_t count = smaller(work->job_tiles, in->tiles - first);
-        panel source = part_of(work, &work->in, *in, first, count);
-        panel target = part_of(work, &work->out, *out, first, count);
+        tile_group source = part_of(work, &work->in, *in, first, count);
+        tile_group target = part_of(work, &work->out, *out, first, count);
         run_job(work, &source, &target, spare);
     }
-    if (moves_panels(&work->out)) {
-        store_panel(work, out);
+    if (moves_groups(&work->out)) {
+        store_group(work, out);
     }
 }
 
-/* The scratch holds the plan's spare points and then the panel. */
+/* The scratch holds the plan's spare points and then the group. */
 static void run_sweep(const sweep *work, const operands *at, size_t first, size_t last,
                       prefetcher *ahead)
 {
     const char *in = at->in;
     char *out = at->out;
     cvec *spare = (cvec *)at->scratch;
-    panel source = {
+    tile_group source = {
         .tile = spare + work->plan->spare_points,
         .scale = (real)work->scale,
     };
     prefetcher own;
     int tile_bits = __builtin_ctzll(work->tile_lanes);
-    nest_cursor cursor = cursor_at(&work->panels, first);
+    nest_cursor cursor = cursor_at(&work->groups, first);
     for (size_t item = first; item < last; item++) {
         size_t lanes =
-            smaller(work->panel_lanes, work->lane_count - cursor.index[0] * work->panel_lanes);
-        source.origin = (char *)in + cursor.offset[TRACK_IN];
-        source.response = at->response + cursor.offset[TRACK_RESPONSE];
-        source.position = (size_t)cursor.offset[TRACK_POSITION];
-        source.table = (size_t)cursor.offset[TRACK_TABLE];
-        char *destination = out + cursor.offset[TRACK_OUT];
+            smaller(work->group_lanes, work->lane_count - cursor.index[0] * work->group_lanes);
+        source.origin = (char *)in + cursor.offset[OFFSET_IN];
+        source.response = at->response + cursor.offset[OFFSET_AT_SPECTRUM];
+        source.position = (size_t)cursor.offset[OFFSET_POSITION];
+        source.table = (size_t)cursor.offset[OFFSET_TABLE];
+        char *destination = out + cursor.offset[OFFSET_OUT];
         source.ahead = ahead;
         if (item + 1 < last) {
-            cursor_advance(&cursor, &work->panels);
+            cursor_advance(&cursor, &work->groups);
             if (wants_prefetch(work->next)) {
                 source.ahead = prefetcher_aim(&own, work->next, in, out, &cursor);
             }
@@ -163,9 +163,9 @@ static void run_sweep(const sweep *work, const operands *at, size_t first, size_
         while (lanes > 0) {
             source.tiles = larger(1, lanes >> tile_bits);
             source.lanes = smaller(lanes, work->tile_lanes);
-            panel target = source;
+            tile_group target = source;
             target.origin = destination;
-            run_panel(work, &source, &target, spare);
+            run_group(work, &source, &target, spare);
             size_t done = source.tiles * source.lanes;
             lanes -= done;
             source.origin += (ptrdiff_t)done * work->in.lane_stride;

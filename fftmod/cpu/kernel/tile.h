@@ -68,7 +68,7 @@ static tile_job begin_convolution(const prime_plan *prime, cvec *spare, prefetch
     transform_tile(&job);
     job.tile = spare + plan->length;
     for (size_t k = 0; k < plan->length; k++) {
-        job.tile[plan->slots[k]] = rotate(spare[k], spectrum[k]);
+        job.tile[plan->reversal[k]] = rotate(spare[k], spectrum[k]);
     }
     return job;
 }
@@ -77,10 +77,10 @@ static tile_job begin_convolution(const prime_plan *prime, cvec *spare, prefetch
 static void rader_butterfly(const prime_plan *prime, size_t radix, cvec *x, size_t stride,
                             cvec *spare, prefetcher *ahead)
 {
-    const uint32_t *slots = prime->convolution->slots;
+    const uint32_t *reversal = prime->convolution->reversal;
     const uint32_t *powers = prime->powers;
     for (size_t q = 0; q < radix - 1; q++) {
-        spare[slots[q]] = x[powers[q] * stride];
+        spare[reversal[q]] = x[powers[q] * stride];
     }
     tile_job job = begin_convolution(prime, spare, ahead);
     job.tile[0] = add(job.tile[0], x[0]);
@@ -96,13 +96,13 @@ static void bluestein_butterfly(const prime_plan *prime, size_t radix, cvec *x, 
                                 cvec *spare, prefetcher *ahead)
 {
     size_t length = prime->convolution->length;
-    const uint32_t *slots = prime->convolution->slots;
+    const uint32_t *reversal = prime->convolution->reversal;
     const scalar *chirp = prime->roots;
     for (size_t j = 0; j < radix; j++) {
-        spare[slots[j]] = rotate(x[j * stride], chirp[j]);
+        spare[reversal[j]] = rotate(x[j * stride], chirp[j]);
     }
     for (size_t j = radix; j < length; j++) {
-        spare[slots[j]] = (cvec){0};
+        spare[reversal[j]] = (cvec){0};
     }
     tile_job job = begin_convolution(prime, spare, ahead);
     transform_tile(&job);
@@ -125,7 +125,7 @@ static void prime_pass(const pass_range *range, cvec *tile, cvec *spare, prefetc
                 x[j * span] = rotate(x[j * span], twiddles[k * (radix - 1) + j - 1]);
             }
             if (prime->method == PRIME_DIRECT) {
-                pace(ahead, radix);
+                advance_prefetch(ahead, radix);
                 direct_butterfly(prime, radix, x, span, spare);
             } else if (prime->method == PRIME_RADER) {
                 rader_butterfly(prime, radix, x, span, spare, ahead);

@@ -1,4 +1,4 @@
-/* A panel of tiles as one side of a sweep sees it, and the factors that its rows are multiplied by.
+/* A group of tiles as one side of a sweep sees it, and the factors that its rows are multiplied by.
  */
 #ifndef FFTMOD_CPU_KERNEL_TILE_GROUP_H
 #define FFTMOD_CPU_KERNEL_TILE_GROUP_H
@@ -10,17 +10,17 @@
 typedef struct {
     cvec *tile;
     size_t tiles;
-    size_t lanes; /* in each; a panel of several tiles has them full */
+    size_t lanes; /* in each; a group of several tiles has them full */
     char *origin;
     const char *response;
     size_t position;
     size_t table;
     real scale;
     prefetcher *ahead;
-} panel;
+} tile_group;
 
-/* `count` tiles of a panel, from tile `first` on. */
-INLINE panel part_of(const sweep *work, const sweep_side *side, panel at, size_t first,
+/* `count` tiles of a group, from tile `first` on. */
+INLINE tile_group part_of(const sweep *work, const sweep_side *side, tile_group at, size_t first,
                      size_t count)
 {
     at.tile += first * work->tile_pitch;
@@ -45,8 +45,8 @@ INLINE cvec with_factor(cvec value, const factor_tables *tables, factor_kind kin
         return multiply(value, points[entry]);
     case FACTORS_SCALARS:
         return rotate(value, scalars[entry]);
-    case FACTORS_NUDGED:
-        return multiply(value, nudged(scalars[entry], points[row]));
+    case FACTORS_TWO_LEVEL:
+        return multiply(value, two_level_twiddle(scalars[entry], points[row]));
     default:
         return value;
     }
@@ -58,6 +58,6 @@ INLINE cvec with_factor(cvec value, const factor_tables *tables, factor_kind kin
      : (kind) == FACTORS_SCALE   ? function(__VA_ARGS__, FACTORS_SCALE)                            \
      : (kind) == FACTORS_POINTS  ? function(__VA_ARGS__, FACTORS_POINTS)                           \
      : (kind) == FACTORS_SCALARS ? function(__VA_ARGS__, FACTORS_SCALARS)                          \
-                                 : function(__VA_ARGS__, FACTORS_NUDGED))
+                                 : function(__VA_ARGS__, FACTORS_TWO_LEVEL))
 
 #endif

@@ -20,9 +20,9 @@ INLINE row_form form_of(const sweep_side *side)
 }
 
 /* Called for each row. Hardware prefetchers do not follow a stride across pages. */
-INLINE void look_ahead(const sweep_side *side, const panel *at, size_t row, size_t rows)
+INLINE void look_ahead(const sweep_side *side, const tile_group *at, size_t row, size_t rows)
 {
-    pace(at->ahead, at->tiles);
+    advance_prefetch(at->ahead, at->tiles);
     row += side->lookahead;
     if (side->lookahead != 0 && row < rows) {
         uintptr_t address = (uintptr_t)(at->origin + (ptrdiff_t)row * side->row_stride);
@@ -34,17 +34,17 @@ INLINE void look_ahead(const sweep_side *side, const panel *at, size_t row, size
     }
 }
 
-/* Row by row across the whole panel, so that each cache line is visited once. */
-INLINE void load_across(const sweep *work, panel at, size_t rows, row_form form, factor_kind kind)
+/* Row by row across the whole group, so that each cache line is visited once. */
+INLINE void load_across(const sweep *work, tile_group at, size_t rows, row_form form, factor_kind kind)
 {
     const sweep_side side = work->in;
-    const uint32_t *slots = work->in_slots;
+    const uint32_t *reversal = work->in_reversal;
     size_t pitch = work->tile_pitch;
     size_t tile_entries = work->tile_table * side.factors.rows;
     for (size_t row = 0; row < rows; row++) {
         look_ahead(&side, &at, row, rows);
         const char *address = at.origin + (ptrdiff_t)row * side.row_stride;
-        cvec *point = at.tile + slots[row];
+        cvec *point = at.tile + reversal[row];
         size_t entry = at.table * side.factors.rows + row;
         for (size_t left = at.tiles; left > 0; left--) {
             cvec value;
@@ -65,7 +65,7 @@ INLINE void load_across(const sweep *work, panel at, size_t rows, row_form form,
     }
 }
 
-INLINE void store_across(const sweep *work, panel at, size_t rows, row_form form, factor_kind kind)
+INLINE void store_across(const sweep *work, tile_group at, size_t rows, row_form form, factor_kind kind)
 {
     const sweep_side side = work->out;
     size_t pitch = work->tile_pitch;
@@ -96,10 +96,10 @@ INLINE void store_across(const sweep *work, panel at, size_t rows, row_form form
 #define KEEP_RUNNING(address) __asm__("" : "+r"(address))
 
 /* Rows `row` to `row + count - 1` of one tile whose lanes are contiguous lines; count <= PAIRS. */
-INLINE void load_square(const sweep_side *side, const panel *at, const uint32_t *slots, size_t row,
+INLINE void load_square(const sweep_side *side, const tile_group *at, const uint32_t *reversal, size_t row,
                         size_t count, size_t lanes, bool native, factor_kind kind)
 {
-    pace(at->ahead, PAIRS);
+    advance_prefetch(at->ahead, PAIRS);
     vec lines[2 * PAIRS];
     const char *address = at->origin + (ptrdiff_t)row * side->row_stride;
     UNROLLED
@@ -116,16 +116,16 @@ INLINE void load_square(const sweep_side *side, const panel *at, const uint32_t 
     for (size_t i = 0; i < PAIRS; i++) {
         if (i < count) {
             cvec value = deinterleave((interleaved){lines[i], lines[PAIRS + i]});
-            at->tile[slots[row + i]] = with_factor(
+            at->tile[reversal[row + i]] = with_factor(
                 value, &side->factors, kind, at->table * side->factors.rows + row + i, row + i, 1);
         }
     }
 }
 
-INLINE void store_square(const sweep_side *side, const panel *at, size_t row, size_t count,
+INLINE void store_square(const sweep_side *side, const tile_group *at, size_t row, size_t count,
                          size_t lanes, factor_kind kind)
 {
-    pace(at->ahead, PAIRS);
+    advance_prefetch(at->ahead, PAIRS);
     vec lines[2 * PAIRS];
     UNROLLED
     for (size_t i = 0; i < PAIRS; i++) {
@@ -152,20 +152,20 @@ INLINE void store_square(const sweep_side *side, const panel *at, size_t row, si
 }
 
 /* Squares that are partly filled, or converted. */
-OUTLINE void load_odd_squares(const sweep *work, const panel *at, size_t rows)
+NOINLINE void load_odd_squares(const sweep *work, const tile_group *at, size_t rows)
 {
     const sweep_side *side = &work->in;
     for (size_t row = 0; row < rows; row += PAIRS) {
         size_t count = smaller(PAIRS, rows - row);
         if (side->format.type == NATIVE_TYPE) {
-            load_square(side, at, work->in_slots, row, count, at->lanes, true, side->factors.kind);
+            load_square(side, at, work->in_reversal, row, count, at->lanes, true, side->factors.kind);
         } else {
-            load_square(side, at, work->in_slots, row, count, at->lanes, false, side->factors.kind);
+            load_square(side, at, work->in_reversal, row, count, at->lanes, false, side->factors.kind);
         }
     }
 }
 
-OUTLINE void store_odd_squares(const sweep *work, const panel *at, size_t rows)
+NOINLINE void store_odd_squares(const sweep *work, const tile_group *at, size_t rows)
 {
     for (size_t row = 0; row < rows; row += PAIRS) {
         store_square(&work->out, at, row, smaller(PAIRS, rows - row), at->lanes,
@@ -174,23 +174,23 @@ OUTLINE void store_odd_squares(const sweep *work, const panel *at, size_t rows)
 }
 
 /* Whether the squares can all be full ones, the last of them overlapping the one before. */
-INLINE bool has_full_squares(const sweep_side *side, const panel *at, size_t rows)
+INLINE bool has_full_squares(const sweep_side *side, const tile_group *at, size_t rows)
 {
     return rows >= PAIRS && at->lanes == LANES && side->format.type == NATIVE_TYPE;
 }
 
-INLINE void load_transposed(const sweep *work, panel at, size_t rows, factor_kind kind)
+INLINE void load_transposed(const sweep *work, tile_group at, size_t rows, factor_kind kind)
 {
     const sweep_side side = work->in;
-    const uint32_t *slots = work->in_slots;
+    const uint32_t *reversal = work->in_reversal;
     for (size_t left = at.tiles; left > 0; left--, at = part_of(work, &side, at, 1, 1)) {
         for (size_t row = 0; row < rows; row += PAIRS) {
-            load_square(&side, &at, slots, smaller(row, rows - PAIRS), PAIRS, LANES, true, kind);
+            load_square(&side, &at, reversal, smaller(row, rows - PAIRS), PAIRS, LANES, true, kind);
         }
     }
 }
 
-INLINE void store_transposed(const sweep *work, panel at, size_t rows, factor_kind kind)
+INLINE void store_transposed(const sweep *work, tile_group at, size_t rows, factor_kind kind)
 {
     const sweep_side side = work->out;
     for (size_t left = at.tiles; left > 0; left--, at = part_of(work, &side, at, 1, 1)) {
@@ -201,7 +201,7 @@ INLINE void store_transposed(const sweep *work, panel at, size_t rows, factor_ki
 }
 
 /* Rows that are within the side's limit in every lane. The next row may be so in part. */
-INLINE size_t whole_rows(const sweep *work, const sweep_side *side, const panel *at)
+INLINE size_t whole_rows(const sweep *work, const sweep_side *side, const tile_group *at)
 {
     size_t last_lane = at->position + (at->tiles * at->lanes - 1) * work->lane_position;
     return count_below(side->format.limit, last_lane + side->format.imaginary_position,
@@ -209,7 +209,7 @@ INLINE size_t whole_rows(const sweep *work, const sweep_side *side, const panel 
 }
 
 /* Lanes of a tile's row whose part at position `offset` is within the limit. */
-INLINE size_t lanes_within(const sweep *work, const sweep_side *side, const panel *at, size_t row,
+INLINE size_t lanes_within(const sweep *work, const sweep_side *side, const tile_group *at, size_t row,
                            size_t offset)
 {
     return count_below(side->format.limit, at->position + row * side->row_position + offset,
@@ -217,11 +217,11 @@ INLINE size_t lanes_within(const sweep *work, const sweep_side *side, const pane
 }
 
 /* Fills a tile from the row that crosses the limit on. */
-OUTLINE void load_padding(const sweep *work, const panel *at, size_t row)
+NOINLINE void load_padding(const sweep *work, const tile_group *at, size_t row)
 {
     const sweep_side *side = &work->in;
     const value_format *format = &side->format;
-    const uint32_t *slots = work->in_slots;
+    const uint32_t *reversal = work->in_reversal;
     cvec *tile = at->tile;
     const char *address = at->origin + (ptrdiff_t)row * side->row_stride;
     size_t count = lanes_within(work, side, at, row, 0);
@@ -231,17 +231,17 @@ OUTLINE void load_padding(const sweep *work, const panel *at, size_t row)
         if (count > imaginaries) {
             value.re = load_part(format->type, address, side->lane_stride, count);
         }
-        tile[slots[row]] = with_factor(value, &side->factors, side->factors.kind,
+        tile[reversal[row]] = with_factor(value, &side->factors, side->factors.kind,
                                        at->table * side->factors.rows + row, row, 1);
         row++;
     }
     for (size_t rows = side->rows; row < rows; row++) {
-        tile[slots[row]] = (cvec){0};
+        tile[reversal[row]] = (cvec){0};
     }
 }
 
 /* Stores what is within the limit of the row that crosses it. */
-OUTLINE void store_edge(const sweep *work, const panel *at, size_t row)
+NOINLINE void store_edge(const sweep *work, const tile_group *at, size_t row)
 {
     const sweep_side *side = &work->out;
     char *address = at->origin + (ptrdiff_t)row * side->row_stride;
@@ -257,7 +257,7 @@ OUTLINE void store_edge(const sweep *work, const panel *at, size_t row)
     }
 }
 
-OUTLINE void load_panel(const sweep *work, const panel *at)
+NOINLINE void load_group(const sweep *work, const tile_group *at)
 {
     const sweep_side *side = &work->in;
     size_t rows = whole_rows(work, side, at);
@@ -274,17 +274,17 @@ OUTLINE void load_panel(const sweep *work, const panel *at)
         WITH_CONSTANT_KIND(side->factors.kind, load_transposed, work, *at, rows);
     } else {
         for (size_t i = 0; i < at->tiles; i++) {
-            panel tile = part_of(work, side, *at, i, 1);
+            tile_group tile = part_of(work, side, *at, i, 1);
             load_odd_squares(work, &tile, rows);
         }
     }
     for (size_t i = 0; rows < side->rows && i < at->tiles; i++) {
-        panel tile = part_of(work, side, *at, i, 1);
+        tile_group tile = part_of(work, side, *at, i, 1);
         load_padding(work, &tile, rows);
     }
 }
 
-OUTLINE void store_panel(const sweep *work, const panel *at)
+NOINLINE void store_group(const sweep *work, const tile_group *at)
 {
     const sweep_side *side = &work->out;
     size_t rows = whole_rows(work, side, at);
@@ -301,12 +301,12 @@ OUTLINE void store_panel(const sweep *work, const panel *at)
         WITH_CONSTANT_KIND(side->factors.kind, store_transposed, work, *at, rows);
     } else {
         for (size_t i = 0; i < at->tiles; i++) {
-            panel tile = part_of(work, side, *at, i, 1);
+            tile_group tile = part_of(work, side, *at, i, 1);
             store_odd_squares(work, &tile, rows);
         }
     }
     for (size_t i = 0; rows < side->rows && i < at->tiles; i++) {
-        panel tile = part_of(work, side, *at, i, 1);
+        tile_group tile = part_of(work, side, *at, i, 1);
         store_edge(work, &tile, rows);
     }
 }

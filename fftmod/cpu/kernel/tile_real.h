@@ -1,4 +1,4 @@
-/* Real transforms within a tile, built on the complex one. Lanes never mix, so one line's NaN or
+/* Real transforms within a tile, built on the complex one. Lanes never table, so one line's NaN or
  * huge value cannot reach another. */
 #ifndef FFTMOD_CPU_KERNEL_TILE_REAL_H
 #define FFTMOD_CPU_KERNEL_TILE_REAL_H
@@ -18,7 +18,7 @@ INLINE mirrored fold_bins(cvec low, cvec high)
 
 /* Bins k and n/2 - k of the transform of n/2 pairs determine the same bins of the transform of n
  * reals, and the reverse. Only the twiddles tell the two ways apart; they carry the scale too. */
-INLINE void tangle_vectors(cvec *low, cvec *high, const factor_tables *twiddles, factor_kind kind,
+INLINE void real_butterfly(cvec *low, cvec *high, const factor_tables *twiddles, factor_kind kind,
                            size_t entry, real scale)
 {
     mirrored bins = fold_bins(*low, *high);
@@ -28,13 +28,13 @@ INLINE void tangle_vectors(cvec *low, cvec *high, const factor_tables *twiddles,
     *high = (cvec){sum.re - turned.re, turned.im - sum.im};
 }
 
-INLINE void tangle_points(cvec *low, cvec *high, const scalar *twiddles, size_t k, real scale)
+INLINE void real_butterfly_at(cvec *low, cvec *high, const scalar *twiddles, size_t k, real scale)
 {
-    tangle_vectors(low, high, &(factor_tables){.scalars = twiddles}, FACTORS_SCALARS, k, scale);
+    real_butterfly(low, high, &(factor_tables){.scalars = twiddles}, FACTORS_SCALARS, k, scale);
 }
 
 /* A scale of 1 would give twice the half spectrum. */
-static void even_to_half(const tile_job *job, const scalar *twiddles, real scale)
+static void even_r2c(const tile_job *job, const scalar *twiddles, real scale)
 {
     size_t half = job->plan->length;
     transform_tile(job);
@@ -44,20 +44,20 @@ static void even_to_half(const tile_job *job, const scalar *twiddles, real scale
         tile[0] = (cvec){.re = first.re + first.im};
         tile[half] = (cvec){.re = first.re - first.im};
         for (size_t k = 1; k <= half / 2; k++) {
-            tangle_points(&tile[k], &tile[half - k], twiddles, k, scale);
+            real_butterfly_at(&tile[k], &tile[half - k], twiddles, k, scale);
         }
     }
 }
 
-static void half_to_even(const tile_job *job, const scalar *twiddles, real scale)
+static void even_c2r(const tile_job *job, const scalar *twiddles, real scale)
 {
-    const uint32_t *slots = job->plan->slots;
+    const uint32_t *reversal = job->plan->reversal;
     size_t half = job->plan->length;
     for (size_t i = 0; i < job->tiles; i++) {
         cvec *tile = job->tile + i * job->pitch;
         tile[0] = scaled((cvec){tile[0].re + tile[half].re, tile[0].re - tile[half].re}, scale);
         for (size_t k = 1; k <= half / 2; k++) {
-            tangle_points(&tile[slots[k]], &tile[slots[half - k]], twiddles, k, scale);
+            real_butterfly_at(&tile[reversal[k]], &tile[reversal[half - k]], twiddles, k, scale);
         }
     }
     transform_tile(job);
@@ -108,27 +108,27 @@ static void transform_odd(const tile_job *job)
     }
 }
 
-/* Pair j, which holds reals 2j and 2j + 1, was loaded to the slot of real 2j. */
-static void odd_to_half(const tile_job *job)
+/* Pair j, which holds reals 2j and 2j + 1, was loaded to the point of real 2j. */
+static void odd_r2c(const tile_job *job)
 {
-    const uint32_t *slots = job->plan->slots;
+    const uint32_t *reversal = job->plan->reversal;
     for (size_t j = 1; j < job->plan->length; j += 2) {
-        job->tile[slots[j]].re = job->tile[slots[j - 1]].im;
+        job->tile[reversal[j]].re = job->tile[reversal[j - 1]].im;
     }
     transform_odd(job);
 }
 
 /* As in the Hartley transform, re + im of a Hermitian sequence is a real sequence from whose
  * transform the wanted one can be read, so that one real algorithm serves both ways. */
-static void half_to_odd(const tile_job *job)
+static void odd_c2r(const tile_job *job)
 {
     cvec *tile = job->tile;
-    const uint32_t *slots = job->plan->slots;
+    const uint32_t *reversal = job->plan->reversal;
     size_t length = job->plan->length;
     for (size_t k = 1; k <= length / 2; k++) {
-        cvec bin = tile[slots[k]];
-        tile[slots[k]].re = bin.re + bin.im;
-        tile[slots[length - k]].re = bin.re - bin.im;
+        cvec bin = tile[reversal[k]];
+        tile[reversal[k]].re = bin.re + bin.im;
+        tile[reversal[length - k]].re = bin.re - bin.im;
     }
     transform_odd(job);
     for (size_t j = 1; j <= length / 2; j++) {

@@ -34,7 +34,7 @@ INLINE void twiddle_square(cvec *x, const factor_tables *twiddles, size_t entry,
 }
 
 INLINE void split_square(butterfly_ports ports, const factor_tables *twiddles, size_t entry,
-                         cvec *tile, const uint32_t *slots, int radix, factor_kind kind)
+                         cvec *tile, const uint32_t *reversal, int radix, factor_kind kind)
 {
     cvec x[LANES];
     ports.points = x;
@@ -50,7 +50,7 @@ INLINE void split_square(butterfly_ports ports, const factor_tables *twiddles, s
         transpose_lanes(parts, radix);
         UNROLLED
         for (int j = 0; j < radix; j++) {
-            *(part == 0 ? &tile[slots[j]].re : &tile[slots[j]].im) = parts[j];
+            *(part == 0 ? &tile[reversal[j]].re : &tile[reversal[j]].im) = parts[j];
         }
     }
 }
@@ -96,13 +96,13 @@ INLINE void each_square(const tile_job *job, job_lines lines, factor_tables twid
     cvec *end = job->tile + job->tiles * pitch;
     for (size_t next = 0, entry = 0; next < m; next += radix, entry += radix - 1) {
         size_t column = smaller(next, m - radix);
-        const uint32_t *slots = job->plan->slots + column;
+        const uint32_t *reversal = job->plan->reversal + column;
         ports.first_row = lines.origin + column * COMPLEX_BYTES;
         for (cvec *tile = job->tile; tile < end; tile += pitch) {
-            pace(ahead, 2 * radix);
+            advance_prefetch(ahead, 2 * radix);
             ports.row = ports.first_row + wrap;
             joining ? join_square(ports, &twiddles, entry, tile + column, radix, kind)
-                    : split_square(ports, &twiddles, entry, tile, slots, radix, kind);
+                    : split_square(ports, &twiddles, entry, tile, reversal, radix, kind);
             ports.first_row += lines.tile_stride;
         }
     }
@@ -110,19 +110,19 @@ INLINE void each_square(const tile_job *job, job_lines lines, factor_tables twid
 
 /* Calls an inline function with the radix and the kind of factors as constant last arguments. */
 #define WITH_RADIX(radix, kind, function, ...)                                                     \
-    ((kind) == FACTORS_NUDGED ? function(__VA_ARGS__, radix, FACTORS_NUDGED)                       \
+    ((kind) == FACTORS_TWO_LEVEL ? function(__VA_ARGS__, radix, FACTORS_TWO_LEVEL)                       \
                               : function(__VA_ARGS__, radix, FACTORS_POINTS))
 #define WITH_CONSTANT_SPLIT(work, kind, ...)                                                       \
     (PAIRS > 1 && (work)->tile_lanes == 2 ? WITH_RADIX(PAIRS, kind, __VA_ARGS__)                   \
                                           : WITH_RADIX(LANES, kind, __VA_ARGS__))
 
-OUTLINE void load_split(const sweep *work, const tile_job *job, const job_lines *lines)
+NOINLINE void load_split(const sweep *work, const tile_job *job, const job_lines *lines)
 {
     const factor_tables *twiddles = &work->in.factors;
     WITH_CONSTANT_SPLIT(work, twiddles->kind, each_square, job, *lines, *twiddles, false);
 }
 
-OUTLINE void store_joined(const sweep *work, const tile_job *job, const job_lines *lines)
+NOINLINE void store_joined(const sweep *work, const tile_job *job, const job_lines *lines)
 {
     const factor_tables *twiddles = &work->out.factors;
     WITH_CONSTANT_SPLIT(work, twiddles->kind, each_square, job, *lines, *twiddles, true);

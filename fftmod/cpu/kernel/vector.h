@@ -15,7 +15,7 @@
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
-#define OUTLINE static __attribute__((noinline))
+#define NOINLINE static __attribute__((noinline))
 
 /* A local array stays in registers only if every loop over it is fully unrolled. */
 #ifdef __clang__
@@ -343,10 +343,10 @@ INLINE cvec multiply(cvec x, cvec w)
     return (cvec){x.re * w.re - x.im * w.im, x.re * w.im + x.im * w.re};
 }
 
-/* w (1 + nudge). While the nudge is small this is as accurate as an entry of a table. */
-INLINE cvec nudged(scalar w, cvec nudge)
+/* w (1 + fine). While the fine is small this is as accurate as an entry of a table. */
+INLINE cvec two_level_twiddle(scalar w, cvec fine)
 {
-    return add((cvec){w.re - (vec){0}, w.im - (vec){0}}, rotate(nudge, w));
+    return add((cvec){w.re - (vec){0}, w.im - (vec){0}}, rotate(fine, w));
 }
 
 #endif

@@ -59,7 +59,7 @@ static nest_loop loop_over(const fftmod_dimension *dim)
 {
     return (nest_loop){
         dim->length,
-        {dim->in_stride, dim->out_stride, [TRACK_RESPONSE] = dim->multiplier_strides[AT_SPECTRUM]}};
+        {dim->in_stride, dim->out_stride, [OFFSET_AT_SPECTRUM] = dim->multiplier_strides[AT_SPECTRUM]}};
 }
 
 /* Collects batch dimensions, innermost first, as far as they fit; returns how many are left. */
@@ -181,7 +181,7 @@ static const step *plan_in_temporary(planner *self, const array_task *task, int 
 
 /* A filter's other axes go forward, then `axis` goes both ways at once, and then the others go
  * back. The spectrum lies in the output if that has room for it. */
-static const step *plan_filter(planner *self, const array_task *task, int axis)
+static const step *plan_convolution(planner *self, const array_task *task, int axis)
 {
     array_task forward = copy_task(self, task);
     array_task middle = copy_task(self, task);
@@ -235,7 +235,7 @@ static const step *plan_filter(planner *self, const array_task *task, int axis)
 static stage mirror_stage(planner *self, const array_task *half, loop_nest values, unsigned negated)
 {
     stage mirror = {.from = BUFFER_OUT, .to = BUFFER_OUT};
-    values = batch_between(&values, TRACK_OUT, &values, TRACK_OUT);
+    values = batch_between(&values, OFFSET_OUT, &values, OFFSET_OUT);
     for (int i = 0; i < half->rank; i++) {
         const fftmod_dimension *dim = &half->dims[i];
         if (dim->role == ROLE_HALVED || (dim->role == ROLE_TRANSFORMED && negated % 2 == 1)) {
@@ -355,7 +355,7 @@ static const step *plan_array(planner *self, const array_task *task)
         return plan_mirrored(self, task, axes.first, axes.count);
     }
     if (kind_is_filter(task->kind)) {
-        return plan_filter(self, task, axes.outer);
+        return plan_convolution(self, task, axes.outer);
     }
     return task->kind == KIND_C2R || task->input_is_ours ? plan_in_temporary(self, task, axes.outer)
                                                          : plan_in_output(self, task, axes.outer);

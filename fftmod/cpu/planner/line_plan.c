@@ -62,7 +62,7 @@ static const step *build(planner *self, const line_task *task, recipe chosen)
 
 /* Moves to `blocks` the batch loops that do not fit a block, the innermost of them cut in parts.
  * Returns the count that the last part has in place of a full one, or 0 if it is full too. */
-static size_t cut_blocks(const cpu_kernel *kernel, line_task *block, loop_nest *blocks)
+static size_t divide_into_blocks(const cpu_kernel *kernel, line_task *block, loop_nest *blocks)
 {
     loop_nest batch = block->batch;
     block->batch.depth = 0;
@@ -73,10 +73,10 @@ static size_t cut_blocks(const cpu_kernel *kernel, line_task *block, loop_nest *
         size_t size = larger(1, BLOCK_BYTES / bytes);
         size -= size > 1 ? size % 2 : 0; /* two lines may share a tile */
         size_t stride =
-            smaller(stride_magnitude(loop.step[TRACK_IN]), stride_magnitude(loop.step[TRACK_OUT]));
+            smaller(stride_magnitude(loop.stride[OFFSET_IN]), stride_magnitude(loop.stride[OFFSET_OUT]));
         if (stride > 0 &&
-            (stride_magnitude(loop.step[TRACK_IN]) < stride_magnitude(block->in.stride) ||
-             stride_magnitude(loop.step[TRACK_OUT]) < stride_magnitude(block->out.stride))) {
+            (stride_magnitude(loop.stride[OFFSET_IN]) < stride_magnitude(block->in.stride) ||
+             stride_magnitude(loop.stride[OFFSET_OUT]) < stride_magnitude(block->out.stride))) {
             size_t row = BLOCK_ROW_BYTES;
             while (row > CACHE_LINE && row / stride * bytes > MAX_BLOCK_BYTES) {
                 row /= 2;
@@ -102,7 +102,7 @@ const step *plan_line_task(planner *self, const line_task *task)
     const cpu_kernel *kernel = self->kernel;
     line_task block = *task;
     loop_nest blocks = {0};
-    size_t rest = cut_blocks(kernel, &block, &blocks);
+    size_t rest = divide_into_blocks(kernel, &block, &blocks);
     recipe for_block = choose_recipe(kernel, &block);
     if (blocks.depth == 0) {
         return build(self, task, for_block);
@@ -140,11 +140,11 @@ bool transform_table(const planner *self, void *table, size_t length, long doubl
         .in = line,
         .out = line,
     };
-    planner passing = {.kernel = kernel, .call = self->call};
-    const step *root = plan_line_task(&passing, &task);
+    planner scratch_planner = {.kernel = kernel, .call = self->call};
+    const step *root = plan_line_task(&scratch_planner, &task);
     fftmod_call call = *self->call;
     call.in = call.out = table;
     bool done = root != NULL && execute_step(kernel, root, &call) == FFTMOD_OK;
-    planner_free(&passing);
+    planner_free(&scratch_planner);
     return done;
 }

@@ -17,7 +17,7 @@ line_layout as_pairs(line_layout reals)
 {
     reals.format.has_imaginary = true;
     reals.format.imaginary = reals.stride;
-    reals.format.imaginary_position = reals.position_step;
+    reals.format.imaginary_position = reals.position_stride;
     return every_nth(reals, 2);
 }
 
@@ -25,7 +25,7 @@ line_layout every_nth(line_layout line, size_t factor)
 {
     /* Unsigned, because the stride of a padded axis of one value can be anything. */
     line.stride = (ptrdiff_t)((size_t)line.stride * factor);
-    line.position_step *= factor;
+    line.position_stride *= factor;
     return line;
 }
 
@@ -34,13 +34,13 @@ line_layout native_layout(const cpu_kernel *kernel, ptrdiff_t stride)
     return layout_of(complex_type(kernel->precision), stride, NO_LIMIT);
 }
 
-loop_nest batch_between(const loop_nest *from, nest_track from_side, const loop_nest *to,
-                        nest_track to_side)
+loop_nest batch_between(const loop_nest *from, nest_offset from_side, const loop_nest *to,
+                        nest_offset to_side)
 {
     loop_nest batch = {.depth = from->depth};
     for (int i = 0; i < batch.depth; i++) {
         batch.loops[i] = (nest_loop){from->loops[i].count,
-                                     {from->loops[i].step[from_side], to->loops[i].step[to_side]}};
+                                     {from->loops[i].stride[from_side], to->loops[i].stride[to_side]}};
     }
     return batch;
 }
@@ -51,9 +51,9 @@ temporary temporary_of(fftmod_type type, const line_task *task, size_t values)
     bool inside[NEST_MAX_DEPTH] = {0};
     for (int i = 0; i < temp.batch.depth; i++) {
         nest_loop *loop = &temp.batch.loops[i];
-        inside[i] = stride_magnitude(loop->step[TRACK_OUT]) < stride_magnitude(task->out.stride);
+        inside[i] = stride_magnitude(loop->stride[OFFSET_OUT]) < stride_magnitude(task->out.stride);
         if (inside[i]) {
-            loop->step[TRACK_OUT] = (ptrdiff_t)temp.bytes;
+            loop->stride[OFFSET_OUT] = (ptrdiff_t)temp.bytes;
             temp.bytes *= loop->count;
         }
     }
@@ -61,7 +61,7 @@ temporary temporary_of(fftmod_type type, const line_task *task, size_t values)
     temp.bytes = round_up(temp.bytes * values, CACHE_LINE);
     for (int i = 0; i < temp.batch.depth; i++) {
         if (!inside[i]) {
-            temp.batch.loops[i].step[TRACK_OUT] = (ptrdiff_t)temp.bytes;
+            temp.batch.loops[i].stride[OFFSET_OUT] = (ptrdiff_t)temp.bytes;
             temp.bytes *= temp.batch.loops[i].count;
         }
     }

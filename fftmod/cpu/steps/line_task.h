@@ -8,11 +8,11 @@
 /* Batch loops in a user's task. Splitting a line adds up to two more, and lanes may add one. */
 #define MAX_BATCH_DEPTH (NEST_MAX_DEPTH - 3)
 
-/* Where the values of one line are. Value j has position j * position_step. */
+/* Where the values of one line are. Value j has position j * position_stride. */
 typedef struct {
     value_format format;
     ptrdiff_t stride;
-    size_t position_step;
+    size_t position_stride;
 } line_layout;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     fftmod_scaling scaling; /* which a cosine or sine transform has in place of `scale` */
     size_t length;
     line_layout in, out;
-    /* Of a filter. The stride is a bin's, and value j takes bin j * position_step. */
+    /* Of a filter. The stride is a bin's, and value j takes bin j * position_stride. */
     line_layout response;
     bool folded; /* the response has only the lower half of those bins */
     loop_nest batch;
@@ -44,13 +44,13 @@ line_layout native_layout(const cpu_kernel *kernel, ptrdiff_t stride);
 
 /* A copy of `batch` that steps from one side of itself to one side of another of the same counts.
  */
-loop_nest batch_between(const loop_nest *from, nest_track from_side, const loop_nest *to,
-                        nest_track to_side);
+loop_nest batch_between(const loop_nest *from, nest_offset from_side, const loop_nest *to,
+                        nest_offset to_side);
 
 /* A temporary for each line of a task. Its batch loops nest as the task's do. */
 typedef struct {
     line_layout line;
-    loop_nest batch; /* in TRACK_OUT */
+    loop_nest batch; /* in OFFSET_OUT */
     size_t bytes;
 } temporary;
 

@@ -32,16 +32,16 @@ static const step *plan_pieces(planner *self, line_work *work, loop_nest others)
 {
     nest_tidy(&others);
     bool shared = false;
-    for (int side = TRACK_IN; side <= TRACK_OUT && others.depth > 0; side++) {
-        size_t stride = stride_magnitude(others.loops[0].step[side]);
-        shared |= stride != 0 && stride < stride_magnitude(work->run.step[side]);
+    for (int side = OFFSET_IN; side <= OFFSET_OUT && others.depth > 0; side++) {
+        size_t stride = stride_magnitude(others.loops[0].stride[side]);
+        shared |= stride != 0 && stride < stride_magnitude(work->run.stride[side]);
     }
     work->piece_length = !shared                             ? LONG_PIECE
                          : others.loops[0].count < MAX_LANES ? MIDDLE_PIECE
                                                              : SHORT_PIECE;
     nest_loop pieces = work->run;
     pieces.count = larger(1, pieces.count);
-    pieces.step[TRACK_TABLE] = 1;
+    pieces.stride[OFFSET_TABLE] = 1;
     work->pieces = others;
     nest_add(&work->pieces, in_blocks_of(pieces, work->piece_length));
     for (int i = work->pieces.depth - 1; !shared && i > 0 && work->pieces.depth > others.depth;
@@ -51,11 +51,11 @@ static const step *plan_pieces(planner *self, line_work *work, loop_nest others)
         work->pieces.loops[i] = outer;
     }
 
-    size_t values = work->run.count * (work->operation >= LINE_UNTANGLE ? 2 : 1);
+    size_t values = work->run.count * (work->operation >= LINE_R2C_POST ? 2 : 1);
     size_t bytes = values * nest_items(&others) * complex_bytes(self->kernel);
     step leaf = {
         .kind = STEP_LINES,
-        .cost = run_cost(self->kernel, values, work->run.step[TRACK_OUT]) *
+        .cost = run_cost(self->kernel, values, work->run.stride[OFFSET_OUT]) *
                     (double)nest_items(&others) +
                 trip_cost(bytes) * (double)bytes,
         .items = nest_items(&work->pieces),
@@ -101,7 +101,7 @@ const step *plan_product(planner *self, const value_format *response, const loop
     int nearest = 0;
     for (int i = 1; i < others.depth; i++) {
         nearest =
-            others.loops[i].step[TRACK_OUT] < others.loops[nearest].step[TRACK_OUT] ? i : nearest;
+            others.loops[i].stride[OFFSET_OUT] < others.loops[nearest].stride[OFFSET_OUT] ? i : nearest;
     }
     if (others.depth > 0) {
         work.run = nest_take(&others, nearest);
@@ -109,46 +109,46 @@ const step *plan_product(planner *self, const value_format *response, const loop
     return plan_pieces(self, &work, others);
 }
 
-const step *plan_mix(planner *self, const line_task *task, const mixing *mix)
+const step *plan_r2r_processing(planner *self, const line_task *task, const r2r_table *table)
 {
-    if (mix == NULL) {
+    if (table == NULL) {
         return NULL;
     }
     line_work work = {
-        .operation = LINE_MIX,
+        .operation = LINE_R2R,
         .run = {0, {task->in.stride, task->out.stride}},
         .in = task->in.format,
         .out = task->out.format,
-        .mix = mix,
+        .table = table,
     };
-    for (int i = 0; i < mix->shape.count; i++) {
-        work.run.count = larger(work.run.count, mix->shape.runs[i].count);
+    for (int i = 0; i < table->shape.count; i++) {
+        work.run.count = larger(work.run.count, table->shape.runs[i].count);
     }
     return plan_pieces(self, &work, task->batch);
 }
 
 const step *plan_real_origin(planner *self, const line_layout *line, const loop_nest *batch)
 {
-    loop_nest origins = batch_between(batch, TRACK_OUT, batch, TRACK_OUT);
+    loop_nest origins = batch_between(batch, OFFSET_OUT, batch, OFFSET_OUT);
     return plan_copy(self, LINE_CLEAR_IMAGINARY, &line->format, &origins);
 }
 
-const step *plan_tangle(planner *self, const line_task *task)
+const step *plan_real_processing(planner *self, const line_task *task)
 {
     const cpu_kernel *kernel = self->kernel;
-    bool untangling = task->kind == KIND_R2C;
+    bool r2c = task->kind == KIND_R2C;
     line_work work = {
-        .operation = untangling ? LINE_UNTANGLE : LINE_TANGLE,
+        .operation = r2c ? LINE_R2C_POST : LINE_C2R_PRE,
         .run = {task->length / 4, {task->in.stride, task->out.stride}},
         .in = task->in.format,
         .out = task->out.format,
         .half = task->length / 2,
-        .scale = untangling ? task->scale / 2 : task->scale,
+        .scale = r2c ? task->scale / 2 : task->scale,
     };
     size_t count = work.run.count;
-    tangle_bins bins = {1, kernel->lanes, divide_up(count, kernel->lanes) + 1,
+    bin_rows bins = {1, kernel->lanes, divide_up(count, kernel->lanes) + 1,
                         1 + count - smaller(count, kernel->lanes)};
-    return add_tangle_factors(self, &work.factors, task, bins, work.scale)
+    return add_real_factors(self, &work.factors, task, bins, work.scale)
                ? plan_pieces(self, &work, task->batch)
                : NULL;
 }

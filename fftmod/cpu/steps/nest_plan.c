@@ -22,13 +22,13 @@ nest_loop nest_take(loop_nest *nest, int index)
 
 static size_t nearest_stride(const nest_loop *loop)
 {
-    return smaller(stride_magnitude(loop->step[TRACK_IN]), stride_magnitude(loop->step[TRACK_OUT]));
+    return smaller(stride_magnitude(loop->stride[OFFSET_IN]), stride_magnitude(loop->stride[OFFSET_OUT]));
 }
 
 static bool continues(const nest_loop *inner, const nest_loop *outer)
 {
-    for (int track = 0; track < TRACK_COUNT; track++) {
-        if ((size_t)outer->step[track] != (size_t)inner->step[track] * inner->count) {
+    for (int which = 0; which < OFFSET_COUNT; which++) {
+        if ((size_t)outer->stride[which] != (size_t)inner->stride[which] * inner->count) {
             return false;
         }
     }

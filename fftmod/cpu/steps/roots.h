@@ -17,7 +17,7 @@ struct root_table {
 /* The n-th roots of unity for one direction of transform. `table` is NULL if memory ran out. */
 typedef struct {
     const root_table *table;
-    size_t step;
+    size_t stride;
     bool backward;
 } unit_roots;
 
@@ -28,7 +28,7 @@ static inline exact root_at(const unit_roots *roots, size_t k)
 {
     const root_table *table = roots->table;
     size_t eighth = table->length;
-    size_t angle = 8 * k * roots->step;
+    size_t angle = 8 * k * roots->stride;
     bool below = angle > 4 * eighth;
     angle = below ? 8 * eighth - angle : angle;
     bool left = angle > 2 * eighth;
@@ -44,8 +44,8 @@ static inline exact root_at(const unit_roots *roots, size_t k)
     return (exact){left ? -root.re : root.re, below == roots->backward ? -root.im : root.im};
 }
 
-/* The root less 1, as `nudged` in the kernel takes it. */
-static inline exact nudge_at(const unit_roots *roots, size_t k)
+/* The root less 1, as `two_level_twiddle` in the kernel takes it. */
+static inline exact fine_twiddle_at(const unit_roots *roots, size_t k)
 {
     exact root = root_at(roots, k);
     return (exact){root.re - 1, root.im};

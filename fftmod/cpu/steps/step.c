@@ -39,7 +39,7 @@ const step *plan_repeat(planner *self, const loop_nest *blocks, const step *body
 static void narrow_nest(loop_nest *nest, ptrdiff_t narrowing)
 {
     for (int i = 0; i < nest->depth; i++) {
-        nest->loops[i].step[TRACK_IN] /= narrowing;
+        nest->loops[i].stride[OFFSET_IN] /= narrowing;
     }
 }
 
@@ -53,7 +53,7 @@ void convert_on_load(step *root, fftmod_type type, ptrdiff_t narrowing)
 {
     if (root->kind == STEP_SWEEP) {
         sweep_side *in = &root->sweep.in;
-        narrow_nest(&root->sweep.panels, narrowing);
+        narrow_nest(&root->sweep.groups, narrowing);
         narrow_format(&in->format, type, narrowing);
         in->row_stride /= narrowing;
         in->lane_stride /= narrowing;
@@ -61,7 +61,7 @@ void convert_on_load(step *root, fftmod_type type, ptrdiff_t narrowing)
     } else if (root->kind == STEP_LINES) {
         narrow_nest(&root->lines.pieces, narrowing);
         narrow_format(&root->lines.in, type, narrowing);
-        root->lines.run.step[TRACK_IN] /= narrowing;
+        root->lines.run.stride[OFFSET_IN] /= narrowing;
     } else if (root->kind == STEP_SEQUENCE) {
         for (int i = 0; i < root->sequence.count; i++) {
             stage *part = &root->sequence.stages[i];
@@ -96,11 +96,11 @@ static void describe_sweep(const step *leaf, FILE *text)
     };
     const sweep *work = &leaf->sweep;
     fprintf(text, "sweep of %zu lines: %s, %zu points as ",
-            work->lane_count * (leaf->items / work->panels.loops[0].count), bodies[work->body],
+            work->lane_count * (leaf->items / work->groups.loops[0].count), bodies[work->body],
             work->plan->length);
     describe_tile(work->plan, text);
     fputs(work->before != NULL ? ", mixed to cosines or sines" : "", text);
-    fprintf(text, ", %zu at a time, from ", smaller(work->panel_lanes, work->lane_count));
+    fprintf(text, ", %zu at a time, from ", smaller(work->group_lanes, work->lane_count));
     describe_side(&work->in, text);
     fputs(" to ", text);
     describe_side(&work->out, text);
@@ -114,9 +114,9 @@ void describe_step(const step *root, int depth, FILE *text)
         "copy conjugates",
         "make bin 0 real",
         "multiply by the response",
-        "mix cosines or sines",
+        "table cosines or sines",
         "untangle pairs into a half spectrum",
-        "tangle a half spectrum into pairs",
+        "processing a half spectrum into pairs",
     };
     if (root->kind == STEP_SEQUENCE) {
         for (int i = 0; i < root->sequence.count; i++) {

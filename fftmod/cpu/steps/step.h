@@ -50,8 +50,8 @@ const step *plan_repeat(planner *self, const loop_nest *blocks, const step *body
 static inline nest_loop in_blocks_of(nest_loop loop, size_t size)
 {
     loop.count = divide_up(loop.count, size);
-    for (int track = 0; track < TRACK_COUNT; track++) {
-        loop.step[track] *= (ptrdiff_t)size;
+    for (int which = 0; which < OFFSET_COUNT; which++) {
+        loop.stride[which] *= (ptrdiff_t)size;
     }
     return loop;
 }

@@ -32,7 +32,7 @@ step *leaf_for_sweep(planner *self, const sweep *work, double cost, size_t point
 enum {
     SWEEP_FACTORS_IN = 1,
     SWEEP_FACTORS_OUT = 2,
-    SWEEP_CONVOLVES = 4,
+    SWEEP_BLUESTEIN = 4,
 };
 
 sweep_body body_of(const line_task *task, int extras);
@@ -41,11 +41,11 @@ sweep_body body_of(const line_task *task, int extras);
 double sweep_cost(const cpu_kernel *kernel, const line_task *task, int extras);
 
 /* The lines of a sweep as its tables see them. A task marks the loops that tables depend on by
- * their TRACK_TABLE steps, whose sum is a line's "column". */
+ * their OFFSET_TABLE steps, whose sum is a line's "column". */
 typedef struct {
     size_t tiles;      /* with different table entries */
-    size_t lane_step;  /* columns from one lane to the next; 0 if all lanes share theirs */
-    loop_nest columns; /* item t gives in TRACK_TABLE the first column of tile t */
+    size_t lane_stride;  /* columns from one lane to the next; 0 if all lanes share theirs */
+    loop_nest columns; /* item t gives in OFFSET_TABLE the first column of tile t */
 } table_shape;
 
 /* The caller adds the tables that `extras` promise, in the shape reported. */
@@ -55,21 +55,21 @@ step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *
 bool add_twiddles(planner *self, sweep_side *side, const table_shape *shape, size_t order,
                   bool backward);
 
-/* A point table in which row k of column c holds values[k * row_step + c], or 0 from
- * `count` on. The values are a scalar table in the precision of spectrum_planner. */
-const void *spread_table(planner *self, const table_shape *shape, size_t rows, size_t row_step,
+/* A point table in which row k of column c holds values[k * row_stride + c], or 0 from
+ * `count` on. The values are a scalar table in the precision of wide_planner. */
+const void *spread_table(planner *self, const table_shape *shape, size_t rows, size_t row_stride,
                          const void *values, size_t count);
 
-/* A scalar table for untangling or tangling bins 0 to n/4 of a real line of even length. */
-const void *tangle_twiddles(planner *self, const line_task *task, long double scale);
+/* A scalar table for r2c or around bins 0 to n/4 of a real line of even length. */
+const void *real_twiddles(planner *self, const line_task *task, long double scale);
 
 /* Rows of `width` neighbouring bins each, from `first` on. The last row starts at `last`. */
 typedef struct {
     size_t first, width, rows, last;
-} tangle_bins;
+} bin_rows;
 
 /* The same twiddles, with lanes along the bins. */
-bool add_tangle_factors(planner *self, factor_tables *factors, const line_task *task,
-                        tangle_bins bins, long double scale);
+bool add_real_factors(planner *self, factor_tables *factors, const line_task *task,
+                        bin_rows bins, long double scale);
 
 #endif

@@ -65,13 +65,13 @@ static const void *rader_spectrum(planner *self, size_t prime, const uint32_t *p
     return spectrum;
 }
 
-/* A copy, in this plan's precision, of a scalar table that a passing planner made. */
-static const void *keep_table(planner *self, const planner *passing, const void *table,
+/* A copy, in this plan's precision, of a scalar table that a short-lived planner made. */
+static const void *keep_table(planner *self, const planner *scratch_planner, const void *table,
                               size_t count)
 {
     void *kept = table == NULL ? NULL : planner_allocate(self, count, complex_bytes(self->kernel));
     for (size_t i = 0; kept != NULL && i < count; i++) {
-        put_scalar(self->kernel, kept, i, get_scalar(passing->kernel, table, i));
+        put_scalar(self->kernel, kept, i, get_scalar(scratch_planner->kernel, table, i));
     }
     return kept;
 }
@@ -83,20 +83,20 @@ static const prime_plan *plan_prime(planner *self, size_t prime, prime_recipe re
         plan.roots = direct_matrix(self, prime);
         return plan.roots == NULL ? NULL : planner_copy(self, &plan, sizeof plan);
     }
-    planner passing = spectrum_planner(self);
+    planner scratch_planner = wide_planner(self);
     const void *spectrum = NULL;
     if (recipe.method == PRIME_RADER) {
         plan.powers = generator_powers(self, prime);
-        spectrum = rader_spectrum(&passing, prime, plan.powers);
+        spectrum = rader_spectrum(&scratch_planner, prime, plan.powers);
     } else {
-        const void *chirp = chirp_table(&passing, prime, false);
-        plan.roots = keep_table(self, &passing, chirp, prime);
+        const void *chirp = chirp_table(&scratch_planner, prime, false);
+        plan.roots = keep_table(self, &scratch_planner, chirp, prime);
         if (plan.roots != NULL) {
-            spectrum = chirp_spectrum(&passing, chirp, prime, prime, recipe.convolution, 1);
+            spectrum = chirp_spectrum(&scratch_planner, chirp, prime, prime, recipe.convolution, 1);
         }
     }
-    plan.spectrum = keep_table(self, &passing, spectrum, recipe.convolution);
-    planner_free(&passing);
+    plan.spectrum = keep_table(self, &scratch_planner, spectrum, recipe.convolution);
+    planner_free(&scratch_planner);
     plan.convolution = plan_tile(self, recipe.convolution, false, 1, 1);
     if (plan.spectrum == NULL || plan.convolution == NULL) {
         return NULL;
@@ -109,12 +109,12 @@ static const void *pass_twiddles(planner *self, const unit_roots *roots, size_t 
 {
     void *twiddles =
         planner_allocate(self, pass->span * (pass->radix - 1), complex_bytes(self->kernel));
-    size_t step = length / (pass->span * pass->radix);
+    size_t stride = length / (pass->span * pass->radix);
     size_t entry = 0;
     for (size_t k = 0; twiddles != NULL && k < pass->span; k++) {
         for (size_t j = 1; j < pass->radix; j++) {
             put_scalar(self->kernel, twiddles, entry++,
-                       exact_scaled(root_at(roots, j * k * step), scale));
+                       exact_scaled(root_at(roots, j * k * stride), scale));
         }
     }
     return twiddles;
@@ -125,30 +125,30 @@ static bool plan_order(planner *self, tile_plan *plan)
 {
     size_t length = plan->length;
     size_t first_radix = plan->pass_count > 0 ? plan->passes[0].radix : 1;
-    uint32_t *slots = planner_allocate(self, length + 2 + length / first_radix, sizeof *slots);
-    if (slots == NULL) {
+    uint32_t *reversal = planner_allocate(self, length + 2 + length / first_radix, sizeof *reversal);
+    if (reversal == NULL) {
         return false;
     }
-    slots[0] = 0;
+    reversal[0] = 0;
     size_t known = 1;
     for (int i = plan->pass_count - 1; i >= 0; i--) {
         for (size_t j = known; j < known * plan->passes[i].radix; j++) {
-            slots[j] = slots[j - known] + (uint32_t)plan->passes[i].span;
+            reversal[j] = reversal[j - known] + (uint32_t)plan->passes[i].span;
         }
         known *= plan->passes[i].radix;
     }
-    uint32_t *leaf_rows = slots + length + 1;
+    uint32_t *leaf_rows = reversal + length + 1;
     for (uint32_t row = 0; row < length / first_radix; row++) {
-        leaf_rows[slots[row] / (uint32_t)first_radix] = row;
+        leaf_rows[reversal[row] / (uint32_t)first_radix] = row;
     }
     for (size_t j = 1; plan->backward && j < length - j; j++) {
-        uint32_t slot = slots[j];
-        slots[j] = slots[length - j];
-        slots[length - j] = slot;
+        uint32_t point = reversal[j];
+        reversal[j] = reversal[length - j];
+        reversal[length - j] = point;
     }
-    slots[length] = (uint32_t)length;
+    reversal[length] = (uint32_t)length;
     leaf_rows[length / first_radix] = 0;
-    plan->slots = slots;
+    plan->reversal = reversal;
     plan->leaf_rows = leaf_rows;
     return true;
 }
