@@ -1,6 +1,9 @@
 /* The CPU engine as a back end. */
-#include "cpu/planner/array_plan.h"
 #include "common/spare_memory.h"
+#include "cpu/execute.h"
+#include "cpu/isa.h"
+#include "cpu/planner/array_plan.h"
+#include "cpu/planner/line_plan.h"
 
 typedef struct {
     fftmod_plan base;
@@ -8,10 +11,40 @@ typedef struct {
     const step *root;
 } cpu_plan;
 
+static bool transform_table(const planner *self, void *table, size_t length, long double scale)
+{
+    const cpu_kernel *kernel = self->kernel;
+    line_layout line = native_layout(kernel, (ptrdiff_t)complex_bytes(kernel));
+    line_task task = {
+        .kind = KIND_C2C,
+        .in_place = true,
+        .scale = scale / (long double)length,
+        .length = length,
+        .in = line,
+        .out = line,
+    };
+    planner scratch_planner = planner_for_scratch(self, kernel);
+    step *root = plan_line_task(&scratch_planner, &task);
+    fftmod_call call = *self->call;
+    call.in = call.out = table;
+    bool done = root != NULL && execute_step(kernel, root, &call) == FFTMOD_OK;
+    planner_free(&scratch_planner);
+    return done;
+}
+
+static const planner_recursion RECURSION = {choose_recipe, plan_line_task, transform_table};
+
 static fftmod_status make_plan(const fftmod_problem *problem, const fftmod_call *call,
                                fftmod_plan **result)
 {
-    planner self = {.kernel = kernel_for(problem->precision), .call = call};
+    const cpu_kernel *kernel = kernel_for(problem->precision);
+    planner self = {
+        .kernel = kernel,
+        .wide_kernel =
+            problem->precision == PRECISION_FLOAT ? kernel_for(PRECISION_DOUBLE) : kernel,
+        .recursion = &RECURSION,
+        .call = call,
+    };
     cpu_plan *plan = planner_allocate(&self, 1, sizeof *plan);
     const step *root = plan == NULL ? NULL : plan_problem(&self, problem);
     if (root == NULL) {
@@ -37,7 +70,8 @@ static void destroy(fftmod_plan *base)
 
 static void describe(const fftmod_plan *base, FILE *text)
 {
-    describe_step(((const cpu_plan *)base)->root, 0, text);
+    const step *root = ((const cpu_plan *)base)->root;
+    root->type->describe(root, 0, text);
 }
 
 const fftmod_backend cpu_backend = {

@@ -2,6 +2,8 @@
 #ifndef FFTMOD_CPU_ISA_H
 #define FFTMOD_CPU_ISA_H
 
+#include "common/problem.h"
+
 typedef enum { ISA_BASELINE, ISA_AVX2, ISA_AVX512, ISA_COUNT } cpu_isa;
 
 /* The best that this processor and this build offer. */
@@ -15,5 +17,8 @@ cpu_isa isa_in_use(void);
 
 /* "baseline", "avx2" or "avx512". */
 const char *isa_name(cpu_isa isa);
+
+/* The widest kernel of that precision within isa_in_use(). */
+const struct cpu_kernel *kernel_for(fftmod_precision precision);
 
 #endif

@@ -1,22 +1,22 @@
-/* With c[j] = exp(-pi i j^2 / n), the DFT is X[k] = c[k] sum(x[j] c[j] conj(c[k - j])): a
- * convolution, done here at any convenient length m0 m1 in three sweeps.
+/* Bluestein's algorithm, across sweeps. With the chirp c[j] = exp(-pi i j^2 / n),
  *
- * The first multiplies by the chirp as it loads, and is the first half of a split transform. The
+ *     X[k] = c[k] sum over j of x[j] c[j] conj(c[k - j])
+ *
+ * which is a convolution, done at any convenient length m = m0 m1 >= 2n - 1 in three sweeps. The
+ * first multiplies by the chirp as it loads, and is the first half of a four-step transform. The
  * second finishes that transform, multiplies by the chirp's spectrum, and starts the inverse, all
  * in one tile. The third undoes the first. A real line needs only half of the inputs or of the
- * outputs, which shortens the convolution by a quarter. */
-#include "cpu/algorithms/bluestein.h"
-
+ * outputs, which shortens the convolution by a quarter.
+ *
+ * Chosen for a single or long line with a large prime factor.
+ * Costs two transforms of length m, and a temporary and a table of that length. */
 #include <math.h>
 
+#include "cpu/algorithms/algorithm.h"
+#include "cpu/steps/chirp.h"
 #include "cpu/steps/factoring.h"
 #include "cpu/steps/line_work.h"
-#include "cpu/steps/roots.h"
-#include "cpu/algorithms/four_step.h"
 #include "cpu/steps/sweep_plan.h"
-
-/* A floor under the cost of a point of the convolution, per pass and tile. */
-#define MIN_POINT_COST 40.0
 
 /* From here on, planning starts by asking whether it can end. */
 #define MIN_DOUBTFUL_BYTES 1e8
@@ -24,38 +24,10 @@
 static const int EXTRAS[3] = {SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT, SWEEP_BLUESTEIN,
                               SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT};
 
-planner wide_planner(const planner *self)
-{
-    bool narrow = self->kernel->precision == PRECISION_FLOAT;
-    return (planner){.kernel = narrow ? kernel_for(PRECISION_DOUBLE) : self->kernel,
-                     .call = self->call};
-}
-
-void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length,
-                     long double scale)
-{
-    const cpu_kernel *kernel = self->kernel;
-    void *spectrum = chirp == NULL ? NULL : planner_allocate(self, length, complex_bytes(kernel));
-    if (spectrum == NULL) {
-        return NULL;
-    }
-    for (size_t j = 0; j < length; j++) {
-        if (is_interrupted_at(self, j, 1)) {
-            return NULL;
-        }
-        bool present = j < outputs || length - j < inputs;
-        put_scalar(kernel, spectrum, j,
-                   present
-                       ? exact_conjugate(get_scalar(kernel, chirp, j < outputs ? j : length - j))
-                       : (exact){0});
-    }
-    return transform_table(self, spectrum, length, scale) ? spectrum : NULL;
-}
-
 static size_t inputs_of(const line_task *task)
 {
-    return smaller(task->length,
-                   divide_up(smaller(task->in.format.limit, PTRDIFF_MAX), task->in.position_stride));
+    return smaller(task->length, divide_up(smaller(task->in.format.limit, PTRDIFF_MAX),
+                                           task->in.position_stride));
 }
 
 static size_t outputs_of(const line_task *task)
@@ -90,8 +62,8 @@ static line_task sweep_task(const cpu_kernel *kernel, const line_task *task, con
         part.in = temp->line;
         part.out = every_nth(task->out, factors[1]);
         part.out.format.limit = outputs_of(task) * task->out.position_stride;
-        nest_add(&part.batch,
-                 column_loop(factors[1], across.stride, task->out.stride, task->out.position_stride));
+        nest_add(&part.batch, column_loop(factors[1], across.stride, task->out.stride,
+                                          task->out.position_stride));
     }
     return part;
 }
@@ -137,8 +109,10 @@ static bool add_tables(planner *self, const line_task *task, const size_t *facto
 
     planner scratch_planner = wide_planner(self);
     const void *chirp = chirp_table(&scratch_planner, task->length, task->backward);
-    const void *weights = task->kind == KIND_C2R ? doubled_chirp(&scratch_planner, chirp, inputs) : chirp;
-    const void *spectrum = chirp_spectrum(&scratch_planner, chirp, inputs, outputs, length, task->scale);
+    const void *weights =
+        task->kind == KIND_C2R ? doubled_chirp(&scratch_planner, chirp, inputs) : chirp;
+    const void *spectrum =
+        chirp_spectrum(&scratch_planner, chirp, inputs, outputs, length, task->scale);
     middle->body_table = spread_table(self, &shapes[1], factors[1], factors[0], spectrum, length);
     first->in.factors = chirp_factors(self, &shapes[0], factors[1], weights, inputs);
     bool same = weights == chirp && inputs >= outputs && have_same_tiles(&shapes[0], &shapes[2]);
@@ -166,7 +140,7 @@ static bool has_room_to_plan(const planner *self, const line_task *task, const s
     return bytes < MIN_DOUBTFUL_BYTES || memory_exists(bytes);
 }
 
-static const step *build_convolution(planner *self, const line_task *task, const recipe *chosen)
+static step *build_convolution(planner *self, const line_task *task, const recipe *chosen)
 {
     temporary temp = convolution_room(self->kernel, task, chosen->factors);
     if (!has_room_to_plan(self, task, chosen->factors)) {
@@ -198,7 +172,7 @@ static const step *build_convolution(planner *self, const line_task *task, const
 }
 
 /* The imaginary part of bin 0 has to go before it can spread, so a half spectrum is copied. */
-static const step *build_from_half(planner *self, const line_task *task, const recipe *chosen)
+static step *build_from_half(planner *self, const line_task *task, const recipe *chosen)
 {
     size_t bins = smaller(inputs_of(task), task->length / 2 + 1);
     temporary copy = temporary_for(self->kernel, task, bins);
@@ -225,39 +199,44 @@ static double rough_cost(const cpu_kernel *kernel, size_t first, size_t second)
         size_t length = i == 0 ? first : second;
         size_t tiles = divide_up(i == 0 ? second : first, kernel->lanes);
         size_t tile_bytes = length * point_bytes(kernel) * (i == 0 ? 1 : 2);
-        double moving = (i == 0 ? 14 : 4) + (tile_bytes > L1_BYTES ? 6 : 0);
-        cost += (double)tiles * (estimate_tile(kernel, length).cost + moving * (double)length + 60);
+        double moving = (i == 0 ? BLUESTEIN_OUTER_COST : BLUESTEIN_INNER_COST) +
+                        (tile_bytes > L1_BYTES ? BLUESTEIN_BEYOND_L1_COST : 0);
+        cost += (double)tiles * (estimate_tile(kernel, length).cost + moving * (double)length +
+                                 BLUESTEIN_TILE_COST);
     }
     return cost;
 }
 
-recipe chirp_recipe(const cpu_kernel *kernel, const line_task *task, double to_beat)
+static void offer_bluestein(const planner *self, const line_task *task, recipe *best)
 {
+    const cpu_kernel *kernel = self->kernel;
     size_t least = inputs_of(task) + outputs_of(task) - 1;
     double points = (double)least * (double)nest_items(&task->batch) / (double)kernel->lanes;
-    recipe best = {.cost = INFINITY};
-    if (rough_part(task->length) == 1 || points * MIN_POINT_COST > to_beat) {
-        return best;
+    recipe own = {.cost = INFINITY};
+    if (rough_part(task->length) == 1 || points * BLUESTEIN_MIN_COST > best->cost) {
+        return;
     }
-    best.build = task->kind == KIND_C2R ? build_from_half : build_convolution;
+    own.build = task->kind == KIND_C2R ? build_from_half : build_convolution;
     size_t root = (size_t)sqrt((double)least);
     for (size_t first = next_smooth(larger(2, root / 2)); first <= 3 * root + kernel->lanes;
          first = next_smooth(first + 1)) {
         size_t second = larger(1, (least - 1) / first);
         for (int tries = 0; tries < 3 && larger(first, second) < MAX_TILE_LENGTH; tries++) {
             second = next_smooth(second + 1);
-            keep_cheaper(&best, (recipe){.cost = rough_cost(kernel, first, second),
-                                         .build = best.build,
-                                         .factors = {first, second, 1}});
+            keep_cheaper(&own, (recipe){.cost = rough_cost(kernel, first, second),
+                                        .build = own.build,
+                                        .factors = {first, second, 1}});
         }
     }
-    if (best.cost < INFINITY) {
-        temporary temp = convolution_room(kernel, task, best.factors);
-        best.cost = 0;
+    if (own.cost < INFINITY) {
+        temporary temp = convolution_room(kernel, task, own.factors);
+        own.cost = 0;
         for (int i = 0; i < 3; i++) {
-            line_task part = sweep_task(kernel, task, &temp, best.factors, i);
-            best.cost += sweep_cost(kernel, &part, EXTRAS[i]);
+            line_task part = sweep_task(kernel, task, &temp, own.factors, i);
+            own.cost += sweep_cost(kernel, &part, EXTRAS[i]);
         }
     }
-    return best;
+    keep_cheaper(best, own);
 }
+
+const algorithm bluestein_algorithm = {.forms = FORM_C2C | FORM_ODD_REAL, .offer = offer_bluestein};

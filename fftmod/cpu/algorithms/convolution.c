@@ -1,16 +1,18 @@
-/* A long line, n = n0 n1, takes three sweeps where two transforms and a product would take five.
- * The first is that of a split transform (split.c). The second finishes it, multiplies, and starts
- * the inverse, all in one tile. The third undoes the first. A real line keeps only k0 <= n0/2
- * between them, as in real_odd.c.
+/* Circular convolution, y = IFFT(H FFT(x)), where H is the multiplier AT_SPECTRUM. A batch of
+ * complex lines that fit a tile needs only a single sweep; these are the two other ways.
  *
- * Any other line is transformed to a temporary, multiplied there, and transformed back. */
-#include "cpu/algorithms/convolution.h"
-
+ * Four-step is chosen for a long line, n = n0 n1. It costs three sweeps where two transforms and a
+ * product would take five. The first is that of four_step.c. The second finishes the transform,
+ * multiplies, and starts the inverse, all in one tile. The third undoes the first. A real line
+ * keeps only k0 <= n0/2 between them, as in real_odd.c.
+ *
+ * Composed is chosen for any other line. It costs a transform to a temporary, a product there, and
+ * a transform back. */
 #include <math.h>
 
+#include "cpu/algorithms/algorithm.h"
 #include "cpu/steps/factoring.h"
 #include "cpu/steps/line_work.h"
-#include "cpu/algorithms/four_step.h"
 #include "cpu/steps/sweep_plan.h"
 
 /* Pairs of factors to try, from the most balanced on. */
@@ -20,14 +22,15 @@ static const int EXTRAS[3] = {SWEEP_FACTORS_OUT, 0, SWEEP_FACTORS_IN};
 
 static size_t bins_of(const line_task *task, size_t length)
 {
-    return task->kind == KIND_FILTER_REAL ? length / 2 + 1 : length;
+    return task->kind == KIND_R2C ? length / 2 + 1 : length;
 }
 
 /* The transform from the input to a temporary, or from that to the output. */
 static line_task half_of(const line_task *task, const temporary *spectrum, bool backward)
 {
-    line_task half = *task;
-    half.kind = task->kind == KIND_FILTER_COMPLEX ? KIND_C2C : backward ? KIND_C2R : KIND_R2C;
+    line_task half = without_multiplier(task, AT_SPECTRUM);
+    half.convolves = false;
+    half.kind = backward && task->kind == KIND_R2C ? KIND_C2R : task->kind;
     half.backward = backward;
     half.in_place = false;
     half.scale = backward ? task->scale : 1;
@@ -37,32 +40,38 @@ static line_task half_of(const line_task *task, const temporary *spectrum, bool 
     return half;
 }
 
-static const step *build_composed(planner *self, const line_task *task, const recipe *chosen)
+static step *build_composed(planner *self, const line_task *task, const recipe *chosen)
 {
     (void)chosen;
     size_t bins = bins_of(task, task->length);
     temporary spectrum = temporary_for(self->kernel, task, bins);
     line_task forward = half_of(task, &spectrum, false);
     line_task backward = half_of(task, &spectrum, true);
-    loop_nest values = batch_between(&task->batch, OFFSET_AT_SPECTRUM, &spectrum.batch, OFFSET_OUT);
-    nest_add(&values, (nest_loop){bins, {task->response.stride, spectrum.line.stride}});
+    line_task product = *task;
+    product.in = product.out = spectrum.line;
+    copy_strides(&product.batch, &spectrum.batch, OFFSET_IN, OFFSET_OUT);
+    copy_strides(&product.batch, &spectrum.batch, OFFSET_OUT, OFFSET_OUT);
     stage stages[] = {
-        {plan_line_task(self, &forward), BUFFER_IN, BUFFER_TEMP, 0, 0},
-        {plan_product(self, &task->response.format, &values), BUFFER_RESPONSE, BUFFER_TEMP, 0, 0},
-        {plan_line_task(self, &backward), BUFFER_TEMP, BUFFER_OUT, 0, 0},
+        {self->recursion->plan(self, &forward), BUFFER_IN, BUFFER_TEMP, 0, 0},
+        {plan_product(self, &product, AT_SPECTRUM, bins), BUFFER_TEMP, BUFFER_TEMP, 0, 0},
+        {self->recursion->plan(self, &backward), BUFFER_TEMP, BUFFER_OUT, 0, 0},
     };
     return plan_sequence(self, spectrum.bytes, 3, stages);
 }
 
-static recipe composed_recipe(const cpu_kernel *kernel, const line_task *task)
+static void offer_composed_convolution(const planner *self, const line_task *task, recipe *best)
 {
+    const cpu_kernel *kernel = self->kernel;
     temporary spectrum = temporary_for(kernel, task, bins_of(task, task->length));
     line_task forward = half_of(task, &spectrum, false);
     line_task backward = half_of(task, &spectrum, true);
-    double cost = choose_recipe(kernel, &forward).cost + choose_recipe(kernel, &backward).cost +
+    double cost = cost_of(self, &forward) + cost_of(self, &backward) +
                   line_work_cost(kernel, task, (ptrdiff_t)complex_bytes(kernel));
-    return (recipe){.cost = cost, .build = build_composed};
+    keep_cheaper(best, (recipe){.cost = cost, .build = build_composed});
 }
+
+const algorithm composed_convolution_algorithm = {.forms = FORM_CONVOLUTION,
+                                                  .offer = offer_composed_convolution};
 
 static temporary room_for(const cpu_kernel *kernel, const line_task *task, const size_t *factors)
 {
@@ -84,20 +93,21 @@ static line_task sweep_task(const cpu_kernel *kernel, const line_task *task, con
         part.out = every_nth(task->out, factors[1]);
         nest_add(&part.batch, column_loop(factors[1], down.stride, task->out.stride, 1));
     } else {
-        part.kind = KIND_FILTER_COMPLEX;
+        part.kind = KIND_C2C;
+        part.convolves = true;
         part.in = part.out = down;
-        part.response.position_stride = factors[0];
-        part.folded = task->kind == KIND_FILTER_REAL;
+        part.multipliers[AT_SPECTRUM] = task->multipliers[AT_SPECTRUM];
+        part.multipliers[AT_SPECTRUM].position_stride = factors[0];
+        part.folded = task->kind == KIND_R2C;
         part.batch = batch_between(&room->batch, OFFSET_OUT, &room->batch, OFFSET_OUT);
-        for (int i = 0; i < part.batch.depth; i++) {
-            part.batch.loops[i].stride[OFFSET_AT_SPECTRUM] = task->batch.loops[i].stride[OFFSET_AT_SPECTRUM];
-        }
+        copy_strides(&part.batch, &task->batch, OFFSET_MULTIPLIERS + AT_SPECTRUM,
+                     OFFSET_MULTIPLIERS + AT_SPECTRUM);
         nest_add(&part.batch, (nest_loop){width, {room->line.stride, room->line.stride, 1}});
     }
     return part;
 }
 
-static const step *build_four_step(planner *self, const line_task *task, const recipe *chosen)
+static step *build_four_step(planner *self, const line_task *task, const recipe *chosen)
 {
     temporary room = room_for(self->kernel, task, chosen->factors);
     stage stages[3];
@@ -127,17 +137,18 @@ static recipe split_with(const cpu_kernel *kernel, const line_task *task, size_t
     return option;
 }
 
-recipe filter_recipe(const cpu_kernel *kernel, const line_task *task)
+static void offer_four_step_convolution(const planner *self, const line_task *task, recipe *best)
 {
     size_t n = task->length;
-    recipe best = composed_recipe(kernel, task);
     size_t factor = smaller((size_t)sqrt((double)n), MAX_TILE_LENGTH);
     for (int pairs = 0; factor >= 2 && pairs < MAX_PAIRS; factor--) {
         if (n % factor == 0) {
-            keep_cheaper(&best, split_with(kernel, task, factor));
-            keep_cheaper(&best, split_with(kernel, task, n / factor));
+            keep_cheaper(best, split_with(self->kernel, task, factor));
+            keep_cheaper(best, split_with(self->kernel, task, n / factor));
             pairs++;
         }
     }
-    return best;
 }
+
+const algorithm four_step_convolution_algorithm = {.forms = FORM_CONVOLUTION,
+                                                   .offer = offer_four_step_convolution};

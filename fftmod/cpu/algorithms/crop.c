@@ -1,13 +1,11 @@
-/* The whole transform to a temporary, and a copy of its beginning. */
-#include "cpu/algorithms/crop.h"
-
+/* Cropping: y[k] = X[k] for k below a limit. The whole transform goes to a temporary, and its
+ * beginning is copied.
+ *
+ * Chosen where one sweep, which crops as it stores, will not do: the other algorithms work in their
+ * output, and need all of it.
+ * Costs the temporary and the copy. */
+#include "cpu/algorithms/algorithm.h"
 #include "cpu/steps/line_work.h"
-
-bool is_cropped(const line_task *task)
-{
-    return task->kind != KIND_R2C &&
-           task->out.format.limit / task->out.position_stride < task->length;
-}
 
 static temporary room_for(const cpu_kernel *kernel, const line_task *task)
 {
@@ -26,7 +24,7 @@ static line_task whole_task(const line_task *task, const temporary *room)
     return whole;
 }
 
-static const step *build_crop(planner *self, const line_task *task, const recipe *chosen)
+static step *build_crop(planner *self, const line_task *task, const recipe *chosen)
 {
     (void)chosen;
     temporary room = room_for(self->kernel, task);
@@ -34,19 +32,21 @@ static const step *build_crop(planner *self, const line_task *task, const recipe
     nest_loop run = {task->out.format.limit, {room.line.stride, task->out.stride}};
     loop_nest batch = batch_between(&room.batch, OFFSET_OUT, &task->batch, OFFSET_OUT);
     stage stages[] = {
-        {plan_line_task(self, &whole), BUFFER_IN, BUFFER_TEMP, 0, 0},
+        {self->recursion->plan(self, &whole), BUFFER_IN, BUFFER_TEMP, 0, 0},
         {plan_copy_along(self, &room.line.format, &task->out.format, run, &batch), BUFFER_TEMP,
          BUFFER_OUT, 0, 0},
     };
     return plan_sequence(self, room.bytes, 2, stages);
 }
 
-recipe crop_recipe(const cpu_kernel *kernel, const line_task *task)
+static void offer_crop(const planner *self, const line_task *task, recipe *best)
 {
+    const cpu_kernel *kernel = self->kernel;
     temporary room = room_for(kernel, task);
     line_task whole = whole_task(task, &room);
     ptrdiff_t stride = room.line.stride * (task->out.format.has_imaginary ? 1 : 2);
-    return (recipe){.cost =
-                        choose_recipe(kernel, &whole).cost + line_work_cost(kernel, task, stride),
-                    .build = build_crop};
+    double cost = cost_of(self, &whole) + line_work_cost(kernel, task, stride);
+    keep_cheaper(best, (recipe){.cost = cost, .build = build_crop});
 }
+
+const algorithm crop_algorithm = {.forms = FORM_CROPPED, .offer = offer_crop};

@@ -1,14 +1,18 @@
-/* Cooley and Tukey's split across sweeps, known as the four-step algorithm.
+/* The four-step algorithm: Cooley and Tukey's split, across sweeps. With n = n0 n1,
  *
- * With n = n0 n1, input j0 n1 + j1 and output k0 + n0 k1: the first sweep transforms over j0 with
- * lanes along j1, multiplies by w^(k0 j1), and stores transposed, at k0 + n0 j1. The second
- * transforms over j1 with lanes along k0, and its results belong where its inputs were. So the
- * output can be the intermediate, and nothing else is ever transposed. A third factor works alike:
- * each digit moves to its final place in the first sweep. */
-#include "cpu/algorithms/four_step.h"
-
+ *     X[k0 + n0 k1] = sum over j1 of w^(n0 j1 k1) w^(j1 k0) sum over j0 of w^(n1 j0 k0) x[n1 j0 +
+ * j1]
+ *
+ * The first sweep transforms over j0 with lanes along j1, multiplies by w^(j1 k0), and stores
+ * transposed, at k0 + n0 j1. The second transforms over j1 with lanes along k0, and its results
+ * belong where its inputs were. So the output can be the intermediate, and nothing else is ever
+ * transposed. A third factor works alike: each digit moves to its final place in the first sweep.
+ *
+ * Chosen for a line too long for a tile, or for too few lines to fill the vector lanes.
+ * Costs a trip through memory for each factor, and a temporary if the task is in place. */
 #include <math.h>
 
+#include "cpu/algorithms/algorithm.h"
 #include "cpu/steps/factoring.h"
 #include "cpu/steps/sweep_plan.h"
 
@@ -53,8 +57,9 @@ static line_task digit_task(const line_task *task, const temporary *between, con
         .backward = task->backward,
         .scale = last ? task->scale : 1,
         .length = factors[index],
-        .batch = batch_between(first ? &task->batch : &between->batch, first ? OFFSET_IN : OFFSET_OUT,
-                               last ? &task->batch : &between->batch, OFFSET_OUT),
+        .batch =
+            batch_between(first ? &task->batch : &between->batch, first ? OFFSET_IN : OFFSET_OUT,
+                          last ? &task->batch : &between->batch, OFFSET_OUT),
     };
 
     size_t below = 1;            /* a digit's weight in the output */
@@ -76,7 +81,7 @@ static line_task digit_task(const line_task *task, const temporary *between, con
     return part;
 }
 
-static const step *build_four_step(planner *self, const line_task *task, const recipe *chosen)
+static step *build_four_step(planner *self, const line_task *task, const recipe *chosen)
 {
     temporary between = intermediate_of(self->kernel, task);
     stage_buffer middle = needs_temporary(task) ? BUFFER_TEMP : BUFFER_OUT;
@@ -111,22 +116,22 @@ static void consider(const cpu_kernel *kernel, const line_task *task, const temp
     keep_cheaper(best, option);
 }
 
-recipe split_recipe(const cpu_kernel *kernel, const line_task *task)
+static void offer_four_step(const planner *self, const line_task *task, recipe *best)
 {
+    const cpu_kernel *kernel = self->kernel;
     size_t n = task->length;
     temporary between = intermediate_of(kernel, task);
-    recipe best = {.cost = INFINITY};
     int pairs = 0;
     for (size_t factor = smaller((size_t)sqrt((double)n), MAX_TILE_LENGTH);
          factor >= 2 && pairs < MAX_PAIRS; factor--) {
         if (n % factor == 0) {
-            consider(kernel, task, &between, &best, factor, n / factor);
-            consider(kernel, task, &between, &best, n / factor, factor);
+            consider(kernel, task, &between, best, factor, n / factor);
+            consider(kernel, task, &between, best, n / factor, factor);
             pairs += n < THOROUGH_LENGTH;
         }
     }
     if (task_bytes(kernel, task) < THREE_FACTOR_BYTES) {
-        return best;
+        return;
     }
     size_t low = larger(2, (size_t)cbrt((double)n) / THREE_FACTOR_SPREAD);
     size_t high = (size_t)cbrt((double)n) * THREE_FACTOR_SPREAD;
@@ -134,9 +139,10 @@ recipe split_recipe(const cpu_kernel *kernel, const line_task *task)
         for (size_t second = low; n % first == 0 && second <= high; second++) {
             size_t third = n / first / second;
             if (first * second * third == n && third >= low && third <= high) {
-                consider(kernel, task, &between, &best, first, second);
+                consider(kernel, task, &between, best, first, second);
             }
         }
     }
-    return best;
 }
+
+const algorithm four_step_algorithm = {.forms = FORM_C2C, .offer = offer_four_step};

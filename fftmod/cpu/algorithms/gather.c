@@ -1,8 +1,9 @@
-/* One temporary holds the contiguous copy of the input, and after it that of the output. */
-#include "cpu/algorithms/gather.h"
-
-#include <math.h>
-
+/* Gathering: y[j] = x[j stride] is copied to a contiguous line, transformed there, and scattered
+ * back. One temporary holds the copy of the input, and after it that of the output.
+ *
+ * Chosen for strided lines that are too few to fill the lanes, such as the channels of a recording.
+ * Costs two copies more than the transform of contiguous lines. */
+#include "cpu/algorithms/algorithm.h"
 #include "cpu/steps/line_work.h"
 
 #define MAX_GATHERED_BYTES (2 * L2_BYTES)
@@ -47,7 +48,7 @@ static line_task contiguous_task(const line_task *task, const gathered_side *in,
     return inner;
 }
 
-static const step *plan_move(planner *self, const gathered_side *side, bool back)
+static step *plan_move(planner *self, const gathered_side *side, bool back)
 {
     line_layout copy = native_layout(self->kernel, (ptrdiff_t)complex_bytes(self->kernel));
     nest_loop run = {side->count,
@@ -60,7 +61,7 @@ static const step *plan_move(planner *self, const gathered_side *side, bool back
     return plan_copy_along(self, &copy.format, &side->values.format, run, &batch);
 }
 
-static const step *build_gather(planner *self, const line_task *task, const recipe *chosen)
+static step *build_gather(planner *self, const line_task *task, const recipe *chosen)
 {
     (void)chosen;
     gathered_side in = gather_side(self->kernel, task, OFFSET_IN);
@@ -69,29 +70,31 @@ static const step *build_gather(planner *self, const line_task *task, const reci
     ptrdiff_t second = (ptrdiff_t)in.bytes;
     stage stages[] = {
         {plan_move(self, &in, false), BUFFER_IN, BUFFER_TEMP, 0, 0},
-        {plan_line_task(self, &inner), BUFFER_TEMP, BUFFER_TEMP, 0, second},
+        {self->recursion->plan(self, &inner), BUFFER_TEMP, BUFFER_TEMP, 0, second},
         {plan_move(self, &out, true), BUFFER_TEMP, BUFFER_OUT, second, 0},
     };
     return plan_sequence(self, in.bytes + out.bytes, 3, stages);
 }
 
-recipe gather_recipe(const cpu_kernel *kernel, const line_task *task)
+static void offer_gather(const planner *self, const line_task *task, recipe *best)
 {
+    const cpu_kernel *kernel = self->kernel;
     size_t lines = nest_items(&task->batch);
     size_t bytes = task_bytes(kernel, task);
-    if (lines >= kernel->lanes || bytes > MAX_GATHERED_BYTES ||
-        (task->kind != KIND_C2C && task->length % 2 == 1)) {
-        return (recipe){.cost = INFINITY};
+    if (lines >= kernel->lanes || bytes > MAX_GATHERED_BYTES) {
+        return;
     }
     gathered_side in = gather_side(kernel, task, OFFSET_IN);
     gathered_side out = gather_side(kernel, task, OFFSET_OUT);
     /* A copy takes whole values, so padding must not start within a pair of reals. */
     bool cuts_pair = in.values.format.imaginary_position != 0 && in.values.format.limit % 2 == 1;
     if (cuts_pair || (in.line.stride == task->in.stride && out.line.stride == task->out.stride)) {
-        return (recipe){.cost = INFINITY};
+        return;
     }
     line_task inner = contiguous_task(task, &in, &out);
     double moving =
         STRIDED_COPY_COST * (double)(in.count * lines) + trip_cost(bytes) * (double)bytes;
-    return (recipe){.cost = choose_recipe(kernel, &inner).cost + 2 * moving, .build = build_gather};
+    keep_cheaper(best, (recipe){.cost = cost_of(self, &inner) + 2 * moving, .build = build_gather});
 }
+
+const algorithm gather_algorithm = {.forms = FORM_C2C | FORM_EVEN_REAL, .offer = offer_gather};

@@ -1,23 +1,25 @@
-/* The planner's half of kernel/tile_split.h: n = radix m, where the radix is the number of lanes,
- * or half of it with two lines to a tile. */
-#include "cpu/algorithms/lane_split.h"
-
+/* The four-step algorithm within one tile (kernel/tile_split.h). With n = radix m and w the n-th
+ * root,
+ *
+ *     X[k0 + radix k1] = sum over j1 of w^(radix j1 k1) w^(j1 k0) sum over j0 of w^(m j0 k0) x[m j0
+ * + j1]
+ *
+ * The radix is the number of lanes, or half of it with two lines to a tile. The inner sum is done
+ * in registers as the line is loaded, and lane k0 then does the outer one. Reals go as pairs.
+ *
+ * Chosen for contiguous lines of up to 256 KiB whose length the radix divides.
+ * Costs one trip through memory, with a twiddle and a transposition for each point. */
 #include <math.h>
 
+#include "cpu/algorithms/algorithm.h"
 #include "cpu/steps/factoring.h"
 #include "cpu/steps/roots.h"
 #include "cpu/steps/sweep_plan.h"
+#include "cpu/steps/sweep_step.h"
 #include "cpu/steps/tile_plan.h"
 
 /* Beyond this a tile's trips through L2 cost more than a second sweep. */
 #define MAX_SPLIT_TILE_BYTES (L2_BYTES / 4)
-
-/* Cycles per point, beyond those of the butterflies. */
-#define MOVING_COST 3.5
-#define REAL_PROCESSING_COST 5.0
-#define TWO_LEVEL_COST 3.0
-#define PAIRING_COST 0.7
-#define BEYOND_L1_COST 1.5 /* for each doubling of the tile, from a quarter of L1 on */
 
 /* Complex values, or pairs of reals, in the line that is split. */
 static size_t values_of(const line_task *task)
@@ -77,11 +79,13 @@ static bool add_square_twiddles(planner *self, factor_tables *factors, const lin
             }
             for (size_t j = 0; (plain || square == 0) && j < radix; j++) {
                 put_lanes(kernel, points, entry, j, radix,
-                          plain ? root_at(&roots, k * (column + j)) : fine_twiddle_at(&roots, k * j));
+                          plain ? root_at(&roots, k * (column + j))
+                                : fine_twiddle_at(&roots, k * j));
             }
         }
     }
-    *factors = (factor_tables){plain ? FACTORS_POINTS : FACTORS_TWO_LEVEL, points, scalars, radix - 1};
+    *factors =
+        (factor_tables){plain ? FACTORS_POINTS : FACTORS_TWO_LEVEL, points, scalars, radix - 1};
     return true;
 }
 
@@ -91,13 +95,13 @@ static bool add_tables(planner *self, sweep *work, const line_task *task, size_t
     bin_rows bins = {0, radix, m / 2 + 1, m / 2 * radix};
     if (task->kind != KIND_C2C &&
         !add_real_factors(self, joins ? &work->in.factors : &work->out.factors, task, bins,
-                            work->scale)) {
+                          work->scale)) {
         return false;
     }
     return add_square_twiddles(self, joins ? &work->out.factors : &work->in.factors, task, radix);
 }
 
-static const step *build_lane_split(planner *self, const line_task *task, const recipe *chosen)
+static step *build_lane_split(planner *self, const line_task *task, const recipe *chosen)
 {
     const cpu_kernel *kernel = self->kernel;
     size_t radix = chosen->factors[0];
@@ -141,32 +145,35 @@ static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_
     if (task->kind == KIND_C2C && tile.last_radix > MAX_INLINE_RADIX) {
         return (recipe){.cost = INFINITY};
     }
-    double per_point = pass_cost(kernel, radix) + (task->kind == KIND_C2C ? 0 : REAL_PROCESSING_COST) +
-                       __builtin_ctzll(radix) + MOVING_COST +
-                       (has_plain_twiddles(task, tile_lanes) ? 0 : TWO_LEVEL_COST) +
-                       BEYOND_L1_COST * fmax(0, log2((double)tile_bytes / ((double)L1_BYTES / 4)));
+    double per_point =
+        pass_cost(kernel, radix) + (task->kind == KIND_C2C ? 0 : SPLIT_REAL_PROCESSING_COST) +
+        __builtin_ctzll(radix) + SPLIT_MOVING_COST +
+        (has_plain_twiddles(task, tile_lanes) ? 0 : SPLIT_TWO_LEVEL_COST) +
+        SPLIT_BEYOND_L1_COST * fmax(0, log2((double)tile_bytes / ((double)L1_BYTES / 4)));
     loop_nest batch = task->batch;
     nest_tidy(&batch);
     size_t lines = batch.depth == 0 ? 1 : nest_take(&batch, 0).count;
     size_t tiles = divide_up(lines, tile_lanes) * nest_items(&batch);
     size_t bytes = task_bytes(kernel, task);
-    double cost = SWEEP_COST + trip_cost(bytes) * (double)bytes +
-                  (double)tiles * (tile.cost + (per_point + (tile_lanes == 2 ? PAIRING_COST : 0)) *
-                                                   (double)round_up(m, radix));
+    double cost =
+        SWEEP_COST + trip_cost(bytes) * (double)bytes +
+        (double)tiles * (tile.cost + (per_point + (tile_lanes == 2 ? SPLIT_PAIRING_COST : 0)) *
+                                         (double)round_up(m, radix));
     return (recipe){.cost = cost, .build = build_lane_split, .factors = {radix, m, 1}};
 }
 
-recipe lane_split_recipe(const cpu_kernel *kernel, const line_task *task)
+static void offer_lane_split(const planner *self, const line_task *task, recipe *best)
 {
-    recipe best = {.cost = INFINITY};
+    const cpu_kernel *kernel = self->kernel;
     sweep_side in = side_of(task, OFFSET_IN);
     sweep_side out = side_of(task, OFFSET_OUT);
-    bool real = task->kind == KIND_R2C || (task->kind == KIND_C2R && in.format.limit == NO_LIMIT);
-    bool suits = task->kind == KIND_C2C || (real && task->length % 2 == 0);
-    if (suits && out.format.limit == NO_LIMIT && is_contiguous(kernel, in) &&
+    bool pads_spectrum = task->kind == KIND_C2R && in.format.limit != NO_LIMIT;
+    if (!pads_spectrum && out.format.limit == NO_LIMIT && is_contiguous(kernel, in) &&
         is_contiguous(kernel, out)) {
-        keep_cheaper(&best, recipe_with(kernel, task, 1));
-        keep_cheaper(&best, recipe_with(kernel, task, 2));
+        keep_cheaper(best, recipe_with(kernel, task, 1));
+        keep_cheaper(best, recipe_with(kernel, task, 2));
     }
-    return best;
 }
+
+const algorithm lane_split_algorithm = {
+    .forms = FORM_C2C | FORM_EVEN_REAL, .is_one_sweep = true, .offer = offer_lane_split};

@@ -1,7 +1,14 @@
-/* An even number of reals is transformed as half as many complex pairs, and the half spectrum is
- * then untangled from the result. The other way, the half spectrum is tangled first. */
+/* R2C and C2R of even length, by a complex transform of half the length. With Z the transform of
+ * z[j] = x[2j] + i x[2j + 1], and Y[k] = conj(Z[n/2 - k]), R2C post-processing is
+ *
+ *     X[k] = (Z[k] + Y[k]) / 2 - i w^k (Z[k] - Y[k]) / 2
+ *
+ * C2R pre-processing is its inverse.
+ *
+ * Chosen for a real line that does not go through a tile whole.
+ * Costs that transform and one more trip over the half spectrum; for C2R, a temporary too. */
+#include "cpu/algorithms/algorithm.h"
 #include "cpu/steps/line_work.h"
-#include "cpu/algorithms/real.h"
 
 /* Where the transform of the pairs lies: in the output if that is the half spectrum. */
 static temporary spectrum_of_pairs(const cpu_kernel *kernel, const line_task *task)
@@ -26,7 +33,7 @@ static line_task pairs_task(const line_task *task, const temporary *spectrum)
     return pairs;
 }
 
-static const step *build_even_real(planner *self, const line_task *task, const recipe *chosen)
+static step *build_even_real(planner *self, const line_task *task, const recipe *chosen)
 {
     temporary spectrum = spectrum_of_pairs(self->kernel, task);
     bool r2c = task->kind == KIND_R2C;
@@ -35,25 +42,28 @@ static const step *build_even_real(planner *self, const line_task *task, const r
     around.out = spectrum.line;
     around.batch =
         batch_between(&task->batch, r2c ? OFFSET_OUT : OFFSET_IN, &spectrum.batch, OFFSET_OUT);
-    const step *processing = plan_real_processing(self, &around);
+    step *processing = plan_real_processing(self, &around);
     line_task pairs = pairs_task(task, &spectrum);
-    const step *transform = chosen->build_inner(self, &pairs, chosen);
+    step *transform = chosen->build_inner(self, &pairs, chosen);
 
     stage r2c_stages[] = {{transform, BUFFER_IN, BUFFER_OUT, 0, 0},
-                       {processing, BUFFER_OUT, BUFFER_OUT, 0, 0}};
+                          {processing, BUFFER_OUT, BUFFER_OUT, 0, 0}};
     stage c2r_stages[] = {{processing, BUFFER_IN, BUFFER_TEMP, 0, 0},
-                       {transform, BUFFER_TEMP, BUFFER_OUT, 0, 0}};
+                          {transform, BUFFER_TEMP, BUFFER_OUT, 0, 0}};
     return plan_sequence(self, spectrum.bytes, 2, r2c ? r2c_stages : c2r_stages);
 }
 
-recipe even_real_recipe(const cpu_kernel *kernel, const line_task *task)
+static void offer_real_even(const planner *self, const line_task *task, recipe *best)
 {
+    const cpu_kernel *kernel = self->kernel;
     temporary spectrum = spectrum_of_pairs(kernel, task);
     line_task pairs = pairs_task(task, &spectrum);
     ptrdiff_t stride = task->kind == KIND_R2C ? task->out.stride : task->in.stride;
-    recipe whole = choose_recipe(kernel, &pairs);
+    recipe whole = self->recursion->choose(self, &pairs);
     whole.cost += line_work_cost(kernel, task, stride);
     whole.build_inner = whole.build;
     whole.build = build_even_real;
-    return whole;
+    keep_cheaper(best, whole);
 }
+
+const algorithm real_even_algorithm = {.forms = FORM_EVEN_REAL, .offer = offer_real_even};

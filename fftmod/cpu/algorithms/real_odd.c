@@ -1,14 +1,17 @@
-/* An odd number of reals, n = n0 n1, is split like a complex line (split.c), but the sweep over the
- * first factor is real. It yields only bins k0 <= n0/2, which halves the other sweep too.
+/* R2C and C2R of odd length n = n0 n1, by the four-step algorithm (four_step.c) and the symmetry
  *
- * That leaves bin k0 + n0 k1 in row k1 of a "folded" temporary. Its upper rows belong to the half
- * spectrum as they are; the lower rows are past n/2, and give the missing bins as conjugates. */
-#include <math.h>
-
+ *     X[n - k] = conj(X[k])
+ *
+ * The sweep over the first factor is real. It yields only bins k0 <= n0/2, which halves the other
+ * sweep too. That leaves bin k0 + n0 k1 in row k1 of a "folded" temporary. Its upper rows belong to
+ * the half spectrum as they are; the lower rows are past n/2, and give the missing bins as
+ * conjugates.
+ *
+ * Chosen for a real line of odd, composite length that does not go through a tile whole.
+ * Costs about half of a complex four-step transform, and a copy of the half spectrum. */
+#include "cpu/algorithms/algorithm.h"
 #include "cpu/steps/factoring.h"
 #include "cpu/steps/line_work.h"
-#include "cpu/algorithms/real.h"
-#include "cpu/algorithms/four_step.h"
 #include "cpu/steps/sweep_plan.h"
 
 typedef struct {
@@ -84,8 +87,8 @@ static stage copy_stage(planner *self, const line_task *task, const folded *fold
                                       : (ptrdiff_t)(fold->height - 1) * fold->down.stride +
                                             (ptrdiff_t)(fold->width - 1) * fold->room.line.stride;
     /* These step through the half spectrum as OFFSET_IN and through the fold as OFFSET_OUT. */
-    loop_nest values =
-        batch_between(&task->batch, unfolding ? OFFSET_OUT : OFFSET_IN, &fold->room.batch, OFFSET_OUT);
+    loop_nest values = batch_between(&task->batch, unfolding ? OFFSET_OUT : OFFSET_IN,
+                                     &fold->room.batch, OFFSET_OUT);
     nest_add(&values, (nest_loop){fold->width - (mirrored && unfolding),
                                   {half->stride, sign * fold->room.line.stride, 1}});
     nest_add(&values,
@@ -104,7 +107,7 @@ static stage copy_stage(planner *self, const line_task *task, const folded *fold
                    half_offset, fold_offset};
 }
 
-static const step *build_odd_real(planner *self, const line_task *task, const recipe *chosen)
+static step *build_odd_real(planner *self, const line_task *task, const recipe *chosen)
 {
     bool unfolding = task->kind == KIND_R2C;
     folded fold = fold_of(self->kernel, task, chosen->factors);
@@ -140,15 +143,15 @@ static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_
     return option;
 }
 
-recipe odd_real_recipe(const cpu_kernel *kernel, const line_task *task)
+static void offer_real_odd(const planner *self, const line_task *task, recipe *best)
 {
     size_t n = task->length;
-    recipe best = {.cost = INFINITY};
     for (size_t factor = 3; factor * factor <= n && factor <= MAX_TILE_LENGTH; factor += 2) {
         if (n % factor == 0) {
-            keep_cheaper(&best, recipe_with(kernel, task, factor));
-            keep_cheaper(&best, recipe_with(kernel, task, n / factor));
+            keep_cheaper(best, recipe_with(self->kernel, task, factor));
+            keep_cheaper(best, recipe_with(self->kernel, task, n / factor));
         }
     }
-    return best;
 }
+
+const algorithm real_odd_algorithm = {.forms = FORM_ODD_REAL, .offer = offer_real_odd};

@@ -36,8 +36,9 @@ typedef struct {
     const prime_plan *prime;
 } tile_pass;
 
-/* An in-place, decimation-in-time transform of a tile. Input j goes to point reversal[j], and results
- * come out in order. The passes are always forward: a backward plan negates j in `reversal`. */
+/* An in-place, decimation-in-time transform of a tile. Input j goes to point reversal[j], its digit
+ * reversal, and results come out in order. The passes are always forward: a backward plan negates j
+ * in `reversal`. */
 struct tile_plan {
     size_t length;
     size_t spare_points; /* working room that the prime butterflies need */
@@ -46,7 +47,7 @@ struct tile_plan {
     int cached_passes; /* this many first passes run block by block, each block staying in L1 */
     const tile_pass *passes;
     const void *scaled_twiddles; /* those of the last pass, times the scale of the result */
-    const uint32_t *reversal;       /* length + 1 entries; the last is `length` itself */
+    const uint32_t *reversal;    /* length + 1 entries; the last is `length` itself */
     /* Each first-pass butterfly's first input, before negation; then 0. */
     const uint32_t *leaf_rows;
 };
@@ -74,10 +75,10 @@ typedef enum {
 /* What row k of tile t, counted by OFFSET_TABLE, is multiplied by. */
 typedef enum {
     FACTORS_NONE,
-    FACTORS_SCALE,   /* the sweep's scale; a sweep that stores with other factors has none */
-    FACTORS_POINTS,  /* points[t * rows + k] */
-    FACTORS_SCALARS, /* scalars[t * rows + k] */
-    FACTORS_TWO_LEVEL,  /* scalars[t * rows + k] * (1 + points[k]) */
+    FACTORS_SCALE,     /* the sweep's scale; a sweep that stores with other factors has none */
+    FACTORS_POINTS,    /* points[t * rows + k] */
+    FACTORS_SCALARS,   /* scalars[t * rows + k] */
+    FACTORS_TWO_LEVEL, /* scalars[t * rows + k] * (1 + points[k]) */
 } factor_kind;
 
 typedef struct {
@@ -86,6 +87,14 @@ typedef struct {
     const void *scalars;
     size_t rows; /* for each tile; rows of padding need none */
 } factor_tables;
+
+/* The multiplier AT_LOAD or AT_STORE as a sweep sees it. Its `format.limit` counts its values. */
+typedef struct {
+    value_format format; /* of type NO_MULTIPLIER if there is none */
+    bool paired;         /* a row holds two reals, and each takes a value of its own */
+    ptrdiff_t stride;    /* from value to value */
+    ptrdiff_t lane_stride;
+} side_multiplier;
 
 /* The input or the output of a sweep. */
 typedef struct {
@@ -97,6 +106,7 @@ typedef struct {
     size_t row_position; /* what a row adds to OFFSET_POSITION */
     size_t lookahead;    /* rows by which to prefetch within a group, or 0 */
     factor_tables factors;
+    side_multiplier multiplier;
 } sweep_side;
 
 /* What happens to a tile between load and store. Real lines travel as pairs of reals. */
@@ -107,7 +117,7 @@ typedef enum {
     BODY_ODD_R2C,
     BODY_ODD_C2R,
     BODY_BLUESTEIN, /* forward, times `body_table`, backward */
-    BODY_CONVOLVE,   /* the same with the response */
+    BODY_CONVOLVE,  /* the same with the multiplier AT_SPECTRUM */
 } sweep_body;
 
 static inline bool body_convolves(sweep_body body)
@@ -115,7 +125,8 @@ static inline bool body_convolves(sweep_body body)
     return body == BODY_BLUESTEIN || body == BODY_CONVOLVE;
 }
 
-/* A filter's response as a sweep sees it. Row k of a lane is bin OFFSET_POSITION + k * row_bins. */
+/* The multiplier AT_SPECTRUM as a sweep sees it. Row k of a lane is bin OFFSET_POSITION + k *
+ * row_bins. */
 typedef struct {
     value_format format;
     ptrdiff_t stride;      /* from bin to bin */
@@ -130,17 +141,19 @@ typedef struct {
 typedef struct {
     const char *in;
     char *out;
-    const char *response;
+    const char *multipliers[SITE_COUNT]; /* never NULL, even where there is none */
     char *scratch;
 } operands;
 
-/* Each run's weights are a scalar table, of one entry unless it has two terms. */
+/* DCT/DST pre- or post-processing. Each run's weights are a scalar table, of one entry unless it
+ * has two terms. */
 typedef struct {
     r2r_processing shape;
     const void *weights[R2R_MAX_RUNS];
 } r2r_table;
 
-/* One trip through memory: load a group of tiles, transform each, store them, and so on. */
+/* One trip through memory: load a group of neighbouring tiles, transform each, store them, and
+ * take the next group. */
 typedef struct {
     loop_nest groups;     /* the innermost loop goes along the lanes */
     size_t lane_count;    /* lines, that is */
@@ -151,43 +164,45 @@ typedef struct {
     size_t tile_table;    /* what a tile within a group adds to OFFSET_TABLE */
     size_t tile_pitch;    /* points from one tile of a group to the next */
     sweep_side in, out;
-    spectrum_multiplier response;
+    spectrum_multiplier spectrum;
     sweep_body body;
     const tile_plan *plan;
     const uint32_t *in_reversal; /* the point that each input row goes to */
-    const void *body_table;   /* even bodies: a scalar table; BODY_BLUESTEIN: a point table */
-    long double scale;        /* applied by an even body, or else in storing */
+    const void *body_table;      /* even bodies: a scalar table; BODY_BLUESTEIN: a point table */
+    long double scale;           /* applied by an even body, or else in storing */
     /* For a cosine or sine transform. The body then works beyond the `in.rows` points of a line. */
     const r2r_table *before, *after;
     const uint32_t *fft_reversal; /* the body's own `in_reversal` */
-    prefetch_range next[2];      /* of a group, if this sweep prefetches */
+    prefetch_range next[2];       /* of a group, if this sweep prefetches */
 } sweep;
 
 typedef enum {
     LINE_COPY,
     LINE_CONJUGATE,
     LINE_CLEAR_IMAGINARY, /* of the output */
-    LINE_MULTIPLY,        /* the output by the input, which is a response */
-    LINE_R2R,             /* of reals; turn i of the run is turn i of all the mixing's runs */
+    LINE_MULTIPLY,        /* the input by a multiplier */
+    LINE_R2R,             /* turn i of the run is turn i of all the runs of `table` */
     LINE_R2C_POST,        /* a transform of n/2 pairs becomes the half spectrum of n reals */
-    LINE_C2R_PRE,          /* the reverse */
+    LINE_C2R_PRE,         /* the reverse */
 } line_operation;
 
 /* Element-wise work with vectors along a run, in pieces. OFFSET_TABLE is where a piece starts. */
 typedef struct {
     loop_nest pieces;
     line_operation operation;
-    nest_loop run; /* for the tangles: bins 1 to n/4 */
+    nest_loop run; /* for real pre- and post-processing: bins 1 to n/4 */
     size_t piece_length;
     value_format in, out;
-    const r2r_table *table;
-    size_t half;       /* tangles: n/2 */
-    long double scale; /* tangles */
-    /* Tangles: a row for each vector of the run, and one for its last LANES bins. */
-    factor_tables factors;
+    multiplier_site site;    /* LINE_MULTIPLY */
+    value_format multiplier; /* LINE_MULTIPLY */
+    const r2r_table *table;  /* LINE_R2R */
+    /* The rest is for real pre- and post-processing. */
+    size_t half; /* n/2 */
+    long double scale;
+    factor_tables factors; /* a row for each vector of the run, and one for its last LANES bins */
 } line_work;
 
-typedef struct {
+typedef struct cpu_kernel {
     fftmod_precision precision;
     size_t lanes;
     size_t registers;
@@ -196,11 +211,8 @@ typedef struct {
     /* Both do items first to last - 1 of the work's nest. */
     void (*run_sweep)(const sweep *work, const operands *at, size_t first, size_t last,
                       prefetcher *ahead);
-    void (*run_lines)(const line_work *work, const char *in, char *out, size_t first, size_t last,
+    void (*run_lines)(const line_work *work, const operands *at, size_t first, size_t last,
                       prefetcher *ahead);
 } cpu_kernel;
-
-/* The widest kernel of that precision within isa_in_use(). */
-const cpu_kernel *kernel_for(fftmod_precision precision);
 
 #endif

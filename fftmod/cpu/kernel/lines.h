@@ -1,15 +1,16 @@
-/* Element-wise work on whole lines: what real transforms need around complex sweeps. */
+/* Element-wise work along lines: copies, multipliers, and pre- and post-processing. */
 #ifndef FFTMOD_CPU_KERNEL_LINES_H
 #define FFTMOD_CPU_KERNEL_LINES_H
 
-#include "cpu/kernel/r2r.h"
 #include "cpu/kernel/multiplier.h"
+#include "cpu/kernel/r2r.h"
 #include "cpu/kernel/tile_real.h"
 
-/* Elements start to end - 1 of one run. `in`, `out` and `position` are those of element 0. */
+/* Elements start to end - 1 of one run. The addresses and `position` are those of element 0. */
 typedef struct {
     const char *in;
     char *out;
+    const char *multiplier;
     size_t position;
     size_t start, end;
     real scale;
@@ -77,31 +78,51 @@ static void copy_piece(const line_work *work, const line_piece *piece)
 /* Returns where it stopped: with a usual form, that is before the last vector if it is not full. */
 INLINE size_t multiply_from(const line_work *work, line_piece piece, size_t i, multiplier_form form)
 {
-    const value_format response = work->in;
-    const value_format spectrum = work->out;
+    const value_format from = work->in;
+    const value_format to = work->out;
+    const value_format by = work->multiplier;
     ptrdiff_t in_stride = work->run.stride[OFFSET_IN];
     ptrdiff_t out_stride = work->run.stride[OFFSET_OUT];
+    ptrdiff_t by_stride = work->run.stride[OFFSET_MULTIPLIERS + work->site];
     bool any = form == MULTIPLIER_ANY;
     for (; i + (any ? 1 : LANES) <= piece.end; i += LANES) {
         advance_prefetch(piece.ahead, 1);
         size_t count = smaller(LANES, piece.end - i);
-        char *bins = piece.out + (ptrdiff_t)i * out_stride;
-        cvec x = any ? load_lanes(&spectrum, bins, out_stride, count) : load_columns(bins, LANES);
-        x = multiplied(x, &response, piece.in + (ptrdiff_t)i * in_stride, in_stride, count,
-                           form);
-        any ? store_lanes(&spectrum, bins, out_stride, x, count) : store_columns(bins, x, LANES);
+        const char *in = piece.in + (ptrdiff_t)i * in_stride;
+        char *out = piece.out + (ptrdiff_t)i * out_stride;
+        cvec x = any ? load_lanes(&from, in, in_stride, count) : load_columns(in, LANES);
+        x = multiplied(x, &by, piece.multiplier + (ptrdiff_t)i * by_stride, by_stride, count, form);
+        any ? store_lanes(&to, out, out_stride, x, count) : store_columns(out, x, LANES);
+    }
+    return i;
+}
+
+/* As multiply_from, for contiguous reals throughout, whose lanes can stay in memory order. */
+INLINE size_t multiply_reals(line_piece piece, size_t i)
+{
+    for (; i + LANES <= piece.end; i += LANES) {
+        advance_prefetch(piece.ahead, 1);
+        size_t at = i * sizeof(real);
+        store(piece.out + at, load(piece.in + at) * load(piece.multiplier + at));
     }
     return i;
 }
 
 static void multiply_piece(const line_work *work, const line_piece *piece)
 {
+    const ptrdiff_t *stride = work->run.stride;
+    ptrdiff_t size = work->out.has_imaginary ? COMPLEX_BYTES : REAL_BYTES;
+    bool contiguous = work->in.type == NATIVE_TYPE &&
+                      work->in.has_imaginary == work->out.has_imaginary &&
+                      stride[OFFSET_IN] == size && stride[OFFSET_OUT] == size;
+    multiplier_form form =
+        form_of_multiplier(&work->multiplier, stride[OFFSET_MULTIPLIERS + work->site], LANES);
     size_t i = piece->start;
-    if (work->run.stride[OFFSET_OUT] == COMPLEX_BYTES) {
-        multiplier_form form = form_of_multiplier(&work->in, work->run.stride[OFFSET_IN], LANES);
-        i = form == MULTIPLIER_COMPLEX ? multiply_from(work, *piece, i, MULTIPLIER_COMPLEX)
-            : form == MULTIPLIER_REAL  ? multiply_from(work, *piece, i, MULTIPLIER_REAL)
-                                  : i;
+    if (contiguous && form == MULTIPLIER_COMPLEX) {
+        i = multiply_from(work, *piece, i, MULTIPLIER_COMPLEX);
+    } else if (contiguous && form == MULTIPLIER_REAL) {
+        i = work->out.has_imaginary ? multiply_from(work, *piece, i, MULTIPLIER_REAL)
+                                    : multiply_reals(*piece, i);
     }
     multiply_from(work, *piece, i, MULTIPLIER_ANY);
 }
@@ -109,13 +130,14 @@ static void multiply_piece(const line_work *work, const line_piece *piece)
 static void clear_imaginary(const line_work *work, const line_piece *piece)
 {
     for (size_t i = piece->start; i < piece->end; i++) {
-        *(real *)(piece->out + (ptrdiff_t)i * work->run.stride[OFFSET_OUT] + work->out.imaginary) = 0;
+        *(real *)(piece->out + (ptrdiff_t)i * work->run.stride[OFFSET_OUT] + work->out.imaginary) =
+            0;
     }
 }
 
 /* Bins `bin` and down, of which those from the limit on are zero. */
 NOINLINE cvec load_padded_falling(const value_format *format, const char *line, ptrdiff_t stride,
-                                 size_t bin, size_t count)
+                                  size_t bin, size_t count)
 {
     size_t lowest = bin + 1 - count;
     size_t present = count_below(format->limit, lowest, 1, count);
@@ -209,18 +231,21 @@ INLINE void process_bins(const line_work *work, const line_piece *piece)
     }
 }
 
-static void run_lines(const line_work *work, const char *in, char *out, size_t first, size_t last,
+static void run_lines(const line_work *work, const operands *at, size_t first, size_t last,
                       prefetcher *ahead)
 {
+    int by = OFFSET_MULTIPLIERS + (int)work->site;
     real scale = (real)work->scale;
     nest_cursor cursor = cursor_at(&work->pieces, first);
     for (size_t item = first; item < last; item++, cursor_advance(&cursor, &work->pieces)) {
         ptrdiff_t start = cursor.offset[OFFSET_TABLE];
         line_piece piece = {
-            .in = in + (cursor.offset[OFFSET_IN] - start * work->run.stride[OFFSET_IN]),
-            .out = out + (cursor.offset[OFFSET_OUT] - start * work->run.stride[OFFSET_OUT]),
-            .position =
-                (size_t)(cursor.offset[OFFSET_POSITION] - start * work->run.stride[OFFSET_POSITION]),
+            .in = at->in + (cursor.offset[OFFSET_IN] - start * work->run.stride[OFFSET_IN]),
+            .multiplier =
+                at->multipliers[work->site] + (cursor.offset[by] - start * work->run.stride[by]),
+            .out = at->out + (cursor.offset[OFFSET_OUT] - start * work->run.stride[OFFSET_OUT]),
+            .position = (size_t)(cursor.offset[OFFSET_POSITION] -
+                                 start * work->run.stride[OFFSET_POSITION]),
             .start = (size_t)start,
             .end = smaller((size_t)start + work->piece_length, work->run.count),
             .scale = scale,

@@ -2,17 +2,17 @@
 #ifndef FFTMOD_CPU_KERNEL_NEST_H
 #define FFTMOD_CPU_KERNEL_NEST_H
 
-#include <stddef.h>
+#include "common/problem.h"
 
 #define NEST_MAX_DEPTH 6
 
 typedef enum {
-    OFFSET_IN,       /* bytes into the input */
-    OFFSET_OUT,      /* bytes into the output */
-    OFFSET_POSITION, /* index along the user's line, for padding and cropping */
-    OFFSET_TABLE,    /* index into tables of factors */
-    OFFSET_AT_SPECTRUM, /* bytes into a filter's response */
-    OFFSET_COUNT,
+    OFFSET_IN,          /* bytes into the input */
+    OFFSET_OUT,         /* bytes into the output */
+    OFFSET_POSITION,    /* index along the user's line, for padding and cropping */
+    OFFSET_TABLE,       /* index into tables of factors */
+    OFFSET_MULTIPLIERS, /* bytes into each multiplier, in the order of multiplier_site */
+    OFFSET_COUNT = OFFSET_MULTIPLIERS + SITE_COUNT,
 } nest_offset;
 
 typedef struct {
@@ -99,14 +99,5 @@ static inline void cursor_advance(nest_cursor *cursor, const loop_nest *nest)
         cursor_move(cursor, loop, 1 - (ptrdiff_t)loop->count);
     }
 }
-
-/* Adds a loop, unless it has one turn only. */
-void nest_add(loop_nest *nest, nest_loop loop);
-
-/* Puts the smallest strides innermost, and merges loops that step as one. */
-void nest_tidy(loop_nest *nest);
-
-/* Removes a loop and returns it. */
-nest_loop nest_take(loop_nest *nest, int index);
 
 #endif

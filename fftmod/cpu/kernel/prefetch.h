@@ -1,8 +1,8 @@
 /* Fetching the next block or group from memory while this one is computed.
  *
  * A core can wait for only a dozen cache lines at once, so prefetches issued together just stall.
- * Instead the kernel's loops count the points that they work on, and every PREFETCH_INTERVAL a few more
- * lines are asked for: as many as will bring in the last one when the work ends. */
+ * Instead the kernel's loops count the points that they work on, and every PREFETCH_INTERVAL points
+ * a few more lines are asked for: as many as will bring in the last one when the work ends. */
 #ifndef FFTMOD_CPU_KERNEL_PREFETCH_H
 #define FFTMOD_CPU_KERNEL_PREFETCH_H
 
@@ -29,7 +29,7 @@ typedef struct {
 
 /* Work that is given NULL for one prefetches nothing. */
 typedef struct {
-    ptrdiff_t countdown; /* points until the next beat */
+    ptrdiff_t countdown; /* points until more is asked for */
     prefetch_stream streams[2];
 } prefetcher;
 
@@ -47,7 +47,8 @@ static inline prefetcher *prefetcher_aim(prefetcher *own, const prefetch_range s
         const prefetch_range *range = &sides[side];
         uintptr_t start =
             (uintptr_t)origins[side] + (uintptr_t)(next->offset[side] + range->offset);
-        own->streams[side] = (prefetch_stream){start, start + range->bytes, range->bytes_per_interval};
+        own->streams[side] =
+            (prefetch_stream){start, start + range->bytes, range->bytes_per_interval};
     }
     own->countdown = 0;
     return own;

@@ -1,4 +1,4 @@
-/* The steps of common/r2r.h, on the reals of a tile or along a line. */
+/* DCT/DST pre- and post-processing (common/r2r.h), on the reals of a tile or along a line. */
 #ifndef FFTMOD_CPU_KERNEL_R2R_H
 #define FFTMOD_CPU_KERNEL_R2R_H
 
@@ -23,7 +23,8 @@ INLINE void r2r_run_in_tile(r2r_run run, const scalar *weights, const vec *from,
     }
 }
 
-INLINE void r2r_process_tile(const r2r_table *table, const cvec *from, cvec *to, const uint32_t *reversal)
+INLINE void r2r_process_tile(const r2r_table *table, const cvec *from, cvec *to,
+                             const uint32_t *reversal)
 {
     for (int i = 0; i < table->shape.count; i++) {
         const r2r_run *run = &table->shape.runs[i];
@@ -70,7 +71,8 @@ INLINE void r2r_run_in_line(const line_work *work, r2r_run run, const scalar *we
     }
 }
 
-NOINLINE void r2r_process_line(const line_work *work, const char *in, char *out, size_t start, size_t end)
+NOINLINE void r2r_process_line(const line_work *work, const char *in, char *out, size_t start,
+                               size_t end)
 {
     bool plain = work->in.type == NATIVE_TYPE && work->in.limit == NO_LIMIT;
     for (int i = 0; i < work->table->shape.count; i++) {

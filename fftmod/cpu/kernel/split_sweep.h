@@ -20,8 +20,8 @@ INLINE ptrdiff_t falling_gap(job_lines lines, int radix)
     return radix == LANES ? -(ptrdiff_t)sizeof(vec) : lines.gap;
 }
 
-INLINE void postprocess_out(const tile_job *job, job_lines lines, factor_tables twiddles, real scale,
-                         int radix, factor_kind kind)
+INLINE void postprocess_out(const tile_job *job, job_lines lines, factor_tables twiddles,
+                            real scale, int radix, factor_kind kind)
 {
     size_t m = job->plan->length;
     prefetcher *ahead = job->ahead;
@@ -49,7 +49,7 @@ INLINE void postprocess_out(const tile_job *job, job_lines lines, factor_tables 
 }
 
 INLINE void preprocess_in(const tile_job *job, job_lines lines, factor_tables twiddles, real scale,
-                      int radix, factor_kind kind)
+                          int radix, factor_kind kind)
 {
     size_t m = job->plan->length;
     prefetcher *ahead = job->ahead;
@@ -68,7 +68,8 @@ INLINE void preprocess_in(const tile_job *job, job_lines lines, factor_tables tw
                 high.im = clear_first_lanes(high.im, radix);
             }
             real_butterfly(&low, &high, &twiddles, kind, r, scale);
-            tile[reversal[m - r]] = mirror_points(before, high, radix); /* at first, a spare point */
+            tile[reversal[m - r]] =
+                mirror_points(before, high, radix); /* at first, a spare point */
             tile[reversal[r]] = low;
             before = high;
             rising += radix * COMPLEX_BYTES;
@@ -78,14 +79,14 @@ INLINE void preprocess_in(const tile_job *job, job_lines lines, factor_tables tw
 }
 
 NOINLINE void store_postprocessed(const sweep *work, const tile_job *job, const job_lines *lines,
-                             real scale)
+                                  real scale)
 {
     const factor_tables *twiddles = &work->out.factors;
     WITH_CONSTANT_SPLIT(work, twiddles->kind, postprocess_out, job, *lines, *twiddles, scale);
 }
 
 NOINLINE void load_preprocessed(const sweep *work, const tile_job *job, const job_lines *lines,
-                          real scale)
+                                real scale)
 {
     const factor_tables *twiddles = &work->in.factors;
     WITH_CONSTANT_SPLIT(work, twiddles->kind, preprocess_in, job, *lines, *twiddles, scale);
@@ -130,7 +131,8 @@ INLINE job_lines readable_lines(const sweep *work, const tile_group *in)
     return lines_of(work, in, copies, (ptrdiff_t)side->rows * COMPLEX_BYTES);
 }
 
-INLINE void run_split_group(const sweep *work, const tile_group *in, const tile_group *out, cvec *spare)
+INLINE void run_split_group(const sweep *work, const tile_group *in, const tile_group *out,
+                            cvec *spare)
 {
     tile_job job = {work->plan, in->tile, in->tiles, work->tile_pitch, spare, .ahead = in->ahead};
     job_lines source = readable_lines(work, in);

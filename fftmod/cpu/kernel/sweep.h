@@ -2,8 +2,8 @@
 #ifndef FFTMOD_CPU_KERNEL_SWEEP_H
 #define FFTMOD_CPU_KERNEL_SWEEP_H
 
-#include "cpu/kernel/r2r.h"
 #include "cpu/kernel/multiplier.h"
+#include "cpu/kernel/r2r.h"
 #include "cpu/kernel/split_sweep.h"
 #include "cpu/kernel/tile_io.h"
 
@@ -104,7 +104,13 @@ INLINE void run_job(const sweep *work, const tile_group *in, const tile_group *o
         target = rows_of(&work->out, out);
         job.target = &target;
     }
+    if (work->in.multiplier.format.type != NO_MULTIPLIER) {
+        multiply_rows(work, in, AT_LOAD);
+    }
     work->before == NULL ? run_body(work, &job, in) : run_r2r_body(work, &job, in);
+    if (work->out.multiplier.format.type != NO_MULTIPLIER) {
+        multiply_rows(work, out, AT_STORE);
+    }
     if (job.target == NULL && !moves_groups(&work->out)) {
         store_group(work, out);
     }
@@ -137,8 +143,10 @@ static void run_sweep(const sweep *work, const operands *at, size_t first, size_
     const char *in = at->in;
     char *out = at->out;
     cvec *spare = (cvec *)at->scratch;
+    const char *multipliers[SITE_COUNT];
     tile_group source = {
         .tile = spare + work->plan->spare_points,
+        .multipliers = multipliers,
         .scale = (real)work->scale,
     };
     prefetcher own;
@@ -148,7 +156,10 @@ static void run_sweep(const sweep *work, const operands *at, size_t first, size_
         size_t lanes =
             smaller(work->group_lanes, work->lane_count - cursor.index[0] * work->group_lanes);
         source.origin = (char *)in + cursor.offset[OFFSET_IN];
-        source.response = at->response + cursor.offset[OFFSET_AT_SPECTRUM];
+        for (int site = 0; site < SITE_COUNT; site++) {
+            multipliers[site] = at->multipliers[site] + cursor.offset[OFFSET_MULTIPLIERS + site];
+        }
+        source.first_lane = 0;
         source.position = (size_t)cursor.offset[OFFSET_POSITION];
         source.table = (size_t)cursor.offset[OFFSET_TABLE];
         char *destination = out + cursor.offset[OFFSET_OUT];
@@ -170,7 +181,7 @@ static void run_sweep(const sweep *work, const operands *at, size_t first, size_
             lanes -= done;
             source.origin += (ptrdiff_t)done * work->in.lane_stride;
             destination += (ptrdiff_t)done * work->out.lane_stride;
-            source.response += (ptrdiff_t)done * work->response.lane_stride;
+            source.first_lane += done;
             source.position += done * work->lane_position;
             source.table += source.tiles * work->tile_table;
         }

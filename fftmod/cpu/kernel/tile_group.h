@@ -12,7 +12,8 @@ typedef struct {
     size_t tiles;
     size_t lanes; /* in each; a group of several tiles has them full */
     char *origin;
-    const char *response;
+    const char *const *multipliers; /* by site, each where `first_lane` counts from */
+    size_t first_lane;
     size_t position;
     size_t table;
     real scale;
@@ -21,12 +22,12 @@ typedef struct {
 
 /* `count` tiles of a group, from tile `first` on. */
 INLINE tile_group part_of(const sweep *work, const sweep_side *side, tile_group at, size_t first,
-                     size_t count)
+                          size_t count)
 {
     at.tile += first * work->tile_pitch;
     at.tiles = count;
     at.origin += (ptrdiff_t)(first * LANES) * side->lane_stride;
-    at.response += (ptrdiff_t)(first * LANES) * work->response.lane_stride;
+    at.first_lane += first * LANES;
     at.position += first * LANES * work->lane_position;
     at.table += first * work->tile_table;
     return at;

@@ -35,7 +35,8 @@ INLINE void look_ahead(const sweep_side *side, const tile_group *at, size_t row,
 }
 
 /* Row by row across the whole group, so that each cache line is visited once. */
-INLINE void load_across(const sweep *work, tile_group at, size_t rows, row_form form, factor_kind kind)
+INLINE void load_across(const sweep *work, tile_group at, size_t rows, row_form form,
+                        factor_kind kind)
 {
     const sweep_side side = work->in;
     const uint32_t *reversal = work->in_reversal;
@@ -65,7 +66,8 @@ INLINE void load_across(const sweep *work, tile_group at, size_t rows, row_form 
     }
 }
 
-INLINE void store_across(const sweep *work, tile_group at, size_t rows, row_form form, factor_kind kind)
+INLINE void store_across(const sweep *work, tile_group at, size_t rows, row_form form,
+                         factor_kind kind)
 {
     const sweep_side side = work->out;
     size_t pitch = work->tile_pitch;
@@ -96,8 +98,8 @@ INLINE void store_across(const sweep *work, tile_group at, size_t rows, row_form
 #define KEEP_RUNNING(address) __asm__("" : "+r"(address))
 
 /* Rows `row` to `row + count - 1` of one tile whose lanes are contiguous lines; count <= PAIRS. */
-INLINE void load_square(const sweep_side *side, const tile_group *at, const uint32_t *reversal, size_t row,
-                        size_t count, size_t lanes, bool native, factor_kind kind)
+INLINE void load_square(const sweep_side *side, const tile_group *at, const uint32_t *reversal,
+                        size_t row, size_t count, size_t lanes, bool native, factor_kind kind)
 {
     advance_prefetch(at->ahead, PAIRS);
     vec lines[2 * PAIRS];
@@ -158,9 +160,11 @@ NOINLINE void load_odd_squares(const sweep *work, const tile_group *at, size_t r
     for (size_t row = 0; row < rows; row += PAIRS) {
         size_t count = smaller(PAIRS, rows - row);
         if (side->format.type == NATIVE_TYPE) {
-            load_square(side, at, work->in_reversal, row, count, at->lanes, true, side->factors.kind);
+            load_square(side, at, work->in_reversal, row, count, at->lanes, true,
+                        side->factors.kind);
         } else {
-            load_square(side, at, work->in_reversal, row, count, at->lanes, false, side->factors.kind);
+            load_square(side, at, work->in_reversal, row, count, at->lanes, false,
+                        side->factors.kind);
         }
     }
 }
@@ -209,8 +213,8 @@ INLINE size_t whole_rows(const sweep *work, const sweep_side *side, const tile_g
 }
 
 /* Lanes of a tile's row whose part at position `offset` is within the limit. */
-INLINE size_t lanes_within(const sweep *work, const sweep_side *side, const tile_group *at, size_t row,
-                           size_t offset)
+INLINE size_t lanes_within(const sweep *work, const sweep_side *side, const tile_group *at,
+                           size_t row, size_t offset)
 {
     return count_below(side->format.limit, at->position + row * side->row_position + offset,
                        work->lane_position, at->lanes);
@@ -232,7 +236,7 @@ NOINLINE void load_padding(const sweep *work, const tile_group *at, size_t row)
             value.re = load_part(format->type, address, side->lane_stride, count);
         }
         tile[reversal[row]] = with_factor(value, &side->factors, side->factors.kind,
-                                       at->table * side->factors.rows + row, row, 1);
+                                          at->table * side->factors.rows + row, row, 1);
         row++;
     }
     for (size_t rows = side->rows; row < rows; row++) {

@@ -3,8 +3,8 @@
 #ifndef FFTMOD_CPU_KERNEL_TILE_REAL_H
 #define FFTMOD_CPU_KERNEL_TILE_REAL_H
 
-#include "cpu/kernel/tile_group.h"
 #include "cpu/kernel/tile.h"
+#include "cpu/kernel/tile_group.h"
 
 typedef struct {
     cvec sum, difference;
@@ -108,7 +108,7 @@ static void transform_odd(const tile_job *job)
     }
 }
 
-/* Pair j, which holds reals 2j and 2j + 1, was loaded to the point of real 2j. */
+/* Pair j, which holds reals 2j and 2j + 1, was loaded to the place of real 2j. */
 static void odd_r2c(const tile_job *job)
 {
     const uint32_t *reversal = job->plan->reversal;

@@ -8,8 +8,8 @@
 #ifndef FFTMOD_CPU_KERNEL_TILE_SPLIT_H
 #define FFTMOD_CPU_KERNEL_TILE_SPLIT_H
 
-#include "cpu/kernel/tile_group.h"
 #include "cpu/kernel/tile.h"
+#include "cpu/kernel/tile_group.h"
 #include "cpu/kernel/transpose.h"
 
 /* The lines of a job in memory. */
@@ -110,8 +110,8 @@ INLINE void each_square(const tile_job *job, job_lines lines, factor_tables twid
 
 /* Calls an inline function with the radix and the kind of factors as constant last arguments. */
 #define WITH_RADIX(radix, kind, function, ...)                                                     \
-    ((kind) == FACTORS_TWO_LEVEL ? function(__VA_ARGS__, radix, FACTORS_TWO_LEVEL)                       \
-                              : function(__VA_ARGS__, radix, FACTORS_POINTS))
+    ((kind) == FACTORS_TWO_LEVEL ? function(__VA_ARGS__, radix, FACTORS_TWO_LEVEL)                 \
+                                 : function(__VA_ARGS__, radix, FACTORS_POINTS))
 #define WITH_CONSTANT_SPLIT(work, kind, ...)                                                       \
     (PAIRS > 1 && (work)->tile_lanes == 2 ? WITH_RADIX(PAIRS, kind, __VA_ARGS__)                   \
                                           : WITH_RADIX(LANES, kind, __VA_ARGS__))

@@ -343,7 +343,7 @@ INLINE cvec multiply(cvec x, cvec w)
     return (cvec){x.re * w.re - x.im * w.im, x.re * w.im + x.im * w.re};
 }
 
-/* w (1 + fine). While the fine is small this is as accurate as an entry of a table. */
+/* w (1 + fine). While `fine` is small this is as accurate as an entry of a table. */
 INLINE cvec two_level_twiddle(scalar w, cvec fine)
 {
     return add((cvec){w.re - (vec){0}, w.im - (vec){0}}, rotate(fine, w));

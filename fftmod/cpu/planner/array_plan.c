@@ -3,12 +3,15 @@
  * The inner axes go first: the first reads the input, and the others work in place in the output.
  * From a half spectrum the outer axes go first, in a temporary. Until its turn comes, a padded axis
  * is only as long as its input. Each axis applies its own share of the scale, so that sums overflow
- * no sooner than they must. */
+ * no sooner than they must. The first axis takes the multiplier AT_LOAD, and the last AT_STORE. */
 #include "cpu/planner/array_plan.h"
+
+#include <assert.h>
+#include <string.h>
 
 #include "cpu/planner/line_plan.h"
 #include "cpu/steps/line_work.h"
-#include "cpu/steps/footprint.h"
+#include "cpu/steps/repeat.h"
 
 #define SLAB_BYTES (L2_BYTES / 8)
 
@@ -20,20 +23,27 @@
 #define MIN_MIRRORED_POINTS 64
 #define MAX_MIRRORED_AXES 3
 
+static_assert(MAX_BATCH_DEPTH + MAX_MIRRORED_AXES <= NEST_MAX_DEPTH,
+              "mirroring adds a loop for each axis");
+static_assert(1 + (1 << (MAX_MIRRORED_AXES - 1)) <= MAX_STAGES,
+              "and a stage for each choice of axes");
+
 /* A problem whose dimensions, outermost first, live in the planner's memory. */
 typedef struct {
     fftmod_kind kind;
+    bool convolves;
     bool backward;
     bool in_place;
     bool input_is_ours; /* it is a temporary, with room for every axis at its full length */
     unsigned r2r;
     fftmod_scaling scaling;
-    fftmod_type in_type, response_type;
+    fftmod_type in_type;
+    uint8_t multiplier_types[SITE_COUNT];
     int rank;
     fftmod_dimension *dims;
 } array_task;
 
-static const step *plan_array(planner *self, const array_task *task);
+static step *plan_array(planner *self, const array_task *task);
 
 /* `dims` is NULL if memory ran out. */
 static array_task copy_task(planner *self, const array_task *task)
@@ -45,8 +55,9 @@ static array_task copy_task(planner *self, const array_task *task)
 
 static fftmod_type result_type(const cpu_kernel *kernel, const array_task *task)
 {
-    return kind_has_real_result(task->kind) ? real_type(kernel->precision)
-                                            : complex_type(kernel->precision);
+    bool real = task->kind == KIND_C2R || task->kind == KIND_R2R ||
+                (task->kind == KIND_R2C && task->convolves);
+    return real ? real_type(kernel->precision) : complex_type(kernel->precision);
 }
 
 static void make_batch(fftmod_dimension *dim, size_t count)
@@ -55,11 +66,27 @@ static void make_batch(fftmod_dimension *dim, size_t count)
     dim->role = ROLE_BATCH;
 }
 
+static void drop_multiplier(array_task *task, multiplier_site site)
+{
+    task->multiplier_types[site] = NO_MULTIPLIER;
+    for (int i = 0; i < task->rank; i++) {
+        task->dims[i].multiplier_strides[site] = 0;
+    }
+}
+
+/* For two copies of a task that run one after the other. */
+static void share_multipliers(array_task *earlier, array_task *later)
+{
+    drop_multiplier(earlier, AT_STORE);
+    drop_multiplier(later, AT_LOAD);
+}
+
 static nest_loop loop_over(const fftmod_dimension *dim)
 {
-    return (nest_loop){
-        dim->length,
-        {dim->in_stride, dim->out_stride, [OFFSET_AT_SPECTRUM] = dim->multiplier_strides[AT_SPECTRUM]}};
+    nest_loop loop = {dim->length, {dim->in_stride, dim->out_stride}};
+    memcpy(&loop.stride[OFFSET_MULTIPLIERS], dim->multiplier_strides,
+           sizeof dim->multiplier_strides);
+    return loop;
 }
 
 /* Collects batch dimensions, innermost first, as far as they fit; returns how many are left. */
@@ -80,7 +107,7 @@ static int collect_batch(const array_task *task, loop_nest *batch)
 }
 
 /* For a task whose other dimensions are all batch. */
-static const step *plan_axis(planner *self, const array_task *task, int axis)
+static step *plan_axis(planner *self, const array_task *task, int axis)
 {
     if (task->dims == NULL) {
         return NULL;
@@ -88,6 +115,7 @@ static const step *plan_axis(planner *self, const array_task *task, int axis)
     const fftmod_dimension *dim = &task->dims[axis];
     line_task line = {
         .kind = task->kind,
+        .convolves = task->convolves,
         .backward = task->backward,
         .in_place = task->in_place,
         .scale = scale_for(task->scaling, (long double)dim->length),
@@ -96,10 +124,15 @@ static const step *plan_axis(planner *self, const array_task *task, int axis)
         .length = dim->length,
         .in = layout_of(task->in_type, dim->in_stride, dim->in_length),
         .out = layout_of(result_type(self->kernel, task), dim->out_stride, dim->out_length),
-        .response = layout_of(task->response_type, dim->multiplier_strides[AT_SPECTRUM], NO_LIMIT),
     };
+    const size_t counts[] = {
+        [AT_LOAD] = dim->in_length, [AT_SPECTRUM] = NO_LIMIT, [AT_STORE] = dim->out_length};
+    for (int site = 0; site < SITE_COUNT; site++) {
+        line.multipliers[site] =
+            layout_of(task->multiplier_types[site], dim->multiplier_strides[site], counts[site]);
+    }
     int left = collect_batch(task, &line.batch);
-    const step *steps = plan_line_task(self, &line);
+    step *steps = plan_line_task(self, &line);
     for (int i = left - 1; i >= 0; i--) {
         if (i != axis) {
             steps = plan_repeat(self, &(loop_nest){1, {loop_over(&task->dims[i])}}, steps, steps);
@@ -133,7 +166,7 @@ static void read_from_output(const planner *self, array_task *task)
 }
 
 /* For a result that has room for every stage. */
-static const step *plan_in_output(planner *self, const array_task *task, int axis)
+static step *plan_in_output(planner *self, const array_task *task, int axis)
 {
     const fftmod_dimension *dim = &task->dims[axis];
     bool outer_leads = task->kind == KIND_C2C && dim->length > MAX_LENGTH_IN_PLACE;
@@ -144,7 +177,8 @@ static const step *plan_in_output(planner *self, const array_task *task, int axi
     }
     make_batch(&inner.dims[axis], outer_leads ? dim->length : dim->in_length);
     read_from_output(self, outer_leads ? &inner : &outer);
-    const step *steps[] = {plan_array(self, &inner), plan_axis(self, &outer, axis)};
+    share_multipliers(outer_leads ? &outer : &inner, outer_leads ? &inner : &outer);
+    step *steps[] = {plan_array(self, &inner), plan_axis(self, &outer, axis)};
     stage stages[] = {
         {steps[outer_leads], BUFFER_IN, BUFFER_OUT, 0, 0},
         {steps[!outer_leads], BUFFER_OUT, BUFFER_OUT, 0, 0},
@@ -152,8 +186,8 @@ static const step *plan_in_output(planner *self, const array_task *task, int axi
     return plan_sequence(self, 0, 2, stages);
 }
 
-/* From a half spectrum, or from a filter's temporary. */
-static const step *plan_in_temporary(planner *self, const array_task *task, int axis)
+/* From a half spectrum, or from a convolution's temporary. */
+static step *plan_in_temporary(planner *self, const array_task *task, int axis)
 {
     array_task outer = single_axis(self, task, axis, false);
     array_task inner = copy_task(self, task);
@@ -167,6 +201,7 @@ static const step *plan_in_temporary(planner *self, const array_task *task, int 
         outer.dims[i].out_stride = inner.dims[i].in_stride = stride;
         bytes *= dim->role == ROLE_HALVED ? dim->in_length : dim->length;
     }
+    share_multipliers(&outer, &inner);
     outer.in_place = task->input_is_ours;
     inner.input_is_ours = true;
     inner.in_type = complex_type(self->kernel->precision);
@@ -179,9 +214,9 @@ static const step *plan_in_temporary(planner *self, const array_task *task, int 
     return plan_sequence(self, task->input_is_ours ? 0 : bytes, 2, stages);
 }
 
-/* A filter's other axes go forward, then `axis` goes both ways at once, and then the others go
+/* A convolution's other axes go forward, then `axis` goes both ways at once, and then the others go
  * back. The spectrum lies in the output if that has room for it. */
-static const step *plan_convolution(planner *self, const array_task *task, int axis)
+static step *plan_convolution(planner *self, const array_task *task, int axis)
 {
     array_task forward = copy_task(self, task);
     array_task middle = copy_task(self, task);
@@ -189,7 +224,7 @@ static const step *plan_convolution(planner *self, const array_task *task, int a
     if (forward.dims == NULL || middle.dims == NULL || backward.dims == NULL) {
         return NULL;
     }
-    bool real = task->kind == KIND_FILTER_REAL;
+    bool real = task->kind == KIND_R2C;
     bool in_output = !real;
     for (int i = 0; i < task->rank; i++) {
         in_output &= task->dims[i].out_length == task->dims[i].length;
@@ -201,18 +236,21 @@ static const step *plan_convolution(planner *self, const array_task *task, int a
         forward.dims[i].out_stride = middle.dims[i].in_stride = middle.dims[i].out_stride =
             backward.dims[i].in_stride = in_output ? dim->out_stride : (ptrdiff_t)bytes;
         forward.dims[i].out_length = backward.dims[i].in_length = bins;
-        forward.dims[i].multiplier_strides[AT_SPECTRUM] =
-            backward.dims[i].multiplier_strides[AT_SPECTRUM] = 0;
+
         if (i != axis) {
             make_batch(&middle.dims[i], bins);
         }
         bytes *= i == axis ? larger(dim->in_length, dim->out_length) : bins;
     }
     make_batch(&forward.dims[axis], task->dims[axis].in_length);
-    forward.kind = real ? KIND_R2C : KIND_C2C;
+    share_multipliers(&forward, &middle);
+    share_multipliers(&middle, &backward);
+    drop_multiplier(&forward, AT_SPECTRUM);
+    drop_multiplier(&backward, AT_SPECTRUM);
+    forward.convolves = backward.convolves = false;
     forward.scaling = SCALE_NONE;
     forward.in_place &= in_output;
-    middle.kind = KIND_FILTER_COMPLEX;
+    middle.kind = KIND_C2C;
     middle.in_place = true;
     middle.in_type = backward.in_type = complex_type(self->kernel->precision);
     make_batch(&backward.dims[axis], task->dims[axis].out_length);
@@ -253,7 +291,7 @@ static stage mirror_stage(planner *self, const array_task *half, loop_nest value
 }
 
 /* The spectrum of real input is its half spectrum and the mirror image of that, conjugated. */
-static const step *plan_mirrored(planner *self, const array_task *task, int axis, int axes)
+static step *plan_mirrored(planner *self, const array_task *task, int axis, int axes)
 {
     array_task half = copy_task(self, task);
     if (half.dims == NULL) {
@@ -272,7 +310,7 @@ static const step *plan_mirrored(planner *self, const array_task *task, int axis
     return plan_sequence(self, 0, count, stages);
 }
 
-static const step *plan_slab(planner *self, const array_task *task, int axis, size_t count)
+static step *plan_slab(planner *self, const array_task *task, int axis, size_t count)
 {
     array_task slab = copy_task(self, task);
     if (slab.dims == NULL) {
@@ -293,11 +331,11 @@ static size_t slab_size(const cpu_kernel *kernel, const array_task *task, int ax
     return size < kernel->lanes ? size : size - size % kernel->lanes;
 }
 
-static const step *plan_slabs(planner *self, const array_task *task, int axis, size_t size)
+static step *plan_slabs(planner *self, const array_task *task, int axis, size_t size)
 {
     size_t rest = task->dims[axis].length % size;
-    const step *body = plan_slab(self, task, axis, size);
-    const step *last_body = rest == 0 ? body : plan_slab(self, task, axis, rest);
+    step *body = plan_slab(self, task, axis, size);
+    step *last_body = rest == 0 ? body : plan_slab(self, task, axis, rest);
     loop_nest slabs = {1, {in_blocks_of(loop_over(&task->dims[axis]), size)}};
     return plan_repeat(self, &slabs, body, last_body);
 }
@@ -336,12 +374,20 @@ static axis_survey survey_axes(const cpu_kernel *kernel, const array_task *task)
     return axes;
 }
 
-static const step *plan_array(planner *self, const array_task *task)
+/* Whether the result is the spectrum of real values, and so has conjugate symmetry. */
+static bool is_hermitian(const array_task *task)
+{
+    return task->kind == KIND_C2C && !task->convolves && !type_is_complex(task->in_type) &&
+           !type_is_complex(task->multiplier_types[AT_LOAD]) &&
+           task->multiplier_types[AT_STORE] == NO_MULTIPLIER;
+}
+
+static step *plan_array(planner *self, const array_task *task)
 {
     axis_survey axes = survey_axes(self->kernel, task);
-    bool mirrored = task->kind == KIND_C2C && !type_is_complex(task->in_type) &&
-                    axes.count <= MAX_MIRRORED_AXES && axes.points >= MIN_MIRRORED_POINTS &&
-                    task->dims[axes.first].length > 2 && collect_batch(task, &(loop_nest){0}) == 0;
+    bool mirrored = is_hermitian(task) && axes.count <= MAX_MIRRORED_AXES &&
+                    axes.points >= MIN_MIRRORED_POINTS && task->dims[axes.first].length > 2 &&
+                    collect_batch(task, &(loop_nest){0}) == 0;
     if (axes.count == 1 && !mirrored) {
         return plan_axis(self, task, axes.first);
     }
@@ -354,7 +400,7 @@ static const step *plan_array(planner *self, const array_task *task)
     if (mirrored) {
         return plan_mirrored(self, task, axes.first, axes.count);
     }
-    if (kind_is_filter(task->kind)) {
+    if (task->convolves) {
         return plan_convolution(self, task, axes.outer);
     }
     return task->kind == KIND_C2R || task->input_is_ours ? plan_in_temporary(self, task, axes.outer)
@@ -363,34 +409,35 @@ static const step *plan_array(planner *self, const array_task *task)
 
 const step *plan_problem(planner *self, const fftmod_problem *problem)
 {
+    assert(problem->convolves == (problem->multiplier_types[AT_SPECTRUM] != NO_MULTIPLIER));
     fftmod_type in_type = problem->in_type;
     array_task task = {
-        .kind = !problem->convolves         ? problem->kind
-                : problem->kind == KIND_R2C ? KIND_FILTER_REAL
-                                            : KIND_FILTER_COMPLEX,
+        .kind = problem->kind,
+        .convolves = problem->convolves,
         .backward = problem->backward,
         .in_place = problem->in_place,
         .r2r = problem->r2r,
         .scaling = problem->scaling,
         .in_type = in_type < TYPE_FLOAT ? real_type(problem->precision) : in_type,
-        .response_type = problem->multiplier_types[AT_SPECTRUM],
+
         .rank = (int)problem->rank,
         .dims = planner_copy(self, problem->dims, problem->rank * sizeof *problem->dims),
     };
     if (task.dims == NULL) {
         return NULL;
     }
+    memcpy(task.multiplier_types, problem->multiplier_types, sizeof task.multiplier_types);
     /* Other types are planned for as if they had been converted, so they give the same bits. */
     ptrdiff_t widening = (ptrdiff_t)(type_size(task.in_type) / type_size(in_type));
     for (int i = 0; i < task.rank; i++) {
         task.dims[i].in_stride *= widening;
     }
-    step *root = (step *)plan_array(self, &task);
+    step *root = plan_array(self, &task);
     if (root != NULL) {
         if (task.in_type != in_type) {
-            convert_on_load(root, in_type, widening);
+            root->type->narrow_input(root, in_type, widening);
         }
-        plan_prefetching(self->kernel, root);
+        plan_prefetching(root, self->kernel, false, false);
     }
     return root;
 }

@@ -4,6 +4,7 @@
 
 #include "cpu/steps/step.h"
 
+/* The finished tree, or NULL. */
 const step *plan_problem(planner *self, const fftmod_problem *problem);
 
 #endif

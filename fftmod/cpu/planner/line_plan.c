@@ -3,15 +3,7 @@
 
 #include <math.h>
 
-#include "cpu/algorithms/bluestein.h"
-#include "cpu/algorithms/crop.h"
-#include "cpu/algorithms/convolution.h"
-#include "cpu/algorithms/gather.h"
-#include "cpu/algorithms/lane_split.h"
-#include "cpu/algorithms/real.h"
-#include "cpu/algorithms/four_step.h"
-#include "cpu/steps/sweep_plan.h"
-#include "cpu/algorithms/dct_dst.h"
+#include "cpu/steps/repeat.h"
 
 /* A block of short lines stays in L1. The excess is for the last bin of each half spectrum. */
 #define BLOCK_BYTES (L1_BYTES / 2 + L1_BYTES / 32)
@@ -20,42 +12,60 @@
 /* ... or fewer, down to a cache line, if the block's temporary would be larger than this. */
 #define MAX_BLOCK_BYTES ((size_t)8 << 20)
 
-static const step *build_sweep(planner *self, const line_task *task, const recipe *chosen)
+/* Of two recipes that cost the same, the earlier is built. */
+static const algorithm *const ALGORITHMS[] = {
+    &single_sweep_algorithm,
+    &lane_split_algorithm,
+    &load_multiplier_algorithm,
+    &store_multiplier_algorithm,
+    &composed_convolution_algorithm,
+    &four_step_convolution_algorithm,
+    &dct_dst_algorithm,
+    &crop_algorithm,
+    &real_even_algorithm,
+    &four_step_algorithm,
+    &real_odd_algorithm,
+    &bluestein_algorithm,
+    &gather_algorithm,
+};
+
+static bool is_cropped(const line_task *task)
 {
-    (void)chosen;
-    table_shape unused;
-    return plan_sweep(self, task, 0, &unused);
+    return task->kind != KIND_R2C &&
+           task->out.format.limit / task->out.position_stride < task->length;
 }
 
-static recipe sweep_recipe(const cpu_kernel *kernel, const line_task *task)
+static task_form form_of(const line_task *task)
 {
-    recipe best = {.cost = sweep_cost(kernel, task, 0), .build = build_sweep};
-    keep_cheaper(&best, lane_split_recipe(kernel, task));
-    return best;
+    return has_multiplier(task, AT_LOAD)    ? FORM_LOAD_MULTIPLIER
+           : has_multiplier(task, AT_STORE) ? FORM_STORE_MULTIPLIER
+           : task->convolves                ? FORM_CONVOLUTION
+           : task->kind == KIND_R2R         ? FORM_R2R
+           : is_cropped(task)               ? FORM_CROPPED
+           : task->kind == KIND_C2C         ? FORM_C2C
+           : task->length % 2 == 0          ? FORM_EVEN_REAL
+                                            : FORM_ODD_REAL;
 }
 
-recipe choose_recipe(const cpu_kernel *kernel, const line_task *task)
+static recipe cheapest(const planner *self, const line_task *task, bool in_one_sweep)
 {
-    recipe best = sweep_recipe(kernel, task);
-    if (kind_is_filter(task->kind)) {
-        keep_cheaper(&best, filter_recipe(kernel, task));
-    } else if (task->kind == KIND_R2R) {
-        keep_cheaper(&best, trig_line_recipe(kernel, task));
-    } else if (is_cropped(task)) {
-        keep_cheaper(&best, crop_recipe(kernel, task));
-    } else if (task->kind != KIND_C2C && task->length % 2 == 0) {
-        keep_cheaper(&best, even_real_recipe(kernel, task));
-        keep_cheaper(&best, gather_recipe(kernel, task));
-    } else {
-        keep_cheaper(&best, task->kind == KIND_C2C ? split_recipe(kernel, task)
-                                                   : odd_real_recipe(kernel, task));
-        keep_cheaper(&best, chirp_recipe(kernel, task, best.cost));
-        keep_cheaper(&best, gather_recipe(kernel, task));
+    task_form form = form_of(task);
+    recipe best = {.cost = INFINITY};
+    for (size_t i = 0; i < sizeof ALGORITHMS / sizeof ALGORITHMS[0]; i++) {
+        const algorithm *entry = ALGORITHMS[i];
+        if ((entry->forms & form) != 0 && (entry->is_one_sweep || !in_one_sweep)) {
+            entry->offer(self, task, &best);
+        }
     }
     return best;
 }
 
-static const step *build(planner *self, const line_task *task, recipe chosen)
+recipe choose_recipe(const planner *self, const line_task *task)
+{
+    return cheapest(self, task, false);
+}
+
+static step *build(planner *self, const line_task *task, recipe chosen)
 {
     return chosen.cost == INFINITY ? NULL : chosen.build(self, task, &chosen);
 }
@@ -72,8 +82,8 @@ static size_t divide_into_blocks(const cpu_kernel *kernel, line_task *block, loo
         size_t bytes = task_bytes(kernel, block);
         size_t size = larger(1, BLOCK_BYTES / bytes);
         size -= size > 1 ? size % 2 : 0; /* two lines may share a tile */
-        size_t stride =
-            smaller(stride_magnitude(loop.stride[OFFSET_IN]), stride_magnitude(loop.stride[OFFSET_OUT]));
+        size_t stride = smaller(stride_magnitude(loop.stride[OFFSET_IN]),
+                                stride_magnitude(loop.stride[OFFSET_OUT]));
         if (stride > 0 &&
             (stride_magnitude(loop.stride[OFFSET_IN]) < stride_magnitude(block->in.stride) ||
              stride_magnitude(loop.stride[OFFSET_OUT]) < stride_magnitude(block->out.stride))) {
@@ -97,13 +107,13 @@ static size_t divide_into_blocks(const cpu_kernel *kernel, line_task *block, loo
     return rest;
 }
 
-const step *plan_line_task(planner *self, const line_task *task)
+step *plan_line_task(planner *self, const line_task *task)
 {
     const cpu_kernel *kernel = self->kernel;
     line_task block = *task;
     loop_nest blocks = {0};
     size_t rest = divide_into_blocks(kernel, &block, &blocks);
-    recipe for_block = choose_recipe(kernel, &block);
+    recipe for_block = choose_recipe(self, &block);
     if (blocks.depth == 0) {
         return build(self, task, for_block);
     }
@@ -112,39 +122,18 @@ const step *plan_line_task(planner *self, const line_task *task)
     size_t block_bytes = task_bytes(kernel, &block);
     double blocked_cost = for_block.cost * (double)bytes / (double)block_bytes +
                           (trip_cost(bytes) - trip_cost(block_bytes)) * (double)bytes;
-    recipe whole = sweep_recipe(kernel, task);
+    recipe whole = cheapest(self, task, true);
     /* Blocks are of no use to a single sweep. */
-    if (whole.cost <= blocked_cost || sweep_recipe(kernel, &block).cost <= for_block.cost) {
+    if (whole.cost <= blocked_cost || cheapest(self, &block, true).cost <= for_block.cost) {
         return build(self, task, whole);
     }
-    const step *body = build(self, &block, for_block);
-    const step *last_body = body;
+    step *body = build(self, &block, for_block);
+    step *last_body = body;
     if (rest != 0 && body != NULL) {
         nest_loop cut = nest_take(&block.batch, block.batch.depth - 1);
         cut.count = rest;
         nest_add(&block.batch, cut);
-        last_body = build(self, &block, choose_recipe(kernel, &block));
+        last_body = build(self, &block, choose_recipe(self, &block));
     }
     return plan_repeat(self, &blocks, body, last_body);
-}
-
-bool transform_table(const planner *self, void *table, size_t length, long double scale)
-{
-    const cpu_kernel *kernel = self->kernel;
-    line_layout line = native_layout(kernel, (ptrdiff_t)complex_bytes(kernel));
-    line_task task = {
-        .kind = KIND_C2C,
-        .in_place = true,
-        .scale = scale / (long double)length,
-        .length = length,
-        .in = line,
-        .out = line,
-    };
-    planner scratch_planner = {.kernel = kernel, .call = self->call};
-    const step *root = plan_line_task(&scratch_planner, &task);
-    fftmod_call call = *self->call;
-    call.in = call.out = table;
-    bool done = root != NULL && execute_step(kernel, root, &call) == FFTMOD_OK;
-    planner_free(&scratch_planner);
-    return done;
 }

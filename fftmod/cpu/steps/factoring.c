@@ -1,21 +1,11 @@
 /* The cost model of a tile, and the search for its cheapest radices. */
 #include "cpu/steps/factoring.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdatomic.h>
 
-/* Vector instructions per point in each inline butterfly, with fused multiply-adds. */
-static const double BUTTERFLY_OPERATIONS[MAX_INLINE_RADIX + 1] = {
-    0, 0, 2, 4, 4, 6.8, 6, 9, 6.5, 9.3, 8.8, 13, 8, 15, 11, 10.8, 9.3,
-};
-#define TWIDDLE_OPERATIONS 4.0
-#define OPERATIONS_PER_CYCLE 2.0
-#define INSTRUCTIONS_PER_CYCLE 3.0
-#define POINT_INSTRUCTIONS 6.0      /* to read and write a point, and read its twiddle */
-#define BUTTERFLY_INSTRUCTIONS 14.0 /* for loops and addresses */
-#define MOVE_COST 2.0               /* reading and writing a point once */
-#define SPILL_COST 2.5              /* per value that finds no register */
-#define PASS_SETUP_COST 15.         /* per pass over a tile */
+#include "cpu/steps/costs.h"
 
 /* The direct butterfly sums in a row, so its error grows faster than a convolution's. */
 #define MAX_DIRECT_PRIME 67
@@ -117,6 +107,7 @@ int choose_radices(const cpu_kernel *kernel, size_t length, size_t radices[MAX_P
     size_t rough = rough_part(length);
     int count = large_primes(rough, radices);
     for (size_t rest = length / rough; rest > 1; rest /= radices[count++]) {
+        assert(count < MAX_PASSES);
         radices[count] = choose_smooth(kernel, rest).radix;
     }
     /* The first pass has no twiddles, so the largest radix saves the most there. */
@@ -168,7 +159,7 @@ prime_recipe choose_prime_method(const cpu_kernel *kernel, size_t prime)
     double points = (double)prime;
     prime_recipe best = {.cost = INFINITY};
     if (prime <= MAX_DIRECT_PRIME) {
-        double per_point = 1.15 * points / OPERATIONS_PER_CYCLE + 2 * MOVE_COST;
+        double per_point = DIRECT_TERM_OPERATIONS * points / OPERATIONS_PER_CYCLE + 2 * MOVE_COST;
         best = (prime_recipe){PRIME_DIRECT, 0, prime, points * per_point};
     }
     /* A convolution within a convolution would compound its error. */

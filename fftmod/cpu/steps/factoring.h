@@ -1,7 +1,4 @@
-/* Which radices transform a tile of a given length most cheaply.
- *
- * Costs, here and throughout the planner, are estimates of processor cycles. Only their ratios
- * matter, and plans never come from timing. */
+/* Which radices transform a tile of a given length most cheaply. */
 #ifndef FFTMOD_CPU_STEPS_FACTORING_H
 #define FFTMOD_CPU_STEPS_FACTORING_H
 

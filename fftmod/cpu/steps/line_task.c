@@ -1,9 +1,7 @@
 /* Views of lines, and temporaries to match them. */
 #include "cpu/steps/line_task.h"
 
-/* Cycles per byte for a read and a write, from L2 and from beyond it. */
-#define L2_TRIP_COST 0.05
-#define FAR_TRIP_COST 0.4
+#include <assert.h>
 
 line_layout layout_of(fftmod_type type, ptrdiff_t stride, size_t count)
 {
@@ -37,12 +35,31 @@ line_layout native_layout(const cpu_kernel *kernel, ptrdiff_t stride)
 loop_nest batch_between(const loop_nest *from, nest_offset from_side, const loop_nest *to,
                         nest_offset to_side)
 {
+    assert(from->depth == to->depth);
     loop_nest batch = {.depth = from->depth};
     for (int i = 0; i < batch.depth; i++) {
-        batch.loops[i] = (nest_loop){from->loops[i].count,
-                                     {from->loops[i].stride[from_side], to->loops[i].stride[to_side]}};
+        batch.loops[i] = (nest_loop){
+            from->loops[i].count, {from->loops[i].stride[from_side], to->loops[i].stride[to_side]}};
     }
     return batch;
+}
+
+void copy_strides(loop_nest *batch, const loop_nest *from, int offset, int from_offset)
+{
+    assert(batch->depth == from->depth);
+    for (int i = 0; i < batch->depth; i++) {
+        batch->loops[i].stride[offset] = from->loops[i].stride[from_offset];
+    }
+}
+
+line_task without_multiplier(const line_task *task, multiplier_site site)
+{
+    line_task rest = *task;
+    rest.multipliers[site] = (line_layout){0};
+    for (int i = 0; i < rest.batch.depth; i++) {
+        rest.batch.loops[i].stride[OFFSET_MULTIPLIERS + site] = 0;
+    }
+    return rest;
 }
 
 temporary temporary_of(fftmod_type type, const line_task *task, size_t values)
@@ -75,9 +92,7 @@ temporary temporary_for(const cpu_kernel *kernel, const line_task *task, size_t 
 
 size_t task_bytes(const cpu_kernel *kernel, const line_task *task)
 {
-    size_t values = task->kind == KIND_C2C || task->kind == KIND_FILTER_COMPLEX
-                        ? task->length
-                        : task->length / 2 + 1;
+    size_t values = task->kind == KIND_C2C ? task->length : task->length / 2 + 1;
     return values * nest_items(&task->batch) * complex_bytes(kernel);
 }
 

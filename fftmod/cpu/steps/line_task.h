@@ -2,7 +2,6 @@
 #ifndef FFTMOD_CPU_STEPS_LINE_TASK_H
 #define FFTMOD_CPU_STEPS_LINE_TASK_H
 
-#include "common/filter_kinds.h"
 #include "cpu/steps/planning.h"
 
 /* Batch loops in a user's task. Splitting a line adds up to two more, and lanes may add one. */
@@ -15,8 +14,9 @@ typedef struct {
     size_t position_stride;
 } line_layout;
 
-typedef struct {
+struct line_task {
     fftmod_kind kind;
+    bool convolves; /* as in a problem */
     bool backward;
     bool in_place;
     long double scale;
@@ -24,11 +24,20 @@ typedef struct {
     fftmod_scaling scaling; /* which a cosine or sine transform has in place of `scale` */
     size_t length;
     line_layout in, out;
-    /* Of a filter. The stride is a bin's, and value j takes bin j * position_stride. */
-    line_layout response;
-    bool folded; /* the response has only the lower half of those bins */
+    /* Of type NO_MULTIPLIER where there is none. AT_SPECTRUM, the stride is a bin's, and value j
+     * takes bin j * position_stride. */
+    line_layout multipliers[SITE_COUNT];
+    bool folded; /* the multiplier AT_SPECTRUM has only the lower half of those bins */
     loop_nest batch;
-} line_task;
+};
+
+static inline bool has_multiplier(const line_task *task, multiplier_site site)
+{
+    return task->multipliers[site].format.type != NO_MULTIPLIER;
+}
+
+/* The task without that multiplier. */
+line_task without_multiplier(const line_task *task, multiplier_site site);
 
 /* `count` values of `type`. */
 line_layout layout_of(fftmod_type type, ptrdiff_t stride, size_t count);
@@ -46,6 +55,17 @@ line_layout native_layout(const cpu_kernel *kernel, ptrdiff_t stride);
  */
 loop_nest batch_between(const loop_nest *from, nest_offset from_side, const loop_nest *to,
                         nest_offset to_side);
+
+/* Gives `batch` the strides of one offset of another nest of the same counts. */
+void copy_strides(loop_nest *batch, const loop_nest *from, int offset, int from_offset);
+
+/* A loop over the `count` columns of a line seen as a matrix. It sets the twiddles' column, and the
+ * position in the user's line by `position_stride`. */
+static inline nest_loop column_loop(size_t count, ptrdiff_t in_stride, ptrdiff_t out_stride,
+                                    size_t position_stride)
+{
+    return (nest_loop){count, {in_stride, out_stride, (ptrdiff_t)position_stride, 1}};
+}
 
 /* A temporary for each line of a task. Its batch loops nest as the task's do. */
 typedef struct {

@@ -1,18 +1,14 @@
-/* Element-wise steps: which loop gets the vectors, and in what pieces. */
+/* The element-wise step: which loop gets the vectors, and in what pieces. Those are its items. */
 #include "cpu/steps/line_work.h"
 
-#include "cpu/steps/roots.h"
-#include "cpu/steps/sweep_plan.h"
+#include <assert.h>
+
+#include "cpu/steps/sweep_tables.h"
 
 /* A piece of a run. The more lines share its cache lines and want them next, the shorter it is. */
 #define LONG_PIECE ((size_t)4096)
 #define MIDDLE_PIECE ((size_t)256)
 #define SHORT_PIECE ((size_t)32)
-
-/* Cycles. */
-#define VECTOR_COST 6.0
-#define SCATTERED_VALUE_COST 3.5
-#define PIECE_COST 70.0
 
 static double run_cost(const cpu_kernel *kernel, size_t values, ptrdiff_t stride)
 {
@@ -28,7 +24,69 @@ double line_work_cost(const cpu_kernel *kernel, const line_task *task, ptrdiff_t
            trip_cost(bytes) * (double)bytes;
 }
 
-static const step *plan_pieces(planner *self, line_work *work, loop_nest others)
+/* Whether each turn of the run takes a bin from either end of a half spectrum. */
+static bool pairs_bins(const line_work *work)
+{
+    return work->operation == LINE_R2C_POST || work->operation == LINE_C2R_PRE;
+}
+
+static void run_lines(const step *self, const cpu_kernel *kernel, const operands *at, size_t first,
+                      size_t last, prefetcher *ahead)
+{
+    kernel->run_lines(&self->lines, at, first, last, ahead);
+}
+
+static void describe_lines(const step *self, int depth, FILE *text)
+{
+    static const char *const operations[] = {
+        [LINE_COPY] = "copy",
+        [LINE_CONJUGATE] = "copy conjugates",
+        [LINE_CLEAR_IMAGINARY] = "make bin 0 real",
+        [LINE_MULTIPLY] = "multiply",
+        [LINE_R2R] = "DCT/DST processing",
+        [LINE_R2C_POST] = "R2C post-processing",
+        [LINE_C2R_PRE] = "C2R pre-processing",
+    };
+    fprintf(text, "%*s%s\n", 2 * depth, "", operations[self->lines.operation]);
+}
+
+static footprint lines_footprint(const step *self, nest_offset side)
+{
+    const line_work *work = &self->lines;
+    size_t values = pairs_bins(work) ? work->half + 1 : work->run.count;
+    footprint line = repeated(value_footprint(side == OFFSET_IN ? &work->in : &work->out), values,
+                              work->run.stride[side]);
+    for (int i = 0; i < work->pieces.depth; i++) {
+        const nest_loop *loop = &work->pieces.loops[i];
+        line =
+            repeated(line, loop->stride[OFFSET_TABLE] == 0 ? loop->count : 1, loop->stride[side]);
+    }
+    return line;
+}
+
+static size_t lines_points(const step *self, const cpu_kernel *kernel)
+{
+    const line_work *work = &self->lines;
+    return self->items * (smaller(work->piece_length, work->run.count) / kernel->lanes) *
+           (pairs_bins(work) ? 2 : 1);
+}
+
+static void narrow_lines(step *self, fftmod_type type, ptrdiff_t narrowing)
+{
+    narrow_nest(&self->lines.pieces, narrowing);
+    narrow_format(&self->lines.in, type, narrowing);
+    self->lines.run.stride[OFFSET_IN] /= narrowing;
+}
+
+static const step_type LINES = {
+    .run = run_lines,
+    .describe = describe_lines,
+    .footprint = lines_footprint,
+    .points = lines_points,
+    .narrow_input = narrow_lines,
+};
+
+static step *plan_pieces(planner *self, line_work *work, loop_nest others)
 {
     nest_tidy(&others);
     bool shared = false;
@@ -51,10 +109,10 @@ static const step *plan_pieces(planner *self, line_work *work, loop_nest others)
         work->pieces.loops[i] = outer;
     }
 
-    size_t values = work->run.count * (work->operation >= LINE_R2C_POST ? 2 : 1);
+    size_t values = work->run.count * (pairs_bins(work) ? 2 : 1);
     size_t bytes = values * nest_items(&others) * complex_bytes(self->kernel);
     step leaf = {
-        .kind = STEP_LINES,
+        .type = &LINES,
         .cost = run_cost(self->kernel, values, work->run.stride[OFFSET_OUT]) *
                     (double)nest_items(&others) +
                 trip_cost(bytes) * (double)bytes,
@@ -64,8 +122,8 @@ static const step *plan_pieces(planner *self, line_work *work, loop_nest others)
     return planner_copy(self, &leaf, sizeof leaf);
 }
 
-const step *plan_copy(planner *self, line_operation operation, const value_format *from,
-                      const loop_nest *values)
+step *plan_copy(planner *self, line_operation operation, const value_format *from,
+                const loop_nest *values)
 {
     line_work work = {
         .operation = operation,
@@ -82,26 +140,37 @@ const step *plan_copy(planner *self, line_operation operation, const value_forma
     return plan_pieces(self, &work, others);
 }
 
-const step *plan_copy_along(planner *self, const value_format *from, const value_format *to,
-                            nest_loop run, const loop_nest *batch)
+step *plan_copy_along(planner *self, const value_format *from, const value_format *to,
+                      nest_loop run, const loop_nest *batch)
 {
     line_work work = {.operation = LINE_COPY, .run = run, .in = *from, .out = *to};
     return plan_pieces(self, &work, *batch);
 }
 
-const step *plan_product(planner *self, const value_format *response, const loop_nest *values)
+step *plan_product(planner *self, const line_task *task, multiplier_site site, size_t count)
 {
+    const line_layout *multiplier = &task->multipliers[site];
+    assert(task->out.format.has_imaginary || !multiplier->format.has_imaginary);
     line_work work = {
         .operation = LINE_MULTIPLY,
         .run.count = 1,
-        .in = *response,
-        .out = native_layout(self->kernel, 0).format,
+        .in = task->in.format,
+        .out = task->out.format,
+        .site = site,
+        .multiplier = multiplier->format,
     };
-    loop_nest others = *values;
+    int by = OFFSET_MULTIPLIERS + (int)site;
+    loop_nest others = batch_between(&task->batch, OFFSET_IN, &task->batch, OFFSET_OUT);
+    copy_strides(&others, &task->batch, by, by);
+    nest_loop along = {count, {task->in.stride, task->out.stride}};
+    along.stride[by] = multiplier->stride;
+    nest_add(&others, along);
     int nearest = 0;
     for (int i = 1; i < others.depth; i++) {
-        nearest =
-            others.loops[i].stride[OFFSET_OUT] < others.loops[nearest].stride[OFFSET_OUT] ? i : nearest;
+        if (stride_magnitude(others.loops[i].stride[OFFSET_OUT]) <
+            stride_magnitude(others.loops[nearest].stride[OFFSET_OUT])) {
+            nearest = i;
+        }
     }
     if (others.depth > 0) {
         work.run = nest_take(&others, nearest);
@@ -109,7 +178,7 @@ const step *plan_product(planner *self, const value_format *response, const loop
     return plan_pieces(self, &work, others);
 }
 
-const step *plan_r2r_processing(planner *self, const line_task *task, const r2r_table *table)
+step *plan_r2r_processing(planner *self, const line_task *task, const r2r_table *table)
 {
     if (table == NULL) {
         return NULL;
@@ -127,13 +196,13 @@ const step *plan_r2r_processing(planner *self, const line_task *task, const r2r_
     return plan_pieces(self, &work, task->batch);
 }
 
-const step *plan_real_origin(planner *self, const line_layout *line, const loop_nest *batch)
+step *plan_real_origin(planner *self, const line_layout *line, const loop_nest *batch)
 {
     loop_nest origins = batch_between(batch, OFFSET_OUT, batch, OFFSET_OUT);
     return plan_copy(self, LINE_CLEAR_IMAGINARY, &line->format, &origins);
 }
 
-const step *plan_real_processing(planner *self, const line_task *task)
+step *plan_real_processing(planner *self, const line_task *task)
 {
     const cpu_kernel *kernel = self->kernel;
     bool r2c = task->kind == KIND_R2C;
@@ -147,7 +216,7 @@ const step *plan_real_processing(planner *self, const line_task *task)
     };
     size_t count = work.run.count;
     bin_rows bins = {1, kernel->lanes, divide_up(count, kernel->lanes) + 1,
-                        1 + count - smaller(count, kernel->lanes)};
+                     1 + count - smaller(count, kernel->lanes)};
     return add_real_factors(self, &work.factors, task, bins, work.scale)
                ? plan_pieces(self, &work, task->batch)
                : NULL;

@@ -1,17 +1,21 @@
-/* Building loop nests. */
-#include "cpu/kernel/nest.h"
+/* Adding, sorting and merging the loops of a nest. */
+#include "cpu/steps/nest_plan.h"
 
-#include "common/problem.h"
+#include <assert.h>
+
+#include "common/strides.h"
 
 void nest_add(loop_nest *nest, nest_loop loop)
 {
     if (loop.count != 1) {
+        assert(nest->depth < NEST_MAX_DEPTH);
         nest->loops[nest->depth++] = loop;
     }
 }
 
 nest_loop nest_take(loop_nest *nest, int index)
 {
+    assert(index >= 0 && index < nest->depth);
     nest_loop taken = nest->loops[index];
     nest->depth--;
     for (int i = index; i < nest->depth; i++) {
@@ -22,17 +26,13 @@ nest_loop nest_take(loop_nest *nest, int index)
 
 static size_t nearest_stride(const nest_loop *loop)
 {
-    return smaller(stride_magnitude(loop->stride[OFFSET_IN]), stride_magnitude(loop->stride[OFFSET_OUT]));
+    return smaller(stride_magnitude(loop->stride[OFFSET_IN]),
+                   stride_magnitude(loop->stride[OFFSET_OUT]));
 }
 
-static bool continues(const nest_loop *inner, const nest_loop *outer)
+static strided_dimension dimension_of(const nest_loop *loop)
 {
-    for (int which = 0; which < OFFSET_COUNT; which++) {
-        if ((size_t)outer->stride[which] != (size_t)inner->stride[which] * inner->count) {
-            return false;
-        }
-    }
-    return true;
+    return (strided_dimension){loop->count, loop->stride};
 }
 
 void nest_tidy(loop_nest *nest)
@@ -47,8 +47,11 @@ void nest_tidy(loop_nest *nest)
         loops[place] = loop;
     }
     for (int i = nest->depth - 1; i > 0; i--) {
-        if (continues(&loops[i - 1], &loops[i])) {
-            loops[i - 1].count *= nest_take(nest, i).count;
+        size_t merged =
+            strides_merge(dimension_of(&loops[i - 1]), dimension_of(&loops[i]), OFFSET_COUNT);
+        if (merged != 0) {
+            loops[i - 1].count = merged;
+            nest_take(nest, i);
         }
     }
 }

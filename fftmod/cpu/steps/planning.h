@@ -8,6 +8,8 @@
 
 #include "common/backend.h"
 #include "cpu/kernel/interface.h"
+#include "cpu/steps/costs.h"
+#include "cpu/steps/nest_plan.h"
 
 /* The caches that plans are shaped for. They are fixed rather than measured, so that one
  * instruction set gives the same bits on every machine. */
@@ -19,15 +21,49 @@
 typedef struct planner_chunk planner_chunk;
 typedef struct root_table root_table;
 
+typedef struct planner planner;
+typedef struct line_task line_task;
+typedef struct recipe recipe;
+typedef struct step step;
+
+/* Planning is recursive: an algorithm leaves smaller transforms to whichever is cheapest, and a
+ * table may itself be a transform. These lead back to the top, which backend.c fills in. */
 typedef struct {
+    /* The cheapest way to do all of the task's lines together. */
+    recipe (*choose)(const planner *self, const line_task *task);
+    /* The steps for a task, in blocks of lines where that keeps the data in cache between them. */
+    step *(*plan)(planner *self, const line_task *task);
+    /* Replaces a scalar table by its forward transform, times scale / length. */
+    bool (*transform_table)(const planner *self, void *table, size_t length, long double scale);
+} planner_recursion;
+
+struct planner {
     const cpu_kernel *kernel;
+    const cpu_kernel *wide_kernel; /* the same, but of double precision at least */
+    const planner_recursion *recursion;
     const fftmod_call *call; /* that is waiting for the plan */
     planner_chunk *chunks;
     char *unused;
     size_t unused_bytes;
     size_t bytes;            /* of all chunks */
     const root_table *roots; /* the latest made; it serves every divisor of its length too */
-} planner;
+};
+
+/* Another planner, with memory of its own, for what is needed only while a plan is made. */
+static inline planner planner_for_scratch(const planner *self, const cpu_kernel *kernel)
+{
+    return (planner){.kernel = kernel,
+                     .wide_kernel = self->wide_kernel,
+                     .recursion = self->recursion,
+                     .call = self->call};
+}
+
+/* One in which to compute the fixed operand of a convolution. It works in double for a plan in
+ * float, which removes a third of the convolution's squared error. */
+static inline planner wide_planner(const planner *self)
+{
+    return planner_for_scratch(self, self->wide_kernel);
+}
 
 /* Uncleared, and aligned to a cache line. */
 void *planner_allocate(planner *self, size_t count, size_t size);

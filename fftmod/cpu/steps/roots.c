@@ -1,4 +1,4 @@
-/* The tables behind root_at, and the chirp. */
+/* The tables behind root_at. */
 #include "cpu/steps/roots.h"
 
 #include <math.h>
@@ -38,27 +38,4 @@ unit_roots roots_of(planner *self, size_t n, bool backward)
         self->roots = make_table(self, n);
     }
     return (unit_roots){self->roots, self->roots == NULL ? 0 : self->roots->length / n, backward};
-}
-
-void *chirp_table(planner *self, size_t n, bool backward)
-{
-    void *chirp = planner_allocate(self, n, complex_bytes(self->kernel));
-    unit_roots roots = roots_of(self, 2 * n, backward);
-    if (chirp == NULL || roots.table == NULL) {
-        return NULL;
-    }
-    size_t square = 0; /* j^2 modulo 2n, kept exact */
-    for (size_t j = 0; 2 * j <= n; j++) {
-        if (is_interrupted_at(self, j, 1)) {
-            return NULL;
-        }
-        exact value = root_at(&roots, square);
-        put_scalar(self->kernel, chirp, j, value);
-        if (j > 0) {
-            put_scalar(self->kernel, chirp, n - j, exact_scaled(value, n % 2 == 0 ? 1 : -1));
-        }
-        square += 2 * j + 1;
-        square -= square >= 2 * n ? 2 * n : 0;
-    }
-    return chirp;
 }

@@ -44,14 +44,11 @@ static inline exact root_at(const unit_roots *roots, size_t k)
     return (exact){left ? -root.re : root.re, below == roots->backward ? -root.im : root.im};
 }
 
-/* The root less 1, as `two_level_twiddle` in the kernel takes it. */
+/* The root less 1, which is the second factor of a two-level twiddle. */
 static inline exact fine_twiddle_at(const unit_roots *roots, size_t k)
 {
     exact root = root_at(roots, k);
     return (exact){root.re - 1, root.im};
 }
-
-/* A scalar table of exp(-pi i j^2 / n), conjugated if backward, for j < n. */
-void *chirp_table(planner *self, size_t n, bool backward);
 
 #endif

@@ -1,67 +1,84 @@
 /* A CPU plan is a tree of steps. Its leaves are work for a kernel; above them, sequences hand data
- * from step to step, and repeats run a subtree block by block so that the data stays in cache. */
+ * from step to step, and repeats run a subtree block by block so that the data stays in cache.
+ *
+ * A kind of step is one `step_type`, in the file that builds it. The planner may change a tree
+ * until plan_problem returns it, and after that nothing does. */
 #ifndef FFTMOD_CPU_STEPS_STEP_H
 #define FFTMOD_CPU_STEPS_STEP_H
 
-#include "common/backend.h"
-#include "cpu/steps/planning.h"
+#include <stdio.h>
+
+#include "cpu/steps/footprint.h"
 
 #define MAX_STAGES 6
 
-typedef struct step step;
-
-/* The input and output of a sequence, a temporary of its own, and a filter's response. */
-typedef enum { BUFFER_IN, BUFFER_OUT, BUFFER_TEMP, BUFFER_RESPONSE } stage_buffer;
+/* The input and output of a sequence, and a temporary of its own. */
+typedef enum { BUFFER_IN, BUFFER_OUT, BUFFER_TEMP } stage_buffer;
 
 typedef struct {
-    const step *step;
+    step *step;
     stage_buffer from, to;
     ptrdiff_t from_offset, to_offset;
 } stage;
 
+typedef struct {
+    /* Does items first to last - 1 on this thread. `ahead` may be NULL. */
+    void (*run)(const step *self, const cpu_kernel *kernel, const operands *at, size_t first,
+                size_t last, prefetcher *ahead);
+    void (*describe)(const step *self, int depth, FILE *text);
+
+    /* What the step touches in OFFSET_IN or OFFSET_OUT. */
+    footprint (*footprint)(const step *self, nest_offset side);
+    /* What the kernel reports to advance_prefetch in the course of the step, at the least. */
+    size_t (*points)(const step *self, const cpu_kernel *kernel);
+    /* See plan_prefetching. NULL for a step that starts none. */
+    void (*plan_prefetching)(step *self, const cpu_kernel *kernel, bool cold, bool in_place);
+    /* Makes the step read reals of a type whose strides are `narrowing` times less. */
+    void (*narrow_input)(step *self, fftmod_type type, ptrdiff_t narrowing);
+
+    /* The rest is for steps made of others, and NULL in a leaf. Both return NULL past the end. */
+
+    /* Each subtree, the commonest first. */
+    const step *(*child)(const step *self, int index);
+    /* Each run of a subtree, in order. It moves `at` from the step's operands to that run's. */
+    const step *(*part)(const step *self, size_t index, operands *at);
+    bool parts_depend; /* each needs the results of the one before */
+} step_type;
+
 struct step {
-    enum { STEP_SWEEP, STEP_LINES, STEP_SEQUENCE, STEP_REPEAT } kind;
+    const step_type *type;
     double cost;
     size_t items;         /* independent parts, whose bounds no thread count changes */
+    size_t temp_bytes;    /* scratch that it keeps from its children */
     size_t scratch_bytes; /* for one thread to run all of it */
     union {
         sweep sweep;
         line_work lines;
         struct {
             int count;
-            size_t temp_bytes;
             stage stages[MAX_STAGES];
         } sequence;
         struct {
             loop_nest blocks;
-            const step *body;
-            const step *last_body;  /* for the last turn of the innermost loop */
+            step *body;
+            step *last_body;        /* for the last turn of the innermost loop */
             prefetch_range next[2]; /* of a block, if this step prefetches */
         } repeat;
     };
 };
 
-const step *plan_sequence(planner *self, size_t temp_bytes, int count, const stage *stages);
-
-const step *plan_repeat(planner *self, const loop_nest *blocks, const step *body,
-                        const step *last_body);
-
-/* A loop that goes through `loop` in blocks of `size` turns. */
-static inline nest_loop in_blocks_of(nest_loop loop, size_t size)
+static inline footprint footprint_of(const step *node, nest_offset side)
 {
-    loop.count = divide_up(loop.count, size);
-    for (int which = 0; which < OFFSET_COUNT; which++) {
-        loop.stride[which] *= (ptrdiff_t)size;
-    }
-    return loop;
+    return node->type->footprint(node, side);
 }
 
-/* Adapts a finished tree to real input of another type, whose strides are `narrowing` times less.
- */
-void convert_on_load(step *root, fftmod_type type, ptrdiff_t narrowing);
+/* Each path from the root to a leaf gets at most one step that prefetches: the outermost whose
+ * items are small enough for L2 to hold two of them. `cold` is for a step that may be small itself,
+ * but is the first to touch its data. */
+void plan_prefetching(step *node, const cpu_kernel *kernel, bool cold, bool in_place);
 
-void describe_step(const step *root, int depth, FILE *text);
-
-fftmod_status execute_step(const cpu_kernel *kernel, const step *root, const fftmod_call *call);
+/* For `narrow_input`. */
+void narrow_nest(loop_nest *nest, ptrdiff_t narrowing);
+void narrow_format(value_format *format, fftmod_type type, ptrdiff_t narrowing);
 
 #endif

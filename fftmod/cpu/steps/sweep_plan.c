@@ -1,30 +1,13 @@
 /* Choosing a sweep's lanes, its ways of loading and storing, and the width of its groups. */
 #include "cpu/steps/sweep_plan.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "cpu/steps/factoring.h"
+#include "cpu/steps/r2r_tables.h"
+#include "cpu/steps/sweep_step.h"
 #include "cpu/steps/tile_plan.h"
-#include "cpu/algorithms/dct_dst.h"
-
-/* Cycles per point. */
-#define FUSED_COST 1.0
-#define COLUMNS_COST 2.5
-#define PARTS_COST 7.0
-#define SCATTER_COST_PER_LANE 1.3
-#define SCATTER_COST 12.0
-#define FACTOR_COST 2.5
-#define REAL_PROCESSING_COST 4.0
-#define R2R_POINT_COST 10.0
-#define BEYOND_L1_COST 5.0
-#define BEYOND_L2_COST 40.0
-/* Cycles per byte where rows are far apart: for each doubling of a tile beyond L1, and for a group
- * a quarter as wide as it should be. */
-#define LONG_TILE_COST 0.04
-#define NARROW_ROW_COST 0.06
-/* Cycles per tile, and per job of tiles. */
-#define TILE_COST 15.0
-#define JOB_COST 60.0
 
 /* Where rows are far apart, a group takes this much of each, so as to use whole cache lines and
  * visit each page less often; but it has to stay in L2. */
@@ -32,6 +15,7 @@
 #define GROUP_BYTES (L2_BYTES * 3 / 4)
 #define LOOKAHEAD_BYTES ((size_t)2048)
 
+/* One way to do a sweep: a choice of the loop that goes along the lanes. */
 typedef struct {
     sweep work; /* without its plan and tables */
     loop_nest outer;
@@ -45,6 +29,9 @@ typedef struct {
 
 sweep_body body_of(const line_task *task, int extras)
 {
+    if (task->convolves) {
+        return BODY_CONVOLVE;
+    }
     bool even = task->length % 2 == 0;
     if (task->kind == KIND_R2C) {
         return even ? BODY_EVEN_R2C : BODY_ODD_R2C;
@@ -52,9 +39,7 @@ sweep_body body_of(const line_task *task, int extras)
     if (task->kind == KIND_C2R) {
         return even ? BODY_EVEN_C2R : BODY_ODD_C2R;
     }
-    if (task->kind == KIND_FILTER_COMPLEX) {
-        return BODY_CONVOLVE;
-    }
+
     return (extras & SWEEP_BLUESTEIN) != 0 ? BODY_BLUESTEIN : BODY_C2C;
 }
 
@@ -68,7 +53,8 @@ static sweep_side side_for(line_layout line, size_t values, bool paired, const l
 {
     size_t last_position = (values - 1) * line.position_stride + line.format.imaginary_position;
     for (int i = 0; i < batch->depth; i++) {
-        last_position += (batch->loops[i].count - 1) * (size_t)batch->loops[i].stride[OFFSET_POSITION];
+        last_position +=
+            (batch->loops[i].count - 1) * (size_t)batch->loops[i].stride[OFFSET_POSITION];
     }
     if (paired && values % 2 == 1) {
         /* The last pair has no second half. */
@@ -83,6 +69,13 @@ static sweep_side side_for(line_layout line, size_t values, bool paired, const l
         .row_stride = line.stride,
         .row_position = line.position_stride,
     };
+}
+
+static side_multiplier multiplier_for(const line_layout *multiplier, bool paired)
+{
+    assert(!paired || !multiplier->format.has_imaginary);
+    return (side_multiplier){
+        .format = multiplier->format, .paired = paired, .stride = multiplier->stride};
 }
 
 static size_t reach_of(const sweep_side *side)
@@ -112,7 +105,7 @@ static double choose_access(const cpu_kernel *kernel, sweep_side *side, const ne
     }
     if (interleaved && side->row_stride == 2 * part) {
         side->access = ACCESS_ROWS;
-        return COLUMNS_COST + 1.5 * __builtin_ctzll(kernel->lanes);
+        return COLUMNS_COST + TRANSPOSE_COST * __builtin_ctzll(kernel->lanes);
     }
     side->access = ACCESS_ANY;
     if (one_lane || side->lane_stride == part) {
@@ -174,17 +167,31 @@ static double choose_group(const cpu_kernel *kernel, sweep *work, size_t task_si
     return waste * (double)point_bytes(kernel);
 }
 
-/* Returns the cost of fetching a point of the response, if there is one. */
-static double choose_spectrum_multiplier(const cpu_kernel *kernel, sweep *work, const nest_loop *lanes)
+/* Of fetching a point of a multiplier whose lanes are `stride` apart. */
+static double fetch_cost(const cpu_kernel *kernel, ptrdiff_t stride)
 {
-    spectrum_multiplier *side = &work->response;
-    side->lane_stride = lanes->stride[OFFSET_AT_SPECTRUM];
-    side->lookahead = 2 * work->in.lookahead; /* its rows go by faster */
-    size_t stride =
-        stride_magnitude(side->lane_stride + lanes->stride[OFFSET_POSITION] * side->stride);
-    return stride <= complex_bytes(kernel)
+    return stride_magnitude(stride) <= complex_bytes(kernel)
                ? 0
                : SCATTER_COST + SCATTER_COST_PER_LANE * (double)kernel->lanes;
+}
+
+/* Sets the multipliers' strides along the lanes, and returns what they add to the cost of a point.
+ */
+static double choose_multipliers(const cpu_kernel *kernel, sweep *work, const nest_loop *lanes)
+{
+    spectrum_multiplier *spectrum = &work->spectrum;
+    spectrum->lane_stride = lanes->stride[OFFSET_MULTIPLIERS + AT_SPECTRUM];
+    spectrum->lookahead = 2 * work->in.lookahead; /* its rows go by faster */
+    double cost = fetch_cost(kernel, spectrum->lane_stride +
+                                         lanes->stride[OFFSET_POSITION] * spectrum->stride);
+    for (int i = 0; i < 2; i++) {
+        side_multiplier *by = i == 0 ? &work->in.multiplier : &work->out.multiplier;
+        if (by->format.type != NO_MULTIPLIER) {
+            by->lane_stride = lanes->stride[OFFSET_MULTIPLIERS + (i == 0 ? AT_LOAD : AT_STORE)];
+            cost += FACTOR_COST + fetch_cost(kernel, by->lane_stride) * (by->paired ? 2 : 1);
+        }
+    }
+    return cost;
 }
 
 static void cost_lanes(const cpu_kernel *kernel, sweep_option *option, int extras)
@@ -192,16 +199,18 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_option *option, int extra
     sweep *work = &option->work;
     bool complex_body = work->body == BODY_C2C || body_convolves(work->body);
     bool fuse_in = !option->is_r2r && (complex_body || work->body == BODY_EVEN_R2C) &&
-                   (extras & SWEEP_FACTORS_IN) == 0 && option->tile.pass_count > 0 &&
-                   option->tile.first_radix <= MAX_INLINE_RADIX;
+                   (extras & SWEEP_FACTORS_IN) == 0 &&
+                   work->in.multiplier.format.type == NO_MULTIPLIER &&
+                   option->tile.pass_count > 0 && option->tile.first_radix <= MAX_INLINE_RADIX;
     bool fuse_out = !option->is_r2r && (complex_body || work->body == BODY_EVEN_C2R) &&
-                    (extras & SWEEP_FACTORS_OUT) == 0 && option->tile.pass_count > 0 &&
-                    option->tile.last_radix <= MAX_INLINE_RADIX;
+                    (extras & SWEEP_FACTORS_OUT) == 0 &&
+                    work->out.multiplier.format.type == NO_MULTIPLIER &&
+                    option->tile.pass_count > 0 && option->tile.last_radix <= MAX_INLINE_RADIX;
     work->lane_count = option->lanes.count;
     double in_cost = choose_access(kernel, &work->in, &option->lanes, OFFSET_IN, fuse_in);
     /* A lone pass can load or store, not both. */
-    fuse_out &=
-        option->tile.pass_count > 1 || work->in.access != ACCESS_FUSED || body_convolves(work->body);
+    fuse_out &= option->tile.pass_count > 1 || work->in.access != ACCESS_FUSED ||
+                body_convolves(work->body);
     double out_cost = choose_access(kernel, &work->out, &option->lanes, OFFSET_OUT, fuse_out);
     double moving = 0;
     for (int i = 0; i < 2; i++) {
@@ -211,11 +220,11 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_option *option, int extra
         moving += (double)rows * (i == 0 ? in_cost : out_cost);
     }
 
-    /* A response is a third array with rows as far apart. */
+    /* The multiplier AT_SPECTRUM is a third array with rows as far apart. */
     double per_point =
         choose_group(kernel, work, option->bytes) * (work->body == BODY_CONVOLVE ? 2 : 1);
     per_point += (extras & (SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT)) != 0 ? FACTOR_COST : 0;
-    per_point += choose_spectrum_multiplier(kernel, work, &option->lanes);
+    per_point += choose_multipliers(kernel, work, &option->lanes);
     per_point += option->is_r2r ? R2R_POINT_COST : 0;
     size_t tile_bytes = (work->tile_pitch + option->tile.spare_points) * point_bytes(kernel);
     if (tile_bytes > L1_BYTES + 4 * point_bytes(kernel)) {
@@ -229,9 +238,9 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_option *option, int extra
     size_t jobs = divide_up(work->lane_count, work->job_tiles * kernel->lanes) +
                   (work->lane_count > kernel->lanes && work->lane_count % kernel->lanes != 0);
     option->cost = SWEEP_COST + trip_cost(option->bytes) * (double)option->bytes +
-                  JOB_COST * (double)(jobs * nest_items(&option->outer)) +
-                  (double)tiles * (TILE_COST + moving + body_cost(option) +
-                                   per_point * (double)option->tile_length);
+                   JOB_COST * (double)(jobs * nest_items(&option->outer)) +
+                   (double)tiles * (TILE_COST + moving + body_cost(option) +
+                                    per_point * (double)option->tile_length);
 }
 
 static sweep_option cheapest_option(const cpu_kernel *kernel, const line_task *task, int extras)
@@ -239,17 +248,17 @@ static sweep_option cheapest_option(const cpu_kernel *kernel, const line_task *t
     bool is_r2r = task->kind == KIND_R2R;
     line_task fourier = fourier_part(task);
     sweep_option common = {.is_r2r = is_r2r,
-                          .work.body = body_of(&fourier, extras),
-                          .work.tile_lanes = kernel->lanes,
-                          .outer = task->batch};
+                           .work.body = body_of(&fourier, extras),
+                           .work.tile_lanes = kernel->lanes,
+                           .outer = task->batch};
     common.tile_length = is_even_body(common.work.body) ? fourier.length / 2 : fourier.length;
-    if (common.tile_length > MAX_TILE_LENGTH || task->kind == KIND_FILTER_REAL) {
+    if (common.tile_length > MAX_TILE_LENGTH || (task->convolves && task->kind != KIND_C2C)) {
         return (sweep_option){.cost = INFINITY};
     }
     common.bytes = task_bytes(kernel, task);
     common.tile = estimate_tile(kernel, common.tile_length);
     /* Room for bin n/2; and an odd pitch keeps the tiles of a group in different cache sets. */
-    size_t beside = is_r2r                              ? divide_up(task->length, 2)
+    size_t beside = is_r2r                             ? divide_up(task->length, 2)
                     : body_convolves(common.work.body) ? common.tile_length
                                                        : 0;
     common.work.tile_pitch = (beside + common.tile_length + 1) | 1;
@@ -261,6 +270,8 @@ static sweep_option cheapest_option(const cpu_kernel *kernel, const line_task *t
     sweep_side *out = &common.work.out;
     *in = side_for(task->in, real_out ? bins : task->length, real_in || is_r2r, &task->batch);
     *out = side_for(task->out, real_in ? bins : task->length, real_out || is_r2r, &task->batch);
+    in->multiplier = multiplier_for(&task->multipliers[AT_LOAD], real_in || is_r2r);
+    out->multiplier = multiplier_for(&task->multipliers[AT_STORE], real_out || is_r2r);
     if (out->format.limit != NO_LIMIT) {
         out->rows = smaller(out->rows, divide_up(out->format.limit, out->row_position));
     } else if (in->format.limit == NO_LIMIT && common.work.body != BODY_CONVOLVE) {
@@ -269,12 +280,13 @@ static sweep_option cheapest_option(const cpu_kernel *kernel, const line_task *t
         }
     }
     if (common.work.body == BODY_CONVOLVE) {
-        common.work.response = (spectrum_multiplier){
-            .format = task->response.format,
-            .stride = task->response.stride,
-            .row_bins = task->response.position_stride,
+        const line_layout *multiplier = &task->multipliers[AT_SPECTRUM];
+        common.work.spectrum = (spectrum_multiplier){
+            .format = multiplier->format,
+            .stride = multiplier->stride,
+            .row_bins = multiplier->position_stride,
             .rising_rows = task->folded ? divide_up(task->length, 2) : task->length,
-            .length = task->length * task->response.position_stride,
+            .length = task->length * multiplier->position_stride,
         };
     }
     nest_tidy(&common.outer);
@@ -336,7 +348,7 @@ static const uint32_t *input_reversal(planner *self, const sweep *work)
     uint32_t *reversal = planner_allocate(self, work->in.rows, sizeof *reversal);
     for (size_t row = 0; reversal != NULL && row < work->in.rows; row++) {
         reversal[row] = body_convolves(work->body) ? plan->reversal[row] + (uint32_t)plan->length
-                                                : plan->reversal[2 * row];
+                                                   : plan->reversal[2 * row];
     }
     return reversal;
 }
@@ -369,20 +381,4 @@ step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *
     }
     return leaf_for_sweep(self, work, option.cost,
                           work->group_lanes / kernel->lanes * work->tile_pitch);
-}
-
-step *leaf_for_sweep(planner *self, const sweep *work, double cost, size_t points)
-{
-    if (work->plan == NULL) {
-        return NULL;
-    }
-    points += work->plan->spare_points;
-    step leaf = {
-        .kind = STEP_SWEEP,
-        .cost = cost,
-        .items = nest_items(&work->groups),
-        .scratch_bytes = round_up(points * point_bytes(self->kernel), CACHE_LINE),
-        .sweep = *work,
-    };
-    return planner_copy(self, &leaf, sizeof leaf);
 }

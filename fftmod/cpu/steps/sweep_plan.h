@@ -2,31 +2,14 @@
 #ifndef FFTMOD_CPU_STEPS_SWEEP_PLAN_H
 #define FFTMOD_CPU_STEPS_SWEEP_PLAN_H
 
-#include "cpu/steps/line_task.h"
-
 #include "cpu/steps/step.h"
-
-/* Cycles to start a sweep. */
-#define SWEEP_COST 100.0
-
-/* Up to this many twiddles are tabulated one by one. More would crowd the data out of L1 and take
- * longer to compute than the transform does, so they are kept as two factors. */
-#define MAX_PLAIN_TWIDDLES ((size_t)1024)
-
-/* A batch repays a larger table. */
-static inline size_t plain_twiddles_for(const line_task *task)
-{
-    return nest_items(&task->batch) < 4 ? MAX_PLAIN_TWIDDLES : 2 * MAX_PLAIN_TWIDDLES;
-}
+#include "cpu/steps/sweep_tables.h"
 
 /* Short tiles go through each pass several at a time, which spreads the cost of the calls. */
 static inline size_t tiles_per_job(const cpu_kernel *kernel, size_t points)
 {
     return larger(1, L1_BYTES / 4 / (points * point_bytes(kernel)));
 }
-
-/* `points` is the scratch that it needs, apart from the tile plan's own. */
-step *leaf_for_sweep(planner *self, const sweep *work, double cost, size_t points);
 
 /* What a sweep does beyond transforming. */
 enum {
@@ -40,36 +23,7 @@ sweep_body body_of(const line_task *task, int extras);
 /* Infinite if the length is too much for a tile. */
 double sweep_cost(const cpu_kernel *kernel, const line_task *task, int extras);
 
-/* The lines of a sweep as its tables see them. A task marks the loops that tables depend on by
- * their OFFSET_TABLE steps, whose sum is a line's "column". */
-typedef struct {
-    size_t tiles;      /* with different table entries */
-    size_t lane_stride;  /* columns from one lane to the next; 0 if all lanes share theirs */
-    loop_nest columns; /* item t gives in OFFSET_TABLE the first column of tile t */
-} table_shape;
-
 /* The caller adds the tables that `extras` promise, in the shape reported. */
 step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *shape);
-
-/* Multiplies row k of column c by the root of unity of order `order` and exponent k c. */
-bool add_twiddles(planner *self, sweep_side *side, const table_shape *shape, size_t order,
-                  bool backward);
-
-/* A point table in which row k of column c holds values[k * row_stride + c], or 0 from
- * `count` on. The values are a scalar table in the precision of wide_planner. */
-const void *spread_table(planner *self, const table_shape *shape, size_t rows, size_t row_stride,
-                         const void *values, size_t count);
-
-/* A scalar table for r2c or around bins 0 to n/4 of a real line of even length. */
-const void *real_twiddles(planner *self, const line_task *task, long double scale);
-
-/* Rows of `width` neighbouring bins each, from `first` on. The last row starts at `last`. */
-typedef struct {
-    size_t first, width, rows, last;
-} bin_rows;
-
-/* The same twiddles, with lanes along the bins. */
-bool add_real_factors(planner *self, factor_tables *factors, const line_task *task,
-                        bin_rows bins, long double scale);
 
 #endif

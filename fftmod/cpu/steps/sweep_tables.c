@@ -1,8 +1,9 @@
 /* The tables of factors that sweeps multiply by, laid out in the order in which tiles use them. */
+#include "cpu/steps/sweep_tables.h"
+
 #include <string.h>
 
 #include "cpu/steps/roots.h"
-#include "cpu/steps/sweep_plan.h"
 
 /* Unused lanes run past the last column, so an exponent may pass the order. */
 static size_t wrapped(size_t exponent, size_t order)
@@ -48,7 +49,7 @@ static const void *first_lane_twiddles(planner *self, const table_shape *shape, 
 }
 
 static const void *fine_twiddles(planner *self, const table_shape *shape, size_t rows,
-                               const unit_roots *roots, size_t order)
+                                 const unit_roots *roots, size_t order)
 {
     void *points = planner_allocate(self, rows, point_bytes(self->kernel));
     for (size_t lane = 0; points != NULL && lane < self->kernel->lanes; lane++) {
@@ -131,14 +132,14 @@ const void *spread_table(planner *self, const table_shape *shape, size_t rows, s
 }
 
 static exact real_twiddle(const line_task *task, const unit_roots *roots, size_t bin,
-                            long double scale)
+                          long double scale)
 {
     exact root = root_at(roots, wrapped(bin, task->length));
     return exact_scaled((exact){-root.im, root.re}, task->kind == KIND_R2C ? -scale : scale);
 }
 
-bool add_real_factors(planner *self, factor_tables *factors, const line_task *task,
-                        bin_rows bins, long double scale)
+bool add_real_factors(planner *self, factor_tables *factors, const line_task *task, bin_rows bins,
+                      long double scale)
 {
     const cpu_kernel *kernel = self->kernel;
     bool plain = (bins.rows - 1) * kernel->lanes <= plain_twiddles_for(task) / 2;
@@ -158,10 +159,12 @@ bool add_real_factors(planner *self, factor_tables *factors, const line_task *ta
         }
         for (size_t j = 0; (plain || row == 0) && j < bins.width; j++) {
             put_lanes(kernel, points, row, j, bins.width,
-                      plain ? real_twiddle(task, &roots, bin + j, scale) : fine_twiddle_at(&roots, j));
+                      plain ? real_twiddle(task, &roots, bin + j, scale)
+                            : fine_twiddle_at(&roots, j));
         }
     }
-    *factors = (factor_tables){plain ? FACTORS_POINTS : FACTORS_TWO_LEVEL, points, scalars, bins.rows};
+    *factors =
+        (factor_tables){plain ? FACTORS_POINTS : FACTORS_TWO_LEVEL, points, scalars, bins.rows};
     return true;
 }
 

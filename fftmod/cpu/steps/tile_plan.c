@@ -1,9 +1,10 @@
 /* Tile plans: twiddles in order of use, the input's digit reversal, and the tables of primes. */
 #include "cpu/steps/tile_plan.h"
 
-#include "cpu/algorithms/bluestein.h"
+#include <assert.h>
+
+#include "cpu/steps/chirp.h"
 #include "cpu/steps/factoring.h"
-#include "cpu/planner/line_plan.h"
 #include "cpu/steps/roots.h"
 
 static const void *direct_matrix(planner *self, size_t prime)
@@ -52,7 +53,7 @@ static const void *rader_spectrum(planner *self, size_t prime, const uint32_t *p
     for (size_t q = 0; q < length; q++) {
         put_scalar(self->kernel, spectrum, q, root_at(&roots, powers[q == 0 ? 0 : length - q]));
     }
-    if (!transform_table(self, spectrum, length, 1)) {
+    if (!self->recursion->transform_table(self, spectrum, length, 1)) {
         return NULL;
     }
     /* These are Gauss sums: the first is -1 and the others have the modulus sqrt(prime). */
@@ -76,28 +77,28 @@ static const void *keep_table(planner *self, const planner *scratch_planner, con
     return kept;
 }
 
-static const prime_plan *plan_prime(planner *self, size_t prime, prime_recipe recipe)
+static const prime_plan *plan_prime(planner *self, size_t prime, prime_recipe choice)
 {
-    prime_plan plan = {.method = recipe.method};
-    if (recipe.method == PRIME_DIRECT) {
+    prime_plan plan = {.method = choice.method};
+    if (choice.method == PRIME_DIRECT) {
         plan.roots = direct_matrix(self, prime);
         return plan.roots == NULL ? NULL : planner_copy(self, &plan, sizeof plan);
     }
     planner scratch_planner = wide_planner(self);
     const void *spectrum = NULL;
-    if (recipe.method == PRIME_RADER) {
+    if (choice.method == PRIME_RADER) {
         plan.powers = generator_powers(self, prime);
         spectrum = rader_spectrum(&scratch_planner, prime, plan.powers);
     } else {
         const void *chirp = chirp_table(&scratch_planner, prime, false);
         plan.roots = keep_table(self, &scratch_planner, chirp, prime);
         if (plan.roots != NULL) {
-            spectrum = chirp_spectrum(&scratch_planner, chirp, prime, prime, recipe.convolution, 1);
+            spectrum = chirp_spectrum(&scratch_planner, chirp, prime, prime, choice.convolution, 1);
         }
     }
-    plan.spectrum = keep_table(self, &scratch_planner, spectrum, recipe.convolution);
+    plan.spectrum = keep_table(self, &scratch_planner, spectrum, choice.convolution);
     planner_free(&scratch_planner);
-    plan.convolution = plan_tile(self, recipe.convolution, false, 1, 1);
+    plan.convolution = plan_tile(self, choice.convolution, false, 1, 1);
     if (plan.spectrum == NULL || plan.convolution == NULL) {
         return NULL;
     }
@@ -125,7 +126,8 @@ static bool plan_order(planner *self, tile_plan *plan)
 {
     size_t length = plan->length;
     size_t first_radix = plan->pass_count > 0 ? plan->passes[0].radix : 1;
-    uint32_t *reversal = planner_allocate(self, length + 2 + length / first_radix, sizeof *reversal);
+    uint32_t *reversal =
+        planner_allocate(self, length + 2 + length / first_radix, sizeof *reversal);
     if (reversal == NULL) {
         return false;
     }
@@ -156,6 +158,7 @@ static bool plan_order(planner *self, tile_plan *plan)
 const tile_plan *plan_tile(planner *self, size_t length, bool backward, long double scale,
                            size_t tiles)
 {
+    assert(length > 0 && length < UINT32_MAX);
     size_t radices[MAX_PASSES];
     tile_plan plan = {.length = length, .backward = backward, .cached_passes = 1};
     plan.pass_count = choose_radices(self->kernel, length, radices);
@@ -181,9 +184,9 @@ const tile_plan *plan_tile(planner *self, size_t length, bool backward, long dou
                 scales ? pass_twiddles(self, &roots, length, pass, scale) : pass->twiddles;
         }
         if (pass->radix > MAX_INLINE_RADIX) {
-            prime_recipe recipe = choose_prime_method(self->kernel, pass->radix);
-            pass->prime = plan_prime(self, pass->radix, recipe);
-            plan.spare_points = larger(plan.spare_points, recipe.spare_points);
+            prime_recipe choice = choose_prime_method(self->kernel, pass->radix);
+            pass->prime = plan_prime(self, pass->radix, choice);
+            plan.spare_points = larger(plan.spare_points, choice.spare_points);
         }
         if ((i > 0 && (pass->twiddles == NULL || plan.scaled_twiddles == NULL)) ||
             (pass->radix > MAX_INLINE_RADIX && pass->prime == NULL)) {

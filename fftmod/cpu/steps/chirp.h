@@ -1,0 +1,15 @@
+/* The tables of Bluestein's algorithm, for a butterfly within a tile or across sweeps. */
+#ifndef FFTMOD_CPU_STEPS_CHIRP_H
+#define FFTMOD_CPU_STEPS_CHIRP_H
+
+#include "cpu/steps/planning.h"
+
+/* A scalar table of exp(-pi i j^2 / n), conjugated if backward, for j < n. */
+void *chirp_table(planner *self, size_t n, bool backward);
+
+/* A scalar table: the transform, over `length`, of the conjugate chirp as it must be wrapped round
+ * to take `inputs` values to `outputs` values. */
+void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length,
+                     long double scale);
+
+#endif

@@ -1,0 +1,87 @@
+/* The planner's cost model. Costs are estimates of processor cycles; only their ratios matter, and
+ * plans never come from timing. A change here may change plans, and with them the last bits.
+ *
+ * The values suit the processor of docs/performance.md. Each section names the benchmark whose
+ * cases turn on it: a script in benchmarks/, and for race.py the families of cases. */
+#ifndef FFTMOD_CPU_STEPS_COSTS_H
+#define FFTMOD_CPU_STEPS_COSTS_H
+
+#include "cpu/kernel/interface.h"
+
+/* Passes over a tile (factoring.c). Benchmark: race.py, "small" and "batch". */
+
+/* Vector instructions per point in each inline butterfly, with fused multiply-adds. */
+static const double BUTTERFLY_OPERATIONS[MAX_INLINE_RADIX + 1] = {
+    0, 0, 2, 4, 4, 6.8, 6, 9, 6.5, 9.3, 8.8, 13, 8, 15, 11, 10.8, 9.3,
+};
+#define TWIDDLE_OPERATIONS 4.0
+#define DIRECT_TERM_OPERATIONS 1.15 /* per point and term of the direct prime butterfly */
+#define OPERATIONS_PER_CYCLE 2.0
+#define INSTRUCTIONS_PER_CYCLE 3.0
+#define POINT_INSTRUCTIONS 6.0      /* to read and write a point, and read its twiddle */
+#define BUTTERFLY_INSTRUCTIONS 14.0 /* for loops and addresses */
+#define MOVE_COST 2.0               /* reading and writing a point once */
+#define SPILL_COST 2.5              /* per value that finds no register */
+#define PASS_SETUP_COST 15.         /* per pass over a tile */
+
+/* Sweeps (sweep_plan.c). Benchmark: race.py, "batch" and "n-d". */
+
+#define SWEEP_COST 100.0 /* to start one */
+#define JOB_COST 60.0    /* per job: the tiles that go through each pass together */
+#define TILE_COST 15.0   /* per tile */
+/* Per point. */
+#define FUSED_COST 1.0            /* loaded or stored by a pass itself */
+#define COLUMNS_COST 2.5          /* as whole vectors */
+#define TRANSPOSE_COST 1.5        /* more, for each round of shuffles */
+#define PARTS_COST 7.0            /* real and imaginary parts apart */
+#define SCATTER_COST 12.0         /* value by value ... */
+#define SCATTER_COST_PER_LANE 1.3 /* ... and this for each */
+#define FACTOR_COST 2.5           /* a product with a twiddle or a multiplier */
+#define REAL_PROCESSING_COST 4.0  /* real pre- or post-processing */
+#define BEYOND_L1_COST 5.0        /* in a tile larger than L1 */
+#define BEYOND_L2_COST 40.0       /* for each doubling of a tile beyond half of L2 */
+
+/* Memory, per byte. Benchmark: race.py, "long" and "n-d". */
+
+#define L2_TRIP_COST 0.05    /* a read and a write in L2 */
+#define FAR_TRIP_COST 0.4    /* the same beyond it */
+#define LONG_TILE_COST 0.04  /* rows far apart: for each doubling of a tile beyond L1 */
+#define NARROW_ROW_COST 0.06 /* rows far apart: for a group a quarter as wide as it should be */
+
+/* A line split across the lanes (lane_split.c), per point and beyond the butterflies.
+ * Benchmark: race.py, "small". */
+
+#define SPLIT_MOVING_COST 3.5
+#define SPLIT_REAL_PROCESSING_COST 5.0
+#define SPLIT_TWO_LEVEL_COST 3.0 /* to form a twiddle from two factors */
+#define SPLIT_PAIRING_COST 0.7   /* with two lines to a tile */
+#define SPLIT_BEYOND_L1_COST 1.5 /* for each doubling of the tile, from a quarter of L1 on */
+
+/* The quick estimate that picks the length of Bluestein's convolution (bluestein.c).
+ * Benchmark: race.py, "awkward". */
+
+#define BLUESTEIN_TILE_COST 60.0
+/* Per point. */
+#define BLUESTEIN_OUTER_COST 14.0 /* loads and stores of the first and last sweep */
+#define BLUESTEIN_INNER_COST 4.0  /* those of the middle one */
+#define BLUESTEIN_BEYOND_L1_COST 6.0
+#define BLUESTEIN_MIN_COST 40.0 /* a floor under everything, below which no search starts */
+
+/* Element-wise steps (line_work.c). Benchmark: race.py, the real cases of "long" and "awkward". */
+
+#define PIECE_COST 70.0
+#define VECTOR_COST 6.0          /* per vector of contiguous values */
+#define SCATTERED_VALUE_COST 3.5 /* per value otherwise */
+#define STRIDED_COPY_COST 0.4    /* per value that is gathered, beyond its trip through memory */
+
+/* DCT/DST pre- and post-processing. Benchmark: cosines.py. */
+
+#define R2R_POINT_COST 10.0 /* per point, in a tile */
+#define R2R_VALUE_COST 2.0  /* per real, along a line */
+
+/* Threads (execute.c). Benchmark: race.py --threads 2. */
+
+#define COST_PER_THREAD 2e4 /* the least work that is worth waking a thread for */
+#define MAX_TASK_COST 2e7   /* the most between two looks for an interrupt */
+
+#endif

@@ -1,0 +1,26 @@
+/* Building loop nests. */
+#ifndef FFTMOD_CPU_STEPS_NEST_PLAN_H
+#define FFTMOD_CPU_STEPS_NEST_PLAN_H
+
+#include "cpu/kernel/nest.h"
+
+/* Adds a loop, unless it has one turn only. */
+void nest_add(loop_nest *nest, nest_loop loop);
+
+/* Puts the smallest strides innermost, and merges loops that step as one. */
+void nest_tidy(loop_nest *nest);
+
+/* Removes a loop and returns it. */
+nest_loop nest_take(loop_nest *nest, int index);
+
+/* A loop that goes through `loop` in blocks of `size` turns. */
+static inline nest_loop in_blocks_of(nest_loop loop, size_t size)
+{
+    loop.count = divide_up(loop.count, size);
+    for (int which = 0; which < OFFSET_COUNT; which++) {
+        loop.stride[which] *= (ptrdiff_t)size;
+    }
+    return loop;
+}
+
+#endif

@@ -1,0 +1,60 @@
+/* The weights of DCT/DST pre- and post-processing. */
+#include "cpu/steps/r2r_tables.h"
+
+#include "cpu/steps/roots.h"
+
+r2r_reduction reduction_of(const line_task *task)
+{
+    return r2r_reduce(task->r2r, task->length, task->scaling);
+}
+
+line_task fourier_part(const line_task *task)
+{
+    line_task part = *task;
+    if (task->kind == KIND_R2R) {
+        r2r_reduction reduction = reduction_of(task);
+        part.kind = reduction.kind;
+        part.backward = reduction.kind == KIND_C2R;
+        part.in_place = false;
+        part.scale = 1;
+        part.length = reduction.length;
+    }
+    return part;
+}
+
+const r2r_table *plan_r2r_table(planner *self, const r2r_processing *shape, size_t period)
+{
+    r2r_table table = {.shape = *shape};
+    for (int i = 0; i < shape->count; i++) {
+        const r2r_run *run = &shape->runs[i];
+        size_t count = run->terms == 2 ? run->count : 1;
+        unit_roots roots = roots_of(self, run->terms == 2 ? period : 1, true);
+        void *weights = planner_allocate(self, count, complex_bytes(self->kernel));
+        if (weights == NULL || roots.table == NULL) {
+            return NULL;
+        }
+        for (size_t k = 0; k < count; k++) {
+            if (is_interrupted_at(self, k, 1)) {
+                return NULL;
+            }
+            exact root = root_at(&roots, (size_t)run->phase.first + k * (size_t)run->phase.step);
+            put_scalar(self->kernel, weights, k, exact_scaled(root, run->amplitude));
+        }
+        table.weights[i] = weights;
+    }
+    return planner_copy(self, &table, sizeof table);
+}
+
+bool add_r2r_tables(planner *self, sweep *work, const line_task *task)
+{
+    r2r_reduction reduction = reduction_of(task);
+    work->before = plan_r2r_table(self, &reduction.before, reduction.period);
+    work->after = plan_r2r_table(self, &reduction.after, reduction.period);
+    work->fft_reversal = work->in_reversal;
+    uint32_t *in_order = planner_allocate(self, work->in.rows, sizeof *in_order);
+    for (uint32_t row = 0; in_order != NULL && row < work->in.rows; row++) {
+        in_order[row] = row;
+    }
+    work->in_reversal = in_order;
+    return work->before != NULL && work->after != NULL && in_order != NULL;
+}

@@ -1,0 +1,118 @@
+/* A sequence keeps its temporary at the bottom of the scratch memory, and passes the rest down. */
+#include "cpu/steps/sequence.h"
+
+#include <assert.h>
+
+static const step *sequence_child(const step *self, int index)
+{
+    return index < self->sequence.count ? self->sequence.stages[index].step : NULL;
+}
+
+static const step *sequence_part(const step *self, size_t index, operands *at)
+{
+    if (index >= (size_t)self->sequence.count) {
+        return NULL;
+    }
+    const stage *part = &self->sequence.stages[index];
+    /* A stage writes to BUFFER_IN only where that is an outer sequence's temporary. */
+    char *buffers[] = {(char *)at->in, at->out, at->scratch};
+    at->in = buffers[part->from] + part->from_offset;
+    at->out = buffers[part->to] + part->to_offset;
+    at->scratch += self->temp_bytes;
+    return part->step;
+}
+
+static void run_sequence(const step *self, const cpu_kernel *kernel, const operands *at,
+                         size_t first, size_t last, prefetcher *ahead)
+{
+    (void)first, (void)last; /* there is one item */
+    for (int i = 0; i < self->sequence.count; i++) {
+        operands own = *at;
+        const step *part = sequence_part(self, (size_t)i, &own);
+        part->type->run(part, kernel, &own, 0, part->items, ahead);
+    }
+}
+
+static void describe_sequence(const step *self, int depth, FILE *text)
+{
+    for (int i = 0; i < self->sequence.count; i++) {
+        const step *part = self->sequence.stages[i].step;
+        part->type->describe(part, depth, text);
+    }
+}
+
+/* That of the stage that touches most. */
+static footprint sequence_footprint(const step *self, nest_offset side)
+{
+    footprint largest = {0};
+    for (int i = 0; i < self->sequence.count; i++) {
+        const stage *part = &self->sequence.stages[i];
+        if (side == OFFSET_IN ? part->from == BUFFER_IN : part->to == BUFFER_OUT) {
+            footprint shape = footprint_of(part->step, side);
+            shape.offset += side == OFFSET_IN ? part->from_offset : part->to_offset;
+            largest = shape.touched > largest.touched ? shape : largest;
+        }
+    }
+    return largest;
+}
+
+static size_t sequence_points(const step *self, const cpu_kernel *kernel)
+{
+    size_t points = 0;
+    for (int i = 0; i < self->sequence.count; i++) {
+        const step *part = self->sequence.stages[i].step;
+        points += part->type->points(part, kernel);
+    }
+    return points;
+}
+
+static void prefetch_in_sequence(step *self, const cpu_kernel *kernel, bool cold, bool in_place)
+{
+    (void)in_place;
+    for (int i = 0; i < self->sequence.count; i++) {
+        stage *part = &self->sequence.stages[i];
+        plan_prefetching(part->step, kernel, cold && i == 0,
+                         part->from == part->to && part->from_offset == part->to_offset);
+    }
+}
+
+static void narrow_sequence(step *self, fftmod_type type, ptrdiff_t narrowing)
+{
+    for (int i = 0; i < self->sequence.count; i++) {
+        stage *part = &self->sequence.stages[i];
+        if (part->from == BUFFER_IN) {
+            part->from_offset /= narrowing;
+            part->step->type->narrow_input(part->step, type, narrowing);
+        }
+    }
+}
+
+static const step_type SEQUENCE = {
+    .run = run_sequence,
+    .describe = describe_sequence,
+    .footprint = sequence_footprint,
+    .points = sequence_points,
+    .narrow_input = narrow_sequence,
+    .plan_prefetching = prefetch_in_sequence,
+    .child = sequence_child,
+    .part = sequence_part,
+    .parts_depend = true,
+};
+
+step *plan_sequence(planner *self, size_t temp_bytes, int count, const stage *stages)
+{
+    assert(count > 0 && count <= MAX_STAGES);
+    step joined = {.type = &SEQUENCE, .items = 1};
+    for (int i = 0; i < count; i++) {
+        if (stages[i].step == NULL) {
+            return NULL;
+        }
+        joined.sequence.stages[i] = stages[i];
+        joined.cost += stages[i].step->cost;
+        joined.scratch_bytes = larger(joined.scratch_bytes, stages[i].step->scratch_bytes);
+    }
+    joined.sequence.count = count;
+    joined.temp_bytes = round_up(temp_bytes, CACHE_LINE);
+    joined.scratch_bytes += joined.temp_bytes;
+    return planner_copy(self, &joined, sizeof joined);
+}

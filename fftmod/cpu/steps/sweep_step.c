@@ -1,0 +1,133 @@
+/* A sweep's items are its groups of tiles. */
+#include "cpu/steps/sweep_step.h"
+
+#include "cpu/steps/tile_plan.h"
+
+static void run_sweep(const step *self, const cpu_kernel *kernel, const operands *at, size_t first,
+                      size_t last, prefetcher *ahead)
+{
+    kernel->run_sweep(&self->sweep, at, first, last, ahead);
+}
+
+static void describe_side(const sweep_side *side, FILE *text)
+{
+    static const char *const accesses[] = {"columns (fused)", "columns", "rows", "parts",
+                                           "split lines"};
+    bool has_factors = side->factors.kind > FACTORS_SCALE && side->access != ACCESS_LINES;
+    bool multiplies = side->multiplier.format.type != NO_MULTIPLIER;
+    fprintf(text, "%s%s%s", accesses[side->access], has_factors ? " with factors" : "",
+            multiplies ? " times a multiplier" : "");
+}
+
+/* How often the loop along the lanes is run. */
+static size_t outer_turns(const step *self)
+{
+    return self->items / self->sweep.groups.loops[0].count;
+}
+
+static void describe_sweep(const step *self, int depth, FILE *text)
+{
+    static const char *const bodies[] = {
+        [BODY_C2C] = "C2C",
+        [BODY_EVEN_R2C] = "even R2C",
+        [BODY_EVEN_C2R] = "even C2R",
+        [BODY_ODD_R2C] = "odd R2C",
+        [BODY_ODD_C2R] = "odd C2R",
+        [BODY_BLUESTEIN] = "Bluestein convolution",
+        [BODY_CONVOLVE] = "convolution",
+    };
+    const sweep *work = &self->sweep;
+    fprintf(text, "%*ssweep of %zu lines: %s, %zu points as ", 2 * depth, "",
+            work->lane_count * outer_turns(self), bodies[work->body], work->plan->length);
+    describe_tile(work->plan, text);
+    fputs(work->before != NULL ? ", within DCT/DST processing" : "", text);
+    fprintf(text, ", %zu at a time, from ", smaller(work->group_lanes, work->lane_count));
+    describe_side(&work->in, text);
+    fputs(" to ", text);
+    describe_side(&work->out, text);
+    fputs("\n", text);
+}
+
+static footprint lanes_footprint(const sweep *work, nest_offset which, size_t lanes)
+{
+    const sweep_side *side = which == OFFSET_IN ? &work->in : &work->out;
+    size_t rows = side->format.limit == NO_LIMIT
+                      ? side->rows
+                      : smaller(side->rows, divide_up(side->format.limit, side->row_position));
+    footprint line = repeated(value_footprint(&side->format), rows, side->row_stride);
+    return repeated(line, lanes, side->lane_stride);
+}
+
+static footprint sweep_footprint(const step *self, nest_offset side)
+{
+    const sweep *work = &self->sweep;
+    return over_nest(lanes_footprint(work, side, work->lane_count), &work->groups, 1, side);
+}
+
+/* What the kernel reports to `advance_prefetch` for one tile, at the least. */
+static size_t tile_points(const sweep *work)
+{
+    size_t passes = (size_t)work->plan->pass_count * (body_convolves(work->body) ? 2 : 1);
+    bool odd = work->body == BODY_ODD_R2C || work->body == BODY_ODD_C2R;
+
+    if (work->in.access == ACCESS_LINES) {
+        return work->plan->length * (passes + 2 + (work->body != BODY_C2C));
+    }
+    return work->plan->length * passes / (odd ? 2 : 1) +
+           (work->in.access == ACCESS_FUSED ? 0 : work->in.rows) +
+           (work->out.access == ACCESS_FUSED ? 0 : work->out.rows);
+}
+
+static size_t sweep_points(const step *self, const cpu_kernel *kernel)
+{
+    (void)kernel;
+    const sweep *work = &self->sweep;
+    return tile_points(work) * divide_up(work->lane_count, work->tile_lanes) * outer_turns(self);
+}
+
+static void prefetch_in_sweep(step *self, const cpu_kernel *kernel, bool cold, bool in_place)
+{
+    (void)kernel;
+    sweep *work = &self->sweep;
+    size_t lanes = smaller(work->group_lanes, work->lane_count);
+    if (cold) {
+        set_prefetch(work->next, lanes_footprint(work, OFFSET_IN, lanes),
+                     lanes_footprint(work, OFFSET_OUT, lanes),
+                     tile_points(work) * divide_up(lanes, work->tile_lanes), in_place);
+    }
+}
+
+static void narrow_sweep(step *self, fftmod_type type, ptrdiff_t narrowing)
+{
+    sweep_side *in = &self->sweep.in;
+    narrow_nest(&self->sweep.groups, narrowing);
+    narrow_format(&in->format, type, narrowing);
+    in->row_stride /= narrowing;
+    in->lane_stride /= narrowing;
+    in->access = in->access <= ACCESS_COLUMNS ? ACCESS_ANY : in->access;
+}
+
+static const step_type SWEEP = {
+    .run = run_sweep,
+    .describe = describe_sweep,
+    .footprint = sweep_footprint,
+    .points = sweep_points,
+    .narrow_input = narrow_sweep,
+    .plan_prefetching = prefetch_in_sweep,
+};
+
+step *leaf_for_sweep(planner *self, const sweep *work, double cost, size_t points)
+{
+    if (work->plan == NULL) {
+        return NULL;
+    }
+    points += work->plan->spare_points;
+    step leaf = {
+        .type = &SWEEP,
+        .cost = cost,
+        .items = nest_items(&work->groups),
+        .scratch_bytes = round_up(points * point_bytes(self->kernel), CACHE_LINE),
+        .sweep = *work,
+    };
+    return planner_copy(self, &leaf, sizeof leaf);
+}

@@ -1,0 +1,10 @@
+/* The step that runs a sweep. */
+#ifndef FFTMOD_CPU_STEPS_SWEEP_STEP_H
+#define FFTMOD_CPU_STEPS_SWEEP_STEP_H
+
+#include "cpu/steps/step.h"
+
+/* `points` is the scratch that it needs, apart from the tile plan's own. */
+step *leaf_for_sweep(planner *self, const sweep *work, double cost, size_t points);
+
+#endif
