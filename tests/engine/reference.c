@@ -110,6 +110,46 @@ static void sum_axis(wide *values, size_t points, size_t n, size_t stride, bool 
     free(axis.terms);
 }
 
+/* Along every transformed axis. Returns how many terms each point took. */
+static size_t sum_axes(const fftmod_problem *problem, wide *values, bool backward, bool from_half)
+{
+    size_t points = (size_t)problem_points(problem);
+    size_t stride = points;
+    size_t terms = 0;
+    for (uint32_t axis = 0; axis < problem->rank; axis++) {
+        const fftmod_dimension *dim = &problem->dims[axis];
+        stride /= dim->length;
+        if (dim->role != ROLE_BATCH) {
+            sum_axis(values, points, dim->length, stride, backward,
+                     from_half && dim->role == ROLE_HALVED);
+            terms += terms_per_point(dim->length);
+        }
+    }
+    return terms;
+}
+
+static long double energy_of(const wide *values, size_t points)
+{
+    long double energy = 0;
+    for (size_t index = 0; index < points; index++) {
+        energy += values[index].re * values[index].re + values[index].im * values[index].im;
+    }
+    return energy;
+}
+
+/* Values that the multiplier does not reach become zero. */
+static void multiply(const trial *self, multiplier_site site, wide *values)
+{
+    fftmod_type type = self->problem.multiplier_types[site];
+    size_t points = (size_t)problem_points(&self->problem);
+    for (size_t index = 0; type != NO_MULTIPLIER && index < points; index++) {
+        const char *address = trial_multiplier_at(self, site, index);
+        wide by = address == NULL ? (wide){0} : read_element(type, address);
+        wide x = values[index];
+        values[index] = (wide){x.re * by.re - x.im * by.im, x.re * by.im + x.im * by.re};
+    }
+}
+
 reference reference_for(const trial *self)
 {
     static const long double epsilons[] = {FLT_EPSILON, DBL_EPSILON, LDBL_EPSILON};
@@ -123,29 +163,29 @@ reference reference_for(const trial *self)
         }
     }
 
-    size_t stride = points;
-    size_t product = 1;
-    size_t terms = 0;
+    multiply(self, AT_LOAD, values);
+    size_t terms = sum_axes(problem, values, problem->backward, problem->kind == KIND_C2R);
+    /* Errors follow the whole result, whatever a multiplier of about 1 or a crop leaves of it. */
+    long double energy = energy_of(values, points);
+    long double product = 1;
     for (uint32_t axis = 0; axis < problem->rank; axis++) {
-        const fftmod_dimension *dim = &problem->dims[axis];
-        stride /= dim->length;
-        if (dim->role != ROLE_BATCH) {
-            sum_axis(values, points, dim->length, stride, problem->backward,
-                     dim->role == ROLE_HALVED && problem->kind == KIND_C2R);
-            product *= dim->length;
-            terms += terms_per_point(dim->length);
-        }
+        product *= problem->dims[axis].role == ROLE_BATCH ? 1 : problem->dims[axis].length;
+    }
+    if (problem->convolves) {
+        multiply(self, AT_SPECTRUM, values);
+        terms += sum_axes(problem, values, true, true);
+        energy *= product;
     }
 
     const long double divisors[] = {1, sqrtl(product), product};
-    long double energy = 0;
+    long double divisor = divisors[problem->scaling];
+    energy /= divisor * divisor;
     for (size_t index = 0; index < points; index++) {
         wide *value = &values[index];
-        value->re /= divisors[problem->scaling];
-        value->im /= divisors[problem->scaling];
-        energy += value->re * value->re + value->im * value->im;
-        value->im = type_is_complex(problem->out_type) ? value->im : 0;
+        value->re /= divisor;
+        value->im = type_is_complex(problem->out_type) ? value->im / divisor : 0;
     }
+    multiply(self, AT_STORE, values);
     long double own_error = sqrtl(terms) * LDBL_EPSILON;
     return (reference){values,
                        (TOLERANCE_EPS * epsilons[problem->precision] + own_error) * sqrtl(energy)};

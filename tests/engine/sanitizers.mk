@@ -20,7 +20,7 @@ BUILD_ADDRESS = $(BUILD_WITH) BUILD=$(ADDRESS) CPPFLAGS=-DEXACT_BLOCKS=1 CFLAGS=
 export ASAN_OPTIONS := allocator_may_return_null=1:malloc_fill_byte=255:max_malloc_fill_size=16777216
 export UBSAN_OPTIONS := print_stacktrace=1
 export TSAN_OPTIONS := halt_on_error=1
-FUZZ = $(ADDRESS)/fuzzer -max_len=96 -len_control=0 -entropic_scale_per_exec_time=1 \
+FUZZ = $(ADDRESS)/fuzzer -max_len=112 -len_control=0 -entropic_scale_per_exec_time=1 \
 	-artifact_prefix=$(ADDRESS)/
 
 .PHONY: sanitize python-tests races quick-fuzz fuzz fuzzer

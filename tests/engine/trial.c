@@ -14,6 +14,9 @@ typedef struct {
     const uint8_t *next, *end;
 } choices;
 
+/* An array of a trial: one of these, or the multiplier_site of a multiplier. */
+enum { INPUT = SITE_COUNT, OUTPUT };
+
 void *allocate(size_t count, size_t size)
 {
     void *memory = calloc(count, size);
@@ -95,10 +98,26 @@ static void choose_types(choices *from, fftmod_problem *problem)
     } else if (choose(from, 4) < 3 && problem->kind != KIND_R2C) {
         problem->in_type = complex_type(problem->precision);
     }
-    problem->out_type = problem->kind == KIND_C2R ? real_type(problem->precision)
+    problem->convolves = choose(from, 5) == 4 && problem->kind != KIND_C2R;
+    problem->backward &= !problem->convolves;
+    problem->out_type = problem_has_real_result(problem) ? real_type(problem->precision)
+                                                         : complex_type(problem->precision);
+    problem->in_place = choose(from, 4) == 3 && problem->in_type == problem->out_type &&
+                        (problem->kind == KIND_C2C || problem->convolves);
+}
+
+static void choose_multipliers(choices *from, fftmod_problem *problem)
+{
+    const bool must_be_real[] = {
+        [AT_LOAD] = problem->kind == KIND_R2C, [AT_STORE] = problem_has_real_result(problem)};
+    for (int site = 0; site < SITE_COUNT; site++) {
+        size_t pick = choose(from, 8);
+        if (site == AT_SPECTRUM ? problem->convolves : pick >= 6) {
+            problem->multiplier_types[site] = must_be_real[site] || pick % 2 == 0
+                                                  ? real_type(problem->precision)
                                                   : complex_type(problem->precision);
-    problem->in_place =
-        choose(from, 4) == 3 && problem->in_type == problem->out_type && problem->kind == KIND_C2C;
+        }
+    }
 }
 
 static void choose_dimensions(choices *from, fftmod_problem *problem)
@@ -122,13 +141,15 @@ static void choose_dimensions(choices *from, fftmod_problem *problem)
         room /= dim->length; /* NOLINT(clang-analyzer-core.DivideZero): 1 is always afforded */
 
         dim->in_length = dim->out_length = dim->length;
-        if (dim->role == ROLE_HALVED) {
+        if (dim->role == ROLE_HALVED && !problem->convolves) {
             bool writes_half = problem->kind == KIND_R2C;
             *(writes_half ? &dim->out_length : &dim->in_length) = dim->length / 2 + 1;
         }
         size_t padding = choose(from, 8);
         size_t zeros = choose_widely(from, padding == 7 && dim->in_length > 4 ? 4 : dim->in_length);
+        size_t cropped = problem->convolves ? choose_widely(from, 2 * dim->length) : 0;
         if (dim->role != ROLE_BATCH) {
+            dim->out_length -= cropped < dim->length && !problem->in_place ? cropped : 0;
             dim->in_length -= padding >= 5 && !problem->in_place ? zeros : 0;
             dim->turn = dim->role == ROLE_HALVED ? 0 : turns++;
         }
@@ -152,12 +173,61 @@ static void shuffle_axes(choices *from, uint32_t rank, uint32_t *order)
     }
 }
 
-/* Sets one side's strides, from the innermost axis out. A gap after a line stands for cropping. */
-static trial_array lay_out(choices *from, fftmod_problem *problem, const uint32_t *order,
-                           bool is_input)
+static fftmod_type type_of(const fftmod_problem *problem, int array)
+{
+    return array == INPUT    ? problem->in_type
+           : array == OUTPUT ? problem->out_type
+                             : problem->multiplier_types[array];
+}
+
+static size_t extent_of(const fftmod_dimension *dim, int array)
+{
+    if (array == AT_SPECTRUM) {
+        return dim->role == ROLE_HALVED ? dim->length / 2 + 1 : dim->length;
+    }
+    return array == INPUT || array == AT_LOAD ? dim->in_length : dim->out_length;
+}
+
+static ptrdiff_t *stride_of(fftmod_dimension *dim, int array)
+{
+    return array == INPUT    ? &dim->in_stride
+           : array == OUTPUT ? &dim->out_stride
+                             : &dim->multiplier_strides[array];
+}
+
+static char *element_at(const trial *self, size_t index, int array)
+{
+    char *address = array == INPUT    ? self->in.origin
+                    : array == OUTPUT ? self->out.origin
+                                      : self->multipliers[array].origin;
+    for (uint32_t axis = self->problem.rank; address != NULL && axis-- > 0;) {
+        fftmod_dimension dim = self->problem.dims[axis];
+        size_t position = index % dim.length;
+        if (position >= extent_of(&dim, array)) {
+            return NULL;
+        }
+        address += (ptrdiff_t)position * *stride_of(&dim, array);
+        index /= dim.length;
+    }
+    return address;
+}
+
+static void fill_array(const trial *self, int array, uint64_t *seed)
+{
+    size_t points = (size_t)problem_points(&self->problem);
+    for (size_t index = 0; index < points; index++) {
+        char *address = element_at(self, index, array);
+        if (address != NULL) {
+            write_random_element(type_of(&self->problem, array), address, seed);
+        }
+    }
+}
+
+/* Sets one array's strides, from the innermost axis out. A gap after a line stands for cropping. */
+static trial_array lay_out(choices *from, fftmod_problem *problem, const uint32_t *order, int array)
 {
     enum { REVERSED = 10, SPREAD, GAPPED, ODDLY_GAPPED, BROADCAST, OVERLAPPING, FORMS };
-    fftmod_type type = is_input ? problem->in_type : problem->out_type;
+    fftmod_type type = type_of(problem, array);
     size_t size = type_size(type);
     size_t part = type_is_complex(type) ? size / 2 : size;
     size_t margin = choose(from, 8) == 7 ? part : 0; /* misaligns every vector */
@@ -166,13 +236,14 @@ static trial_array lay_out(choices *from, fftmod_problem *problem, const uint32_
     size_t step = size;
     for (uint32_t i = 0; i < problem->rank; i++) {
         fftmod_dimension *dim = &problem->dims[order[i]];
-        size_t length = is_input ? dim->in_length : dim->out_length;
+        size_t length = extent_of(dim, array);
         size_t form = choose(from, FORMS);
+        form = array < SITE_COUNT && form % 4 == 1 ? BROADCAST : form;
         size_t stride = form == SPREAD         ? 2 * step
                         : form == GAPPED       ? step + 3 * size
                         : form == ODDLY_GAPPED ? step + part
                                                : step;
-        if (is_input && form >= BROADCAST) {
+        if (array != OUTPUT && form >= BROADCAST) {
             stride = form == BROADCAST ? 0 : size;
         } else {
             step = stride * length;
@@ -180,8 +251,7 @@ static trial_array lay_out(choices *from, fftmod_problem *problem, const uint32_
         span += stride * (length - 1);
         origin += form == REVERSED ? stride * (length - 1) : 0;
         ptrdiff_t signed_stride = form == REVERSED ? -(ptrdiff_t)stride : (ptrdiff_t)stride;
-        *(is_input ? &dim->in_stride : &dim->out_stride) =
-            length > 1 ? signed_stride : (ptrdiff_t)size;
+        *stride_of(dim, array) = length > 1 ? signed_stride : (ptrdiff_t)size;
     }
     char *memory = memset(allocate(margin + span, 1), FILLER, margin + span);
     return (trial_array){memory, margin + span, memory + origin};
@@ -195,11 +265,12 @@ void trial_open(trial *self, const uint8_t *bytes, size_t count)
     self->isa = (cpu_isa)choose(&from, ISA_COUNT);
     self->threads = 1 + (int)choose(&from, MAX_THREADS);
     choose_types(&from, problem);
+    choose_multipliers(&from, problem);
     choose_dimensions(&from, problem);
 
     uint32_t order[MAX_RANK] = {0};
     shuffle_axes(&from, problem->rank, order);
-    self->in = self->out = lay_out(&from, problem, order, false);
+    self->in = self->out = lay_out(&from, problem, order, OUTPUT);
     if (problem->in_place) {
         for (uint32_t axis = 0; axis < problem->rank; axis++) {
             problem->dims[axis].in_stride = problem->dims[axis].out_stride;
@@ -208,21 +279,24 @@ void trial_open(trial *self, const uint8_t *bytes, size_t count)
         if (choose(&from, 4) == 3) {
             shuffle_axes(&from, problem->rank, order);
         }
-        self->in = lay_out(&from, problem, order, true);
+        self->in = lay_out(&from, problem, order, INPUT);
     }
 
     uint64_t seed = take_byte(&from);
-    size_t points = (size_t)problem_points(problem);
-    for (size_t index = 0; index < points; index++) {
-        char *address = trial_input_at(self, index);
-        if (address != NULL) {
-            write_random_element(problem->in_type, address, &seed);
+    fill_array(self, INPUT, &seed);
+    for (int site = 0; site < SITE_COUNT; site++) {
+        if (problem->multiplier_types[site] != NO_MULTIPLIER) {
+            self->multipliers[site] = lay_out(&from, problem, order, site);
+            fill_array(self, site, &seed);
         }
     }
 }
 
 void trial_close(trial *self)
 {
+    for (int site = 0; site < SITE_COUNT; site++) {
+        free(self->multipliers[site].memory);
+    }
     if (!self->problem.in_place) {
         free(self->in.memory);
     }
@@ -235,6 +309,9 @@ void trial_run(const trial *self, pinned_plans *pinned)
     problem_simplify(&problem);
     route_choose(&problem, &(fftmod_options){CHOICE_CPU, self->threads, 1});
     fftmod_call call = {.in = self->in.origin, .out = self->out.origin, .threads = self->threads};
+    for (int site = 0; site < SITE_COUNT; site++) {
+        call.multipliers[site] = self->multipliers[site].origin;
+    }
     bool done = route_run_if_brief(&problem, &call, pinned) ||
                 route_run(&problem, &call, pinned) == FFTMOD_OK;
     trial_require(self, done, "the call succeeds");
@@ -251,36 +328,31 @@ void trial_require(const trial *self, bool holds, const char *claim)
             problem->scaling);
     fprintf(stderr, "type %d to %d, in place %d\n", problem->in_type, problem->out_type,
             problem->in_place);
+    fprintf(stderr, "multipliers of types %d, %d and %d\n", problem->multiplier_types[AT_LOAD],
+            problem->multiplier_types[AT_SPECTRUM], problem->multiplier_types[AT_STORE]);
     for (uint32_t axis = 0; axis < problem->rank; axis++) {
         const fftmod_dimension *dim = &problem->dims[axis];
         fprintf(stderr, "role %u, length %zu: %zu by %td bytes to %zu by %td bytes\n", dim->role,
                 dim->length, dim->in_length, dim->in_stride, dim->out_length, dim->out_stride);
+        fprintf(stderr, "  multipliers by %td, %td and %td bytes\n",
+                dim->multiplier_strides[AT_LOAD], dim->multiplier_strides[AT_SPECTRUM],
+                dim->multiplier_strides[AT_STORE]);
     }
     plan_cache_describe(stderr);
     abort();
 }
 
-static char *element_at(const trial *self, size_t index, bool is_input)
-{
-    char *address = is_input ? self->in.origin : self->out.origin;
-    for (uint32_t axis = self->problem.rank; axis-- > 0;) {
-        const fftmod_dimension *dim = &self->problem.dims[axis];
-        size_t position = index % dim->length;
-        if (position >= (is_input ? dim->in_length : dim->out_length)) {
-            return NULL;
-        }
-        address += (ptrdiff_t)position * (is_input ? dim->in_stride : dim->out_stride);
-        index /= dim->length;
-    }
-    return address;
-}
-
 char *trial_input_at(const trial *self, size_t index)
 {
-    return element_at(self, index, true);
+    return element_at(self, index, INPUT);
 }
 
 char *trial_output_at(const trial *self, size_t index)
 {
-    return element_at(self, index, false);
+    return element_at(self, index, OUTPUT);
+}
+
+char *trial_multiplier_at(const trial *self, multiplier_site site, size_t index)
+{
+    return element_at(self, index, (int)site);
 }

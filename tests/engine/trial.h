@@ -6,7 +6,7 @@
 #include "route/route.h"
 
 /* Enough to decide everything about any trial. */
-#define TRIAL_BYTES 96
+#define TRIAL_BYTES 112
 
 /* What fills the memory between elements. In every floating type it is a NaN. */
 #define FILLER 0xff
@@ -22,7 +22,8 @@ typedef struct {
     fftmod_problem problem; /* not simplified */
     cpu_isa isa;
     int threads;
-    trial_array in, out; /* the same, if the problem is in place */
+    trial_array in, out;                 /* the same, if the problem is in place */
+    trial_array multipliers[SITE_COUNT]; /* all zero where there is none */
 } trial;
 
 typedef struct {
@@ -42,6 +43,7 @@ void trial_require(const trial *self, bool holds, const char *claim);
 /* The address of an element, numbered in C order over every `length`. NULL if there is none. */
 char *trial_input_at(const trial *self, size_t index);
 char *trial_output_at(const trial *self, size_t index);
+char *trial_multiplier_at(const trial *self, multiplier_site site, size_t index);
 
 /* Zeroed memory, or an abort. */
 void *allocate(size_t count, size_t size);

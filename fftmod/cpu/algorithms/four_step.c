@@ -1,7 +1,7 @@
 /* The four-step algorithm: Cooley and Tukey's split, across sweeps. With n = n0 n1,
  *
- *     X[k0 + n0 k1] = sum over j1 of w^(n0 j1 k1) w^(j1 k0) sum over j0 of w^(n1 j0 k0) x[n1 j0 +
- * j1]
+ *     Y[k0, j1]     = w^(j1 k0) sum over j0 of w^(n1 j0 k0) x[n1 j0 + j1]
+ *     X[k0 + n0 k1] = sum over j1 of w^(n0 j1 k1) Y[k0, j1]
  *
  * The first sweep transforms over j0 with lanes along j1, multiplies by w^(j1 k0), and stores
  * transposed, at k0 + n0 j1. The second transforms over j1 with lanes along k0, and its results

@@ -1,11 +1,10 @@
-/* The four-step algorithm within one tile (kernel/tile_split.h). With n = radix m and w the n-th
- * root,
+/* The four-step algorithm within one tile (kernel/tile_split.h). With n = radix m,
  *
- *     X[k0 + radix k1] = sum over j1 of w^(radix j1 k1) w^(j1 k0) sum over j0 of w^(m j0 k0) x[m j0
- * + j1]
+ *     Y[k0, j1]        = w^(j1 k0) sum over j0 of w^(m j0 k0) x[m j0 + j1]
+ *     X[k0 + radix k1] = sum over j1 of w^(radix j1 k1) Y[k0, j1]
  *
- * The radix is the number of lanes, or half of it with two lines to a tile. The inner sum is done
- * in registers as the line is loaded, and lane k0 then does the outer one. Reals go as pairs.
+ * The radix is the number of lanes, or half of it with two lines to a tile. The first sum is done
+ * in registers as the line is loaded, and lane k0 then does the second. Reals go as pairs.
  *
  * Chosen for contiguous lines of up to 256 KiB whose length the radix divides.
  * Costs one trip through memory, with a twiddle and a transposition for each point. */

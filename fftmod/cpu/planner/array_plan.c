@@ -419,7 +419,6 @@ const step *plan_problem(planner *self, const fftmod_problem *problem)
         .r2r = problem->r2r,
         .scaling = problem->scaling,
         .in_type = in_type < TYPE_FLOAT ? real_type(problem->precision) : in_type,
-
         .rank = (int)problem->rank,
         .dims = planner_copy(self, problem->dims, problem->rank * sizeof *problem->dims),
     };
