@@ -4,35 +4,17 @@
 #include "binding/binding.h"
 
 #include "_plan_cache.h"
+#include "binding/calls.h"
+#include "binding/dlpack.h"
+#include "binding/function.h"
+#include "binding/gpu.h"
+#include "binding/options.h"
+#include "binding/plan.h"
+#include "binding/results.h"
+#include "binding/run.h"
+#include "binding/text.h"
+#include "binding/transform.h"
 #include "common/pool.h"
-
-static PyObject *core_set_process_options(PyObject *module, PyObject *settings)
-{
-    core_state *state = PyModule_GetState(module);
-    for (int option = 0; option < OPTION_COUNT; option++) {
-        uint64_t value = 0;
-        int given = read_setting(settings, option, &value);
-        if (given < 0) {
-            return NULL;
-        }
-        if (given) {
-            atomic_store_explicit(&state->process_options[option], value, memory_order_relaxed);
-        }
-    }
-    Py_RETURN_NONE;
-}
-
-static PyObject *core_process_options(PyObject *module, PyObject *Py_UNUSED(ignored))
-{
-    core_state *state = PyModule_GetState(module);
-    unsigned long long values[OPTION_COUNT];
-    for (int option = 0; option < OPTION_COUNT; option++) {
-        values[option] =
-            atomic_load_explicit(&state->process_options[option], memory_order_relaxed);
-    }
-    return Py_BuildValue("KKK", values[OPTION_BACKEND], values[OPTION_THREADS],
-                         values[OPTION_DEVICES]);
-}
 
 static PyObject *core_empty(PyObject *module, PyObject *args)
 {
@@ -99,39 +81,6 @@ static PyObject *core_clear_cache(PyObject *Py_UNUSED(module), PyObject *Py_UNUS
     Py_RETURN_NONE;
 }
 
-/* Sets *length to -1 if the text does not fit. The buffer is ours because glibc's open_memstream
- * silently drops text when it cannot grow. */
-static fftmod_status print_into(char *buffer, long capacity, fftmod_status (*print)(FILE *, void *),
-                                void *context, long *length)
-{
-    FILE *text = buffer == NULL ? NULL : fmemopen(buffer, capacity, "w");
-    if (text == NULL) {
-        return FFTMOD_NO_MEMORY;
-    }
-    fftmod_status status = print(text, context);
-    long end = ferror(text) ? -1 : ftell(text);
-    *length = fclose(text) == 0 && end < capacity - 1 ? end : -1;
-    return status;
-}
-
-PyObject *capture(core_state *state, fftmod_status (*print)(FILE *, void *), void *context)
-{
-    char *buffer = NULL;
-    long length = -1;
-    fftmod_status status = FFTMOD_OK;
-    PyThreadState *thread = PyEval_SaveThread();
-    for (long capacity = BUFSIZ; status == FFTMOD_OK && length < 0; capacity *= 2) {
-        free(buffer);
-        buffer = malloc(capacity);
-        status = print_into(buffer, capacity, print, context, &length);
-    }
-    PyEval_RestoreThread(thread);
-    PyObject *result =
-        raise_status(state, status) < 0 ? NULL : PyUnicode_DecodeUTF8(buffer, length, "replace");
-    free(buffer);
-    return result;
-}
-
 static fftmod_status print_cache(FILE *text, void *Py_UNUSED(context))
 {
     return plan_cache_describe(text);
@@ -139,7 +88,7 @@ static fftmod_status print_cache(FILE *text, void *Py_UNUSED(context))
 
 static PyObject *core_describe_cache(PyObject *module, PyObject *Py_UNUSED(ignored))
 {
-    return capture(PyModule_GetState(module), print_cache, NULL);
+    return printed_text(PyModule_GetState(module), print_cache, NULL);
 }
 
 static fftmod_status print_cuda_report(FILE *text, void *Py_UNUSED(context))
@@ -152,7 +101,7 @@ static PyObject *core_cuda_report(PyObject *module, PyObject *Py_UNUSED(ignored)
 {
     core_state *state = PyModule_GetState(module);
     fftmod_status status = FFTMOD_OK; /* a failure is for the report to explain */
-    return start_cuda(state, &status) < 0 ? NULL : capture(state, print_cuda_report, NULL);
+    return start_cuda(state, &status) < 0 ? NULL : printed_text(state, print_cuda_report, NULL);
 }
 
 static PyObject *core_cuda_start_was_tried(PyObject *Py_UNUSED(module),
@@ -182,15 +131,25 @@ static PyObject *core_cap_isa(PyObject *module, PyObject *name)
     return PyErr_Format(PyExc_ValueError, "unknown instruction set %R", name);
 }
 
-static PyObject *isa_names(void)
+static const char *choice_name(int choice)
 {
-    PyObject *names = PyTuple_New(backend_isa_count());
-    for (int isa = 0; names != NULL && isa < backend_isa_count(); isa++) {
-        PyObject *name = PyUnicode_FromString(backend_isa_name(isa));
+    static const char *const names[CHOICE_COUNT] = {
+        [CHOICE_AUTO] = "auto",
+        [CHOICE_CPU] = "cpu",
+        [CHOICE_CUDA] = "cuda",
+    };
+    return names[choice];
+}
+
+static PyObject *tuple_of_names(const char *(*name_of)(int), int count)
+{
+    PyObject *names = PyTuple_New(count);
+    for (int i = 0; names != NULL && i < count; i++) {
+        PyObject *name = PyUnicode_FromString(name_of(i));
         if (name == NULL) {
             Py_CLEAR(names);
         } else {
-            PyTuple_SET_ITEM(names, isa, name);
+            PyTuple_SET_ITEM(names, i, name);
         }
     }
     return names;
@@ -226,35 +185,71 @@ static PyObject *new_cuda_error(void)
                                      PyExc_RuntimeError, NULL);
 }
 
+static int intern_names(core_state *state)
+{
+    static const char *const names[NAME_COUNT] = {
+        [NAME_BACKEND] = "backend",
+        [NAME_THREADS] = "threads",
+        [NAME_DEVICES] = "devices",
+        [NAME_ADDRESS] = "address",
+        [NAME_SHAPE] = "shape",
+        [NAME_STRIDES] = "strides",
+        [NAME_DTYPE] = "dtype",
+        [NAME_CONJUGATED] = "conjugated",
+        [NAME_NEGATED] = "negated",
+        [NAME_GPU] = "gpu",
+        [NAME_STREAM] = "stream",
+        [NAME_CAPTURING] = "capturing",
+        [NAME_SOURCE] = "source",
+        [NAME_TARGET] = "target",
+        [NAME_MULTIPLIERS] = "multipliers",
+        [NAME_EMPTY] = "empty",
+        [NAME_ADDRESS_OF] = "address_of",
+        [NAME_FINISH] = "finish",
+    };
+    for (int name = 0; name < NAME_COUNT; name++) {
+        state->names[name] = PyUnicode_InternFromString(names[name]);
+        if (state->names[name] == NULL) {
+            return -1;
+        }
+    }
+    return 0;
+}
+
+static int add_functions(PyObject *module)
+{
+    PyMethodDef *tables[] = {call_methods, planning_methods, options_methods, gpu_methods,
+                             dlpack_methods};
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(tables); i++) {
+        if (PyModule_AddFunctions(module, tables[i]) < 0) {
+            return -1;
+        }
+    }
+    return 0;
+}
+
 static int core_exec(PyObject *module)
 {
     core_state *state = PyModule_GetState(module);
-    state->module = module;
-    atomic_init(&state->process_options[OPTION_THREADS], 1);
-    atomic_init(&state->process_options[OPTION_DEVICES], 1);
-    state->empty_name = PyUnicode_InternFromString("empty");
-    state->finish_name = PyUnicode_InternFromString("finish");
     bool failed =
-        state->empty_name == NULL || state->finish_name == NULL ||
-        PyModule_AddFunctions(module, gpu_methods) < 0 ||
-        PyModule_AddFunctions(module, dlpack_methods) < 0 || PyArray_ImportNumPyAPI() < 0 ||
-        run_prepare() < 0 || import_into(&state->axis_error, "numpy.exceptions", "AxisError") < 0 ||
-        import_into(&state->find_cuda_libraries, "fftmod._interop.machine", "find_cuda_libraries") < 0 ||
+        PyArray_ImportNumPyAPI() < 0 || intern_names(state) < 0 || add_functions(module) < 0 ||
+        options_prepare(module) < 0 || run_prepare() < 0 ||
+        import_into(&state->axis_error, "numpy.exceptions", "AxisError") < 0 ||
+        import_into(&state->find_cuda_libraries, "fftmod._interop.machine", "find_cuda_libraries") <
+            0 ||
         publish(module, "CudaError", new_cuda_error(), &state->cuda_error) < 0 ||
-        publish(module, "local_options", PyContextVar_New("fftmod.options", NULL),
-                &state->local_options) < 0 ||
+        publish(module, "Transform", PyType_FromSpec(&transform_spec), &state->transform_type) <
+            0 ||
         publish(module, "Plan", PyType_FromSpec(&plan_spec), &state->plan_type) < 0 ||
         publish(module, "Function", PyType_FromSpec(&function_spec), NULL) < 0 ||
-        publish(module, "ISA_NAMES", isa_names(), NULL) < 0 ||
+        publish(module, "ISA_NAMES", tuple_of_names(backend_isa_name, backend_isa_count()), NULL) <
+            0 ||
+        publish(module, "BACKEND_CHOICES", tuple_of_names(choice_name, CHOICE_COUNT), NULL) < 0 ||
         PyModule_AddIntConstant(module, "MAX_THREADS", POOL_MAX_THREADS) < 0 ||
-        PyModule_AddIntConstant(module, "SCIPY_RESULT", SCIPY_RESULT) < 0 ||
         PyModule_AddIntConstant(module, "C2C", KIND_C2C) < 0 ||
-        PyModule_AddIntConstant(module, "R2R", KIND_R2R) < 0 ||
-        PyModule_AddIntConstant(module, "R2R_TYPE_UNIT", 1 << 8) < 0 ||
-        PyModule_AddIntConstant(module, "R2R_SINE", R2R_SINE << 8) < 0 ||
-        PyModule_AddIntConstant(module, "R2R_ORTHOGONAL", R2R_ORTHOGONAL << 8) < 0 ||
         PyModule_AddIntConstant(module, "R2C", KIND_R2C) < 0 ||
-        PyModule_AddIntConstant(module, "C2R", KIND_C2R) < 0;
+        PyModule_AddIntConstant(module, "C2R", KIND_C2R) < 0 ||
+        PyModule_AddIntConstant(module, "R2R", KIND_R2R) < 0;
     state->result_context = failed ? NULL : new_result_context();
     return state->result_context == NULL ? -1 : 0;
 }
@@ -262,6 +257,7 @@ static int core_exec(PyObject *module)
 static int core_traverse(PyObject *module, visitproc visit, void *arg)
 {
     core_state *state = PyModule_GetState(module);
+    Py_VISIT(state->transform_type);
     Py_VISIT(state->plan_type);
     Py_VISIT(state->cuda_error);
     Py_VISIT(state->axis_error);
@@ -276,26 +272,21 @@ static int core_traverse(PyObject *module, visitproc visit, void *arg)
 static void core_free(void *module)
 {
     core_state *state = PyModule_GetState(module);
+    Py_CLEAR(state->transform_type);
     Py_CLEAR(state->plan_type);
     Py_CLEAR(state->cuda_error);
     Py_CLEAR(state->axis_error);
     Py_CLEAR(state->find_cuda_libraries);
     Py_CLEAR(state->borrow);
-    Py_CLEAR(state->empty_name);
-    Py_CLEAR(state->finish_name);
+    for (int name = 0; name < NAME_COUNT; name++) {
+        Py_CLEAR(state->names[name]);
+    }
     Py_CLEAR(state->local_options);
     Py_CLEAR(state->result_context);
 }
 
 static PyMethodDef core_methods[] = {
-    {"transform_axis", (PyCFunction)(void (*)(void))core_transform_axis, METH_FASTCALL, NULL},
-    {"transform_axes", (PyCFunction)(void (*)(void))core_transform_axes, METH_FASTCALL, NULL},
-    {"filter", core_filter, METH_VARARGS, NULL},
-    {"filter_cropped", core_filter_cropped, METH_VARARGS, NULL},
     {"empty", core_empty, METH_VARARGS, NULL},
-    {"shift_on_device", core_shift_on_device, METH_VARARGS, NULL},
-    {"set_process_options", core_set_process_options, METH_O, NULL},
-    {"process_options", core_process_options, METH_NOARGS, NULL},
     {"last_backend", core_last_backend, METH_NOARGS, NULL},
     {"cache_statistics", core_cache_statistics, METH_NOARGS, NULL},
     {"limit_cache_count", core_limit_cache_count, METH_O, NULL},

@@ -1,22 +1,23 @@
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-# (index of the back end's name, threads, a bit per device); None leaves an option unset.
-_Settings: TypeAlias = tuple[int | None, int | None, int | None]
+# The options that are set: "backend", an index into BACKEND_CHOICES; "threads"; and "devices", with
+# a bit for each.
+_Settings: TypeAlias = dict[str, int]
+_Lengths: TypeAlias = tuple[SupportsIndex | None, ...] | None
+_Axes: TypeAlias = Iterable[SupportsIndex] | None
+_P = TypeVar("_P", bound=Plan)
 
 C2C: int
 R2C: int
 C2R: int
 R2R: int
-R2R_TYPE_UNIT: int
-R2R_SINE: int
-R2R_ORTHOGONAL: int
-SCIPY_RESULT: int
 MAX_THREADS: int
+BACKEND_CHOICES: tuple[str, ...]
 ISA_NAMES: tuple[str, ...]
 local_options: ContextVar[_Settings]
 
@@ -30,8 +31,29 @@ class Function:
     ) -> Function: ...
     def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
 
+class Transform:
+    """Which transform a call asks for, whatever its arrays and axes.
+
+    `inverse` is the exponent's positive sign, or for R2R the inverse of that type, and is also the
+    direction that `norm` calls backward. `scipy_result` asks for C order and no half precision.
+    The rest are for R2R alone, and choose among SciPy's cosine and sine transforms.
+    """
+
+    def __new__(
+        cls,
+        kind: int,
+        *,
+        inverse: bool = False,
+        scipy_result: bool = False,
+        type: int = 0,
+        sine: bool = False,
+        orthogonal: bool = False,
+    ) -> Transform: ...
+    @property
+    def kind(self) -> int: ...
+
 class Plan:
-    """Blank until it is passed as `out` to transform_axis or transform_axes."""
+    """Made by plan_axis, plan_axes or plan_filter."""
 
     @property
     def backend(self) -> str: ...
@@ -42,8 +64,7 @@ class Plan:
     def _steps(self) -> str: ...
 
 def transform_axis(
-    kind: int,
-    backward: bool,
+    transform: Transform,
     a: ArrayLike,
     n: SupportsIndex | None,
     axis: SupportsIndex,
@@ -51,47 +72,86 @@ def transform_axis(
     out: NDArray[Any] | None,
     /,
 ) -> NDArray[Any]:
-    """Any of the six transforms over one axis."""
+    """A transform over one axis."""
 
 def transform_axes(
-    kind: int,
-    backward: bool,
+    transform: Transform,
     a: ArrayLike,
-    s: tuple[SupportsIndex | None, ...] | None,
-    axes: Iterable[SupportsIndex] | None,
+    s: _Lengths,
+    axes: _Axes,
     norm: str | None,
     out: NDArray[Any] | None,
     /,
 ) -> NDArray[Any]:
-    """Any of the transforms over several axes; `axes=None` is all of them."""
+    """A transform over several axes; `axes=None` is all of them."""
+
+def transform_multiplied(
+    transform: Transform,
+    a: ArrayLike,
+    s: _Lengths = None,
+    axes: _Axes = None,
+    norm: str | None = None,
+    out: NDArray[Any] | None = None,
+    *,
+    at_load: ArrayLike | None = None,
+    at_store: ArrayLike | None = None,
+) -> NDArray[Any]:
+    """``transform_axes(transform, a * at_load, ...) * at_store``, in one trip through memory.
+
+    `at_load` broadcasts over `a` once that is cropped and before it is padded, and `at_store` over
+    the result. A batch axis of length 1 in `a` stretches to match them. They are real where the
+    transform reads or writes real values, and the precision is that of the products. The axes are
+    distinct.
+    """
 
 def filter(
     a: ArrayLike,
     response: ArrayLike,
-    s: tuple[SupportsIndex | None, ...] | None,
-    axes: Iterable[SupportsIndex] | None,
+    s: _Lengths,
+    axes: _Axes,
     out: NDArray[Any] | None,
-    /,
+    *,
+    at_load: ArrayLike | None = None,
+    at_store: ArrayLike | None = None,
 ) -> NDArray[Any]:
-    """`spectral_filter`, with as many axes as lengths."""
+    """`spectral_filter`, with as many axes as lengths, and `transform_multiplied`'s multipliers."""
 
 def filter_cropped(
     a: NDArray[Any],
-    response: NDArray[Any],
-    s: tuple[int, ...],
-    axes: tuple[int, ...],
+    response: ArrayLike,
+    s: _Lengths,
+    axes: _Axes,
     out: NDArray[Any],
-    /,
+    *,
+    at_load: ArrayLike | None = None,
+    at_store: ArrayLike | None = None,
 ) -> NDArray[Any]:
     """As much of the start of `filter`'s result as `out` holds. It is complex if `out` is."""
 
+def plan_axis(
+    cls: type[_P],
+    transform: Transform,
+    a: ArrayLike,
+    n: SupportsIndex | None,
+    axis: SupportsIndex,
+    norm: str | None,
+    /,
+) -> _P:
+    """A plan for that call of `transform_axis`, made by a dry run. The next two are alike."""
+
+def plan_axes(
+    cls: type[_P], transform: Transform, a: ArrayLike, s: _Lengths, axes: _Axes, norm: str | None, /
+) -> _P: ...
+def plan_filter(
+    cls: type[_P], a: ArrayLike, response: ArrayLike, s: _Lengths, axes: _Axes, /
+) -> _P: ...
 def empty(shape: Iterable[int], dtype: np.dtype[Any], /) -> NDArray[Any]:
     """As `numpy.empty`, in the memory that is kept between calls."""
 
 def shift_on_device(x: Any, axes: tuple[Any, ...] | None, sign: int, /) -> NDArray[Any]:
     """`fftshift` of a device array, or `ifftshift` for a negative sign."""
 
-def set_borrower(borrow: Callable[..., tuple[Any, ...] | None], /) -> None:
+def set_borrower(borrow: Callable[[Any, Any, dict[str, Any], bool], object], /) -> None:
     """Name the function that is asked about each array that may be on a device."""
 
 def gpu_of_address(address: int, /) -> int:
@@ -125,7 +185,7 @@ def dlpack_produce(
     """A capsule that keeps `owner` alive. `sizes` is the shape, then the strides in elements."""
 
 def set_process_options(settings: _Settings, /) -> None:
-    """Change those of the process's options that are not None."""
+    """Change those of the process's options that are given."""
 
 def process_options() -> _Settings: ...
 def last_backend() -> str | None:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
 import textwrap
 from typing import Any
 
 from fftmod import _core
-from fftmod._api.filter import spectral_filter
-from fftmod._api.transforms import TRANSFORMS
+from fftmod._api.filter import filter_lengths_and_axes, spectral_filter
+from fftmod._api.transforms import FFT, HFFT, IFFT, IHFFT, IRFFT, RFFT, TRANSFORMS, lengths_and_axes
 
-_PLANNABLE = {name: function.__wrapped__ for name, function in TRANSFORMS.items()}
-_PLANNABLE["spectral_filter"] = spectral_filter
+_PLANNABLE = TRANSFORMS | {"spectral_filter": spectral_filter}
+_OVER_AXIS = {"fft": FFT, "ifft": IFFT, "rfft": RFFT, "irfft": IRFFT, "hfft": HFFT, "ihfft": IHFFT}
+_signature = functools.cache(inspect.signature)
 
 
 class Plan(_core.Plan):
@@ -43,6 +46,21 @@ class Plan(_core.Plan):
         )
 
 
+def _make_plan(name: str, given: dict[str, Any]) -> Plan:
+    """`given` has a value for each parameter of the function of that name."""
+    a = given["a"]
+    if name in _OVER_AXIS:
+        return _core.plan_axis(Plan, _OVER_AXIS[name], a, given["n"], given["axis"], given["norm"])
+    s, axes = given["s"], given["axes"]
+    if name == "spectral_filter":
+        if s is not None:
+            s, axes = filter_lengths_and_axes(s, axes)
+        return _core.plan_filter(Plan, a, given["response"], s, axes)
+    if s is not None:
+        s, axes = lengths_and_axes(s, axes)
+    return _core.plan_axes(Plan, _OVER_AXIS[name.rstrip("2n")], a, s, axes, given["norm"])
+
+
 def plan(name: str, a: Any, **arguments: Any) -> Plan:
     """Prepare ``fftmod.<name>(a, **arguments)`` for arrays of the shape, dtype and device of `a`.
 
@@ -54,8 +72,8 @@ def plan(name: str, a: Any, **arguments: Any) -> Plan:
         raise ValueError(f"cannot plan {name!r}; the transforms are {', '.join(_PLANNABLE)}")
     if "out" in arguments:
         raise TypeError("give `out` when you call the plan, not when you make it")
-    made = Plan()
+    bound = _signature(_PLANNABLE[key]).bind(a, **arguments)
+    bound.apply_defaults()
+    made = _make_plan(key, bound.arguments)
     made._name = key
-    # Given a blank plan for `out`, the C entry fills it in and computes nothing.
-    _PLANNABLE[key](a, **arguments, out=made)
     return made

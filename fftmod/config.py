@@ -11,11 +11,9 @@ from fftmod._interop import libraries, machine
 
 __all__ = ["get_options", "get_plan_cache", "options", "set_options"]
 
-_BACKENDS = ("auto", "cpu", "cuda")  # in the order of backend_choice in route/route.h
+_BACKENDS = _core.BACKEND_CHOICES
 _MAX_DEVICE = 63  # C holds the devices as the bits of one word
 _Devices = SupportsIndex | Iterable[SupportsIndex]
-_Settings = tuple[int | None, int | None, int | None]
-_UNSET: _Settings = (None, None, None)
 
 
 def _check_choice(name: str, value: object, choices: Sequence[str]) -> str:
@@ -46,16 +44,16 @@ def _check_devices(devices: _Devices) -> int:
 
 def _check(
     backend: str | None, threads: SupportsIndex | None, devices: _Devices | None
-) -> _Settings:
-    return (
-        None if backend is None else _BACKENDS.index(_check_choice("backend", backend, _BACKENDS)),
-        None if threads is None else _check_integer("threads", threads, 1, _core.MAX_THREADS),
-        None if devices is None else _check_devices(devices),
-    )
-
-
-def _overlay(below: _Settings, above: _Settings) -> Any:
-    return tuple(old if new is None else new for old, new in zip(below, above, strict=True))
+) -> dict[str, int]:
+    """The options that are given, as the settings that `_core` reads."""
+    settings = {}
+    if backend is not None:
+        settings["backend"] = _BACKENDS.index(_check_choice("backend", backend, _BACKENDS))
+    if threads is not None:
+        settings["threads"] = _check_integer("threads", threads, 1, _core.MAX_THREADS)
+    if devices is not None:
+        settings["devices"] = _check_devices(devices)
+    return settings
 
 
 def set_options(
@@ -88,7 +86,7 @@ def options(
 ) -> Iterator[None]:
     """Override `set_options` inside a `with` block, for this thread or asyncio task only."""
     changes = _check(backend, threads, devices)
-    token = _core.local_options.set(_overlay(_core.local_options.get(_UNSET), changes))
+    token = _core.local_options.set(_core.local_options.get({}) | changes)
     try:
         yield
     finally:
@@ -97,9 +95,9 @@ def options(
 
 def get_options() -> dict[str, Any]:
     """The options that a transform called here would use, as keywords for `set_options`."""
-    backend, threads, devices = _overlay(_core.process_options(), _core.local_options.get(_UNSET))
-    ordinals = tuple(i for i in range(_MAX_DEVICE + 1) if devices >> i & 1)
-    return {"backend": _BACKENDS[backend], "threads": threads, "devices": ordinals}
+    now = _core.process_options() | _core.local_options.get({})
+    ordinals = tuple(i for i in range(_MAX_DEVICE + 1) if now["devices"] >> i & 1)
+    return {"backend": _BACKENDS[now["backend"]], "threads": now["threads"], "devices": ordinals}
 
 
 class _PlanCache:

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from fftmod import config
-from fftmod._api.transforms import TRANSFORMS, _lengths_and_axes
+from fftmod._api.transforms import TRANSFORMS, lengths_and_axes
 from fftmod._core import C2C, C2R, R2C
 from fftmod._interop import stages
 from fftmod._interop.stages import Step
@@ -169,7 +169,7 @@ def _transform(
             "call its compute_chunk_sizes() first"
         )
     if s is not None:
-        s, axes = _lengths_and_axes(s, axes)
+        s, axes = lengths_and_axes(s, axes)
     precision = np.finfo(a.dtype if a.dtype.kind in "fc" else float).dtype.itemsize
     steps = _read_steps(a, name, s, axes, max(precision, 4))
     _result_dtype(a, name, steps, norm)

@@ -7,6 +7,7 @@ except that the shifts also take device arrays.
 
 from __future__ import annotations
 
+import functools
 import operator
 import os
 from typing import TYPE_CHECKING, Any
@@ -14,16 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fftmod._api.helpers import fftshift, ifftshift
-from fftmod._api.transforms import BACKWARD, FORWARD
-from fftmod._core import (
-    C2C,
-    C2R,
-    R2C,
-    R2R,
-    R2R_ORTHOGONAL,
-    R2R_SINE,
-    R2R_TYPE_UNIT,
-)
+from fftmod._core import C2C, C2R, R2C, R2R, Transform
 from fftmod._interop.libraries import is_on_device
 from fftmod._interop.scipy_rules import along_axes, along_axis
 
@@ -102,14 +94,12 @@ __all__ = [
 _TRANSFORMS: dict[str, Any] = {}
 
 
-class _Transform:
+class _Function:
     """A public function. There is a subclass for each of SciPy's signatures."""
 
-    def __init__(self, name: str, kind: int, backward: bool) -> None:
+    def __init__(self, name: str) -> None:
         self.__name__ = self.__qualname__ = name
         self.__doc__ = f"`scipy.fft.{name}`, computed by fftmod. SciPy documents the parameters."
-        self._kind = kind
-        self._backward = backward
         _TRANSFORMS[name] = self
 
     def __repr__(self) -> str:
@@ -119,7 +109,13 @@ class _Transform:
         return self.__name__
 
 
-class _Fourier(_Transform):
+class _Dft(_Function):
+    def __init__(self, name: str, kind: int, *, inverse: bool = False) -> None:
+        super().__init__(name)
+        self._transform = Transform(kind, inverse=inverse, scipy_result=True)
+
+
+class _Fourier(_Dft):
     def __call__(
         self,
         x: ArrayLike,
@@ -131,10 +127,10 @@ class _Fourier(_Transform):
         *,
         plan: None = None,
     ) -> Array:
-        return along_axis(self._kind, self._backward, x, n, axis, norm, overwrite_x, workers, plan)
+        return along_axis(self._transform, x, n, axis, norm, overwrite_x, workers, plan)
 
 
-class _Fourier2(_Transform):
+class _Fourier2(_Dft):
     def __call__(
         self,
         x: ArrayLike,
@@ -146,10 +142,10 @@ class _Fourier2(_Transform):
         *,
         plan: None = None,
     ) -> Array:
-        return along_axes(self._kind, self._backward, x, s, axes, norm, overwrite_x, workers, plan)
+        return along_axes(self._transform, x, s, axes, norm, overwrite_x, workers, plan)
 
 
-class _FourierN(_Transform):
+class _FourierN(_Dft):
     def __call__(
         self,
         x: ArrayLike,
@@ -161,20 +157,29 @@ class _FourierN(_Transform):
         *,
         plan: None = None,
     ) -> Array:
-        return along_axes(self._kind, self._backward, x, s, axes, norm, overwrite_x, workers, plan)
+        return along_axes(self._transform, x, s, axes, norm, overwrite_x, workers, plan)
 
 
-class _Trig(_Transform):
-    def _kind_of(self, type: SupportsIndex, norm: Norm, orthogonalize: bool | None) -> int:
+class _RealToReal(_Function):
+    def __init__(self, name: str, *, sine: bool = False, inverse: bool = False) -> None:
+        super().__init__(name)
+        make = functools.partial(Transform, R2R, inverse=inverse, scipy_result=True, sine=sine)
+        self._variants = {
+            (number, orthogonal): make(type=number, orthogonal=orthogonal)
+            for number in (1, 2, 3, 4)
+            for orthogonal in (False, True)
+        }
+
+    def _select(self, type: SupportsIndex, norm: Norm, orthogonalize: bool | None) -> Transform:
         number = operator.index(type)
         if not 1 <= number <= 4:
             raise ValueError(f"the type of {self.__name__} must be 1, 2, 3 or 4, not {number}")
         if orthogonalize is None:
             orthogonalize = norm == "ortho"
-        return self._kind | number * R2R_TYPE_UNIT | (R2R_ORTHOGONAL if orthogonalize else 0)
+        return self._variants[number, bool(orthogonalize)]
 
 
-class _Trig1(_Trig):
+class _RealToReal1(_RealToReal):
     def __call__(
         self,
         x: ArrayLike,
@@ -186,11 +191,11 @@ class _Trig1(_Trig):
         workers: SupportsIndex | None = None,
         orthogonalize: bool | None = None,
     ) -> Array:
-        kind = self._kind_of(type, norm, orthogonalize)
-        return along_axis(kind, self._backward, x, n, axis, norm, overwrite_x, workers)
+        transform = self._select(type, norm, orthogonalize)
+        return along_axis(transform, x, n, axis, norm, overwrite_x, workers)
 
 
-class _TrigN(_Trig):
+class _RealToRealN(_RealToReal):
     def __call__(
         self,
         x: ArrayLike,
@@ -202,11 +207,11 @@ class _TrigN(_Trig):
         workers: SupportsIndex | None = None,
         orthogonalize: bool | None = None,
     ) -> Array:
-        kind = self._kind_of(type, norm, orthogonalize)
-        return along_axes(kind, self._backward, x, s, axes, norm, overwrite_x, workers)
+        transform = self._select(type, norm, orthogonalize)
+        return along_axes(transform, x, s, axes, norm, overwrite_x, workers)
 
 
-class _Dctn(_Trig):
+class _Dctn(_RealToReal):
     """SciPy makes `orthogonalize` keyword-only in this one."""
 
     def __call__(
@@ -221,40 +226,40 @@ class _Dctn(_Trig):
         *,
         orthogonalize: bool | None = None,
     ) -> Array:
-        kind = self._kind_of(type, norm, orthogonalize)
-        return along_axes(kind, self._backward, x, s, axes, norm, overwrite_x, workers)
+        transform = self._select(type, norm, orthogonalize)
+        return along_axes(transform, x, s, axes, norm, overwrite_x, workers)
 
 
-fft = _Fourier("fft", C2C, FORWARD)
-ifft = _Fourier("ifft", C2C, BACKWARD)
-rfft = _Fourier("rfft", R2C, FORWARD)
-irfft = _Fourier("irfft", C2R, BACKWARD)
-hfft = _Fourier("hfft", C2R, FORWARD)
-ihfft = _Fourier("ihfft", R2C, BACKWARD)
+fft = _Fourier("fft", C2C)
+ifft = _Fourier("ifft", C2C, inverse=True)
+rfft = _Fourier("rfft", R2C)
+irfft = _Fourier("irfft", C2R, inverse=True)
+hfft = _Fourier("hfft", C2R)
+ihfft = _Fourier("ihfft", R2C, inverse=True)
 
-fft2 = _Fourier2("fft2", C2C, FORWARD)
-ifft2 = _Fourier2("ifft2", C2C, BACKWARD)
-rfft2 = _Fourier2("rfft2", R2C, FORWARD)
-irfft2 = _Fourier2("irfft2", C2R, BACKWARD)
-hfft2 = _Fourier2("hfft2", C2R, FORWARD)
-ihfft2 = _Fourier2("ihfft2", R2C, BACKWARD)
+fft2 = _Fourier2("fft2", C2C)
+ifft2 = _Fourier2("ifft2", C2C, inverse=True)
+rfft2 = _Fourier2("rfft2", R2C)
+irfft2 = _Fourier2("irfft2", C2R, inverse=True)
+hfft2 = _Fourier2("hfft2", C2R)
+ihfft2 = _Fourier2("ihfft2", R2C, inverse=True)
 
-fftn = _FourierN("fftn", C2C, FORWARD)
-ifftn = _FourierN("ifftn", C2C, BACKWARD)
-rfftn = _FourierN("rfftn", R2C, FORWARD)
-irfftn = _FourierN("irfftn", C2R, BACKWARD)
-hfftn = _FourierN("hfftn", C2R, FORWARD)
-ihfftn = _FourierN("ihfftn", R2C, BACKWARD)
+fftn = _FourierN("fftn", C2C)
+ifftn = _FourierN("ifftn", C2C, inverse=True)
+rfftn = _FourierN("rfftn", R2C)
+irfftn = _FourierN("irfftn", C2R, inverse=True)
+hfftn = _FourierN("hfftn", C2R)
+ihfftn = _FourierN("ihfftn", R2C, inverse=True)
 
-dct = _Trig1("dct", R2R, FORWARD)
-idct = _Trig1("idct", R2R, BACKWARD)
-dst = _Trig1("dst", R2R | R2R_SINE, FORWARD)
-idst = _Trig1("idst", R2R | R2R_SINE, BACKWARD)
+dct = _RealToReal1("dct")
+idct = _RealToReal1("idct", inverse=True)
+dst = _RealToReal1("dst", sine=True)
+idst = _RealToReal1("idst", sine=True, inverse=True)
 
-dctn = _Dctn("dctn", R2R, FORWARD)
-idctn = _TrigN("idctn", R2R, BACKWARD)
-dstn = _TrigN("dstn", R2R | R2R_SINE, FORWARD)
-idstn = _TrigN("idstn", R2R | R2R_SINE, BACKWARD)
+dctn = _Dctn("dctn")
+idctn = _RealToRealN("idctn", inverse=True)
+dstn = _RealToRealN("dstn", sine=True)
+idstn = _RealToRealN("idstn", sine=True, inverse=True)
 
 __ua_domain__ = "numpy.scipy.fft"
 

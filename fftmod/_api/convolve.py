@@ -17,6 +17,7 @@ from numpy.lib.stride_tricks import as_strided
 
 from fftmod import _core
 from fftmod._api.lengths import next_fast_len
+from fftmod._api.transforms import FFT, RFFT
 from fftmod._interop.libraries import is_on_device
 
 if TYPE_CHECKING:
@@ -123,7 +124,7 @@ def _response(
 ) -> Array:
     """The spectrum of the kernel, padded and rolled back. Each axis grows only in its turn."""
     spectrum = np.asarray(kernel, dtype if kernel.dtype.kind == "c" else np.finfo(dtype).dtype)
-    kind = _core.C2C if dtype.kind == "c" else _core.R2C
+    transform = FFT if dtype.kind == "c" else RFFT
     for axis, length in zip(axes[::-1], lengths[::-1], strict=True):
         out = None
         if roll := rolls[axis]:
@@ -134,8 +135,8 @@ def _response(
             rolled[_along(axis, taps - roll, length - roll)] = 0
             rolled[_along(axis, length - roll, length)] = spectrum[_along(axis, 0, roll)]
             spectrum, out = rolled, rolled if rolled.dtype.kind == "c" else None
-        spectrum = _core.transform_axis(kind, False, spectrum, length, axis, None, out)
-        kind = _core.C2C
+        spectrum = _core.transform_axis(transform, spectrum, length, axis, None, out)
+        transform = FFT
     return spectrum
 
 

@@ -13,6 +13,14 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
+def filter_lengths_and_axes(
+    s: Iterable[SupportsIndex], axes: Iterable[SupportsIndex] | None
+) -> tuple[tuple[SupportsIndex, ...], Iterable[SupportsIndex]]:
+    """Without `axes`, `s` refers to the last ones."""
+    lengths = tuple(s)
+    return lengths, range(-len(lengths), 0) if axes is None else axes
+
+
 def spectral_filter(
     a: Any,
     response: Any,
@@ -40,9 +48,7 @@ def spectral_filter(
     out : ndarray, optional
         Receives the result and is returned. It may be `a`, or overlap either array.
     """
-    lengths = None if s is None else tuple(s)
-    if axes is None and lengths is not None:
-        axes = range(-len(lengths), 0)
+    lengths, axes = (None, axes) if s is None else filter_lengths_and_axes(s, axes)
     return _core.filter(a, response, lengths, axes, out)
 
 

@@ -6,7 +6,7 @@ import sys
 import warnings
 from typing import TYPE_CHECKING
 
-from fftmod._core import C2C, C2R, R2C, transform_axes, transform_axis
+from fftmod._core import C2C, C2R, R2C, Transform, transform_axes, transform_axis
 from fftmod._interop.dispatch import overridable
 
 if TYPE_CHECKING:
@@ -28,8 +28,9 @@ if TYPE_CHECKING:
 else:  # they differ only in the result types that they declare
     complex_over_axis = complex_over_axes = real_over_axis = real_over_axes = overridable
 
-# The sign of the exponent: exp(-2 pi i jk/n) and exp(+2 pi i jk/n).
-FORWARD, BACKWARD = False, True
+FFT, IFFT = Transform(C2C), Transform(C2C, inverse=True)
+RFFT, IRFFT = Transform(R2C), Transform(C2R, inverse=True)
+HFFT, IHFFT = Transform(C2R), Transform(R2C, inverse=True)
 
 
 def _is_ours(frame: FrameType) -> bool:
@@ -44,7 +45,7 @@ def _warn_deprecated(message: str) -> None:
     warnings.warn(message, DeprecationWarning, stacklevel=level)
 
 
-def _lengths_and_axes(s: Lengths, axes: Axes) -> tuple[tuple[SupportsIndex | None, ...], Axes]:
+def lengths_and_axes(s: Lengths, axes: Axes) -> tuple[tuple[SupportsIndex | None, ...], Axes]:
     """Read `s` in any of the forms that NumPy takes."""
     lengths = tuple(s)
     if axes is None:
@@ -62,11 +63,11 @@ def _lengths_and_axes(s: Lengths, axes: Axes) -> tuple[tuple[SupportsIndex | Non
 
 
 def _transform_resized(
-    kind: int, backward: bool, a: ArrayLike, s: Lengths, axes: Axes, norm: Norm, out: Array | None
+    transform: Transform, a: ArrayLike, s: Lengths, axes: Axes, norm: Norm, out: Array | None
 ) -> Array:
     """A transform over several axes with `s` given."""
-    lengths, axes = _lengths_and_axes(s, axes)
-    return transform_axes(kind, backward, a, lengths, axes, norm, out)
+    lengths, axes = lengths_and_axes(s, axes)
+    return transform_axes(transform, a, lengths, axes, norm, out)
 
 
 @complex_over_axis
@@ -94,7 +95,7 @@ def fft(
     out : ndarray, optional
         Receives the result and is returned. It may be `a`, or overlap it.
     """
-    return transform_axis(C2C, FORWARD, a, n, axis, norm, out)
+    return transform_axis(FFT, a, n, axis, norm, out)
 
 
 @complex_over_axis
@@ -106,7 +107,7 @@ def ifft(
     out: Array | None = None,
 ) -> Array:
     """Inverse of `fft`, with the same parameters."""
-    return transform_axis(C2C, BACKWARD, a, n, axis, norm, out)
+    return transform_axis(IFFT, a, n, axis, norm, out)
 
 
 @complex_over_axis
@@ -118,7 +119,7 @@ def rfft(
     out: Array | None = None,
 ) -> Array:
     """Bins 0 to ``n//2`` of the `fft` of real input; the rest are their conjugates."""
-    return transform_axis(R2C, FORWARD, a, n, axis, norm, out)
+    return transform_axis(RFFT, a, n, axis, norm, out)
 
 
 @real_over_axis
@@ -134,7 +135,7 @@ def irfft(
     From m bins `n` defaults to ``2*(m - 1)``, so an odd length must be given. The imaginary
     parts of bin 0 and, for even `n`, of bin ``n/2`` are ignored. See `fft` for the rest.
     """
-    return transform_axis(C2R, BACKWARD, a, n, axis, norm, out)
+    return transform_axis(IRFFT, a, n, axis, norm, out)
 
 
 @real_over_axis
@@ -149,7 +150,7 @@ def hfft(
 
     The parameters are those of `irfft`, but `norm` treats this as a forward transform.
     """
-    return transform_axis(C2R, FORWARD, a, n, axis, norm, out)
+    return transform_axis(HFFT, a, n, axis, norm, out)
 
 
 @complex_over_axis
@@ -161,7 +162,7 @@ def ihfft(
     out: Array | None = None,
 ) -> Array:
     """Inverse of `hfft`: values 0 to ``n//2`` of the `ifft` of real input."""
-    return transform_axis(R2C, BACKWARD, a, n, axis, norm, out)
+    return transform_axis(IHFFT, a, n, axis, norm, out)
 
 
 @complex_over_axes
@@ -187,8 +188,8 @@ def fftn(
         As for `fft`, with n the product of the lengths.
     """
     if s is None:
-        return transform_axes(C2C, FORWARD, a, s, axes, norm, out)
-    return _transform_resized(C2C, FORWARD, a, s, axes, norm, out)
+        return transform_axes(FFT, a, s, axes, norm, out)
+    return _transform_resized(FFT, a, s, axes, norm, out)
 
 
 @complex_over_axes
@@ -201,8 +202,8 @@ def ifftn(
 ) -> Array:
     """Inverse of `fftn`, with the same parameters."""
     if s is None:
-        return transform_axes(C2C, BACKWARD, a, s, axes, norm, out)
-    return _transform_resized(C2C, BACKWARD, a, s, axes, norm, out)
+        return transform_axes(IFFT, a, s, axes, norm, out)
+    return _transform_resized(IFFT, a, s, axes, norm, out)
 
 
 @complex_over_axes
@@ -215,8 +216,8 @@ def rfftn(
 ) -> Array:
     """`fftn` of real input, keeping bins 0 to ``n//2`` along the last of `axes`."""
     if s is None:
-        return transform_axes(R2C, FORWARD, a, s, axes, norm, out)
-    return _transform_resized(R2C, FORWARD, a, s, axes, norm, out)
+        return transform_axes(RFFT, a, s, axes, norm, out)
+    return _transform_resized(RFFT, a, s, axes, norm, out)
 
 
 @real_over_axes
@@ -232,8 +233,8 @@ def irfftn(
     `s` gives the lengths of the result. Without it, m bins on the last axis give ``2*(m - 1)``.
     """
     if s is None:
-        return transform_axes(C2R, BACKWARD, a, s, axes, norm, out)
-    return _transform_resized(C2R, BACKWARD, a, s, axes, norm, out)
+        return transform_axes(IRFFT, a, s, axes, norm, out)
+    return _transform_resized(IRFFT, a, s, axes, norm, out)
 
 
 @complex_over_axes
@@ -246,8 +247,8 @@ def fft2(
 ) -> Array:
     """`fftn`, by default over the last two axes."""
     if s is None:
-        return transform_axes(C2C, FORWARD, a, s, axes, norm, out)
-    return _transform_resized(C2C, FORWARD, a, s, axes, norm, out)
+        return transform_axes(FFT, a, s, axes, norm, out)
+    return _transform_resized(FFT, a, s, axes, norm, out)
 
 
 @complex_over_axes
@@ -260,8 +261,8 @@ def ifft2(
 ) -> Array:
     """`ifftn`, by default over the last two axes."""
     if s is None:
-        return transform_axes(C2C, BACKWARD, a, s, axes, norm, out)
-    return _transform_resized(C2C, BACKWARD, a, s, axes, norm, out)
+        return transform_axes(IFFT, a, s, axes, norm, out)
+    return _transform_resized(IFFT, a, s, axes, norm, out)
 
 
 @complex_over_axes
@@ -274,8 +275,8 @@ def rfft2(
 ) -> Array:
     """`rfftn`, by default over the last two axes."""
     if s is None:
-        return transform_axes(R2C, FORWARD, a, s, axes, norm, out)
-    return _transform_resized(R2C, FORWARD, a, s, axes, norm, out)
+        return transform_axes(RFFT, a, s, axes, norm, out)
+    return _transform_resized(RFFT, a, s, axes, norm, out)
 
 
 @real_over_axes
@@ -288,8 +289,8 @@ def irfft2(
 ) -> Array:
     """`irfftn`, by default over the last two axes."""
     if s is None:
-        return transform_axes(C2R, BACKWARD, a, s, axes, norm, out)
-    return _transform_resized(C2R, BACKWARD, a, s, axes, norm, out)
+        return transform_axes(IRFFT, a, s, axes, norm, out)
+    return _transform_resized(IRFFT, a, s, axes, norm, out)
 
 
 # Others take this and not the module: at exit Python blanks the globals of any module that is still

@@ -32,9 +32,8 @@ def _dctn(
     a: Any, type: int, sine: bool, s: tuple[int, ...], axes: tuple[int, ...], norm: str
 ) -> NDArray[Any]:
     """The cosine and sine transforms of fftmod.scipy_fft, without importing SciPy."""
-    flags = _core.R2R_SINE * sine | _core.R2R_ORTHOGONAL * (norm == "ortho")
-    kind = _core.R2R | type * _core.R2R_TYPE_UNIT | flags
-    return _core.transform_axes(kind, False, a, s, axes, norm, None)
+    transform = _core.Transform(_core.R2R, type=type, sine=sine, orthogonal=norm == "ortho")
+    return _core.transform_axes(transform, a, s, axes, norm, None)
 
 
 @dataclass(frozen=True)

@@ -42,21 +42,40 @@ class Marker:
 
 
 class Exchange:
-    """What binding/operands.c calls back while it works on the arrays that `borrow` gave it."""
+    """A call's device arrays, ready for use. binding/operands.c reads it and calls it back."""
 
-    __slots__ = ("a", "gpu", "library", "other_streams", "out", "stream", "to_hold", "views")
+    __slots__ = (
+        "a",
+        "capturing",
+        "gpu",
+        "library",
+        "multipliers",
+        "other_streams",
+        "out",
+        "source",
+        "stream",
+        "target",
+        "to_hold",
+    )
 
     a: Any
     out: Any
     library: Library
     gpu: int
     stream: int
-    other_streams: set[int]  # those of `out` and a response, where they differ from `stream`
-    views: list[View]  # keep the memory alive during the call
+    capturing: bool  # whether the stream is being captured into a graph
+    other_streams: set[int]  # those of `out` and the multipliers, where they differ from `stream`
+    # The views keep the memory alive during the call. Without `out`, `target` is `source`.
+    source: View
+    target: View
+    multipliers: dict[str, View]
     to_hold: bool  # whether they must be kept beyond it, until the GPU is done
 
-    def empty(self, shape: Sizes, strides: Sizes | None, dtype: Dtype) -> tuple[Any, int]:
+    def empty(self, shape: Sizes, strides: Sizes | None, dtype: Dtype) -> Any:
         return self.library.empty(self.a, self.gpu, self.stream, shape, strides, dtype)
+
+    def address_of(self, array: Any) -> int:
+        return self.library.address_of(array)
 
     def finish(self, result: Any) -> Any:
         """Gives what the caller is to receive. `result` is None if the call failed."""
@@ -75,7 +94,10 @@ class Exchange:
             raise
         finally:
             if to_hold:
-                hold(Marker(self.gpu, self.stream).passed, self.views)
+                hold(
+                    Marker(self.gpu, self.stream).passed,
+                    (self.source, self.target, self.multipliers),
+                )
         return self.library.adopt(result, self.a) if is_ours else result
 
 
@@ -100,17 +122,17 @@ def _common_gpu(gpu: int | None, view: View, name: str) -> int | None:
     return view.gpu if gpu is None else gpu
 
 
-def borrow(a: Any, out: Any, cpu_only: bool, *responses: Any) -> tuple[Any, ...] | None:
+def borrow(a: Any, out: Any, multipliers: dict[str, Any], cpu_only: bool) -> Exchange | None:
     """Make a call's device arrays ready for use, or give None if its arrays are on the host.
 
-    A filter has one response, and a transform none.
+    Each multiplier is under the name that messages give it.
     """
     library = out_library = library_of(a)
     on_device = library.is_on_device(a)
     if out is not None:
         out_library = _library_beside(on_device, out, "out")
-    for response in responses:
-        _library_beside(on_device, response, "the response")
+    for name, multiplier in multipliers.items():
+        _library_beside(on_device, multiplier, f"the {name}")
     if not on_device:
         return None
     if cpu_only:
@@ -123,19 +145,19 @@ def borrow(a: Any, out: Any, cpu_only: bool, *responses: Any) -> tuple[Any, ...]
         if not target.writable:
             raise ValueError("output array is read-only, or is exported only as a copy")
         gpu = _common_gpu(gpu, target, "out")
-    views = [source, target]
+    views = {}
     frees_in_order = library.frees_in_order and out_library.frees_in_order
-    for response in responses:
-        its_library = library_of(response)
-        views.append(its_library.view(response, reading=True))
-        gpu = _common_gpu(gpu, views[-1], "the response")
+    for name, multiplier in multipliers.items():
+        its_library = library_of(multiplier)
+        views[name] = its_library.view(multiplier, reading=True)
+        gpu = _common_gpu(gpu, views[name], f"the {name}")
         frees_in_order &= its_library.frees_in_order
     gpu = gpu or 0
 
     capturing = _core.gpu_begin(gpu, stream)
     if held and not capturing:
         release_finished()
-    other_streams = {view.stream for view in views} - {stream}
+    other_streams = {view.stream for view in (target, *views.values())} - {stream}
     if other_streams and capturing:
         raise _core.CudaError("during graph capture, a call's arrays must share a stream")
     for other in other_streams:
@@ -146,8 +168,8 @@ def borrow(a: Any, out: Any, cpu_only: bool, *responses: Any) -> tuple[Any, ...]
     exchange = Exchange()
     exchange.a, exchange.out, exchange.library = a, out, library
     exchange.gpu, exchange.stream, exchange.other_streams = gpu, stream, other_streams
-    exchange.views = views
+    exchange.source, exchange.target, exchange.multipliers = source, target, views
+    exchange.capturing = capturing
     # A graph runs later and again, so keeping its arrays alive is up to whoever launches it.
     exchange.to_hold = not (capturing or frees_in_order)
-    loan = exchange, gpu, stream, capturing, source.layout, target.layout, target.signs
-    return (*loan, views[2].layout) if responses else loan
+    return exchange

@@ -71,17 +71,28 @@ def release_finished(*, thoroughly: bool = False) -> int:
 
 
 class View:
-    """A device array as one call sees it."""
+    """A device array as one call sees it. binding/operands.c reads its layout and signs."""
 
-    __slots__ = ("gpu", "layout", "owner", "signs", "stream", "writable")
+    __slots__ = (
+        "address",
+        "conjugated",
+        "dtype",
+        "gpu",
+        "negated",
+        "owner",
+        "shape",
+        "stream",
+        "strides",
+        "writable",
+    )
 
     def __init__(self, owner: Any, layout: Layout, writable: bool, gpu: int | None, stream: int):
         self.owner = owner  # keeps the memory alive
-        self.layout = layout
+        self.address, self.shape, self.strides, self.dtype = layout
         self.writable = writable
         self.gpu = gpu  # None if it is empty and does not say
         self.stream = stream  # on which the memory is ready, and on which its library goes on
-        self.signs = (False, False)  # whether the memory holds the conjugate, and the negative
+        self.conjugated = self.negated = False  # how the memory differs from the array's values
 
 
 @functools.lru_cache
@@ -192,10 +203,13 @@ class Library:
 
     def empty(
         self, like: Any, gpu: int, stream: int, shape: Sizes, strides: Sizes | None, dtype: Dtype
-    ) -> tuple[Any, int]:
-        """A dense array, usable on `stream`, and its address."""
-        array = DeviceArray._empty(gpu, stream, shape, strides, dtype)
-        return array, array._address
+    ) -> Any:
+        """A dense array, usable on `stream`."""
+        return DeviceArray._empty(gpu, stream, shape, strides, dtype)
+
+    def address_of(self, array: Any) -> int:
+        """Of an array from `empty`."""
+        return array._address
 
     def adopt(self, result: DeviceArray, like: Any) -> Any:
         return result
@@ -241,12 +255,15 @@ class CuPy(Library):
 
     def empty(
         self, like: Any, gpu: int, stream: int, shape: Sizes, strides: Sizes | None, dtype: Dtype
-    ) -> tuple[Any, int]:
+    ) -> Any:
         with self.module.cuda.Device(gpu):
             array = self.module.empty(shape, dtype)
             if strides is not None:
                 array = self.module.ndarray(shape, dtype, array.data, strides)
-        return array, array.data.ptr
+        return array
+
+    def address_of(self, array: Any) -> int:
+        return array.data.ptr
 
 
 class PyTorch(Library):
@@ -277,12 +294,12 @@ class PyTorch(Library):
         gpu = array.get_device()
         stream = self.module.cuda.current_stream(gpu).cuda_stream or LEGACY_STREAM
         view = View(array, layout, writable, gpu, stream)
-        view.signs = signs
+        view.conjugated, view.negated = signs
         return view
 
     def empty(
         self, like: Any, gpu: int, stream: int, shape: Sizes, strides: Sizes | None, dtype: Dtype
-    ) -> tuple[Any, int]:
+    ) -> Any:
         torch, kind = self.module, self.dtypes.get(dtype, like.dtype)
         try:
             if strides is None:
@@ -292,7 +309,10 @@ class PyTorch(Library):
                 tensor = torch.empty_strided(shape, steps, dtype=kind, device=like.device)
         except torch.cuda.OutOfMemoryError as error:
             raise MemoryError(str(error)) from error
-        return tensor, tensor.data_ptr()
+        return tensor
+
+    def address_of(self, array: Any) -> int:
+        return array.data_ptr()
 
     def note_write(self, array: Any) -> None:
         """So that autograd refuses a backward pass that had saved the old values."""

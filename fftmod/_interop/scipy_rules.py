@@ -19,7 +19,7 @@ from fftmod._core import (
     C2C,
     C2R,
     R2C,
-    SCIPY_RESULT,
+    Transform,
     local_options,
     transform_axes,
     transform_axis,
@@ -100,9 +100,8 @@ def _can_hold_its_transform(x: Any) -> bool:
 
 
 def _run(
-    transform: Callable[..., NDArray[Any]],
-    kind: int,
-    backward: bool,
+    entry: Callable[..., NDArray[Any]],
+    transform: Transform,
     x: Any,
     lengths: Any,
     axes: Any,
@@ -112,20 +111,18 @@ def _run(
 ) -> NDArray[Any]:
     if norm not in _NORMS:
         raise ValueError(f'Invalid norm value {norm!r}, should be "backward", "ortho" or "forward"')
-    out = x if overwrite and kind == C2C and _can_hold_its_transform(x) else None
+    out = x if overwrite and transform.kind == C2C and _can_hold_its_transform(x) else None
     if workers is None and (workers := _get_workers()) is _NO_WORKERS_SET:
-        return transform(kind | SCIPY_RESULT, backward, x, lengths, axes, norm, out)
-    backend, _, devices = local_options.get((None, None, None))
-    token = local_options.set((backend, _thread_count(workers), devices))
+        return entry(transform, x, lengths, axes, norm, out)
+    token = local_options.set(local_options.get({}) | {"threads": _thread_count(workers)})
     try:
-        return transform(kind | SCIPY_RESULT, backward, x, lengths, axes, norm, out)
+        return entry(transform, x, lengths, axes, norm, out)
     finally:
         local_options.reset(token)
 
 
 def along_axis(
-    kind: int,
-    backward: bool,
+    transform: Transform,
     x: Any,
     n: Any,
     axis: Any,
@@ -134,8 +131,8 @@ def along_axis(
     workers: Any,
     plan: object = None,
 ) -> NDArray[Any]:
-    x = _as_operand(x, kind, plan)
-    return _run(transform_axis, kind, backward, x, n, axis, norm, overwrite and n is None, workers)
+    x = _as_operand(x, transform.kind, plan)
+    return _run(transform_axis, transform, x, n, axis, norm, overwrite and n is None, workers)
 
 
 def _integers(name: str, values: Any) -> list[int]:
@@ -174,8 +171,7 @@ def _lengths_and_axes(shape: tuple[int, ...], s: Any, axes: Any) -> tuple[list[i
 
 
 def along_axes(
-    kind: int,
-    backward: bool,
+    transform: Transform,
     x: Any,
     s: Any,
     axes: Any,
@@ -184,8 +180,9 @@ def along_axes(
     workers: Any,
     plan: object = None,
 ) -> NDArray[Any]:
+    kind = transform.kind
     x = _as_operand(x, kind, plan)
-    shape = x.shape if hasattr(x, "shape") else library_of(x).view(x, reading=True).layout[1]
+    shape = x.shape if hasattr(x, "shape") else library_of(x).view(x, reading=True).shape
     lengths, axes = _lengths_and_axes(shape, s, axes)
     if not axes:
         if kind in (R2C, C2R):
@@ -196,4 +193,4 @@ def along_axes(
     if kind == C2R and s is None:
         lengths[-1] = 2 * (lengths[-1] - 1) or 1
     overwrite = overwrite and s is None
-    return _run(transform_axes, kind, backward, x, tuple(lengths), axes, norm, overwrite, workers)
+    return _run(transform_axes, transform, x, tuple(lengths), axes, norm, overwrite, workers)

@@ -16,12 +16,12 @@ def _register(version: str, threadpoolctl: Any) -> None:
         filename_prefixes = ("_core.",)
         check_symbols = ("fftmod_marker",)  # other packages have a _core too
 
-        def get_num_threads(self) -> int | None:
+        def get_num_threads(self) -> int:
             # Not a `config.options` block's value, which would be restored to the whole process.
-            return _core.process_options()[1]
+            return _core.process_options()["threads"]
 
         def set_num_threads(self, num_threads: int) -> None:
-            _core.set_process_options((None, max(1, min(num_threads, _core.MAX_THREADS)), None))
+            _core.set_process_options({"threads": max(1, min(num_threads, _core.MAX_THREADS))})
 
         def get_version(self) -> str:
             return version

@@ -1,31 +1,36 @@
 /* The adjoint of a request under the real inner product Re<x, y>, composed of transforms and
  * copies.
  *
- * A step resizes its axis and transforms it. Its adjoint transforms in the other direction, with
- * the same scale, and resizes back: what was padded is cropped, and what was cropped is zero.
+ * A request resizes each axis and transforms it. The adjoint transforms in the other direction,
+ * with the same scale, and resizes back: what was padded is cropped, and what was cropped is zero.
  * A half spectrum counts each bin once, but a transform to a real result counts the inner bins
  * twice, for their mirror images. So those bins are halved on the way into such a transform, and
  * doubled on the way out of its adjoint. Taking real numbers as complex has the real part as its
  * adjoint. That of a filter is the filter with the conjugate response, resized back likewise.
  *
  * The arrays may be headers, as in binding/arrays.c. */
-#include "binding/binding.h"
+#include "binding/adjoint.h"
 
-/* The adjoint of some consecutive steps, over distinct axes. */
+#include "binding/arrays.h"
+#include "binding/copies.h"
+#include "binding/operands.h"
+#include "binding/types.h"
+
+/* The adjoint of some consecutive entries of a request's `axes`, which are distinct. */
 typedef struct {
     core_state *state;
     fftmod_request request; /* `in` and `out` of its operands are not its own */
-    request_step steps[NPY_MAXDIMS];
+    request_axis axes[NPY_MAXDIMS];
     fftmod_precision precision;
     npy_intp shape[NPY_MAXDIMS]; /* of its result */
     fftmod_type type;            /* likewise */
 } adjoint_stage;
 
-/* Turns the shape of a request's input into that after its first `count` steps. */
-static void shape_after_steps(const fftmod_request *request, Py_ssize_t count, npy_intp *shape)
+/* Turns the shape of a request's input into that after its first `count` axes. */
+static void shape_after_axes(const fftmod_request *request, Py_ssize_t count, npy_intp *shape)
 {
     for (Py_ssize_t i = 0; i < count; i++) {
-        shape[request->steps[i].axis] = step_out_length(request, i);
+        shape[request->axes[i].axis] = axis_out_length(request, i);
     }
 }
 
@@ -62,7 +67,7 @@ static PyArrayObject *new_array(const adjoint_stage *stage, PyArrayObject *like,
 }
 
 /* Copies a half spectrum, or its first bins, with the inner ones times 2^exponent. */
-static int weigh(const adjoint_stage *stage, const request_step *halved, PyArrayObject *to,
+static int weigh(const adjoint_stage *stage, const request_axis *halved, PyArrayObject *to,
                  PyArrayObject *from, int exponent)
 {
     npy_intp bins = PyArray_DIM(to, halved->axis);
@@ -97,7 +102,7 @@ static PyArrayObject *source_for(const adjoint_stage *stage, PyArrayObject *g)
     fftmod_type type = weighted || PyArray_ISCOMPLEX(g) ? complex_type(stage->precision)
                                                         : real_type(stage->precision);
     PyArrayObject *copy = new_array(stage, g, PyArray_DIMS(g), type);
-    if (copy != NULL && (weighted ? weigh(stage, &request->steps[request->count - 1], copy, g, -1)
+    if (copy != NULL && (weighted ? weigh(stage, &request->axes[request->count - 1], copy, g, -1)
                                   : operands_copy(stage->state, request->operands, copy, g)) < 0) {
         Py_CLEAR(copy);
     }
@@ -143,8 +148,8 @@ static PyArrayObject *zero_around(const adjoint_stage *stage, PyArrayObject *arr
 static int store(const adjoint_stage *stage, PyArrayObject *to, PyArrayObject *from)
 {
     bool is_complex = type_is_complex(stage->type);
-    if (stage->request.kind == KIND_R2C) {
-        if (weigh(stage, &stage->steps[0], is_complex ? to : from, from, 1) < 0) {
+    if (stage->request.kind == KIND_R2C && !stage->request.convolves) {
+        if (weigh(stage, &stage->axes[0], is_complex ? to : from, from, 1) < 0) {
             return -1;
         }
         from = is_complex ? to : from;
@@ -166,8 +171,8 @@ static int fill(const adjoint_stage *stage, PyArrayObject *g, PyArrayObject *res
     for (int axis = 0; axis < PyArray_NDIM(g); axis++) {
         corner[axis] = PyArray_DIM(g, axis);
     }
-    shape_after_steps(&stage->request, stage->request.count, corner);
-    bool direct = type_is_complex(stage->type) != kind_has_real_result(stage->request.kind);
+    shape_after_axes(&stage->request, stage->request.count, corner);
+    bool direct = type_is_complex(stage->type) != request_has_real_result(&stage->request);
     for (int axis = 0; axis < PyArray_NDIM(g); axis++) {
         direct &= corner[axis] <= stage->shape[axis];
         corner[axis] = Py_MIN(corner[axis], stage->shape[axis]);
@@ -183,19 +188,19 @@ static int fill(const adjoint_stage *stage, PyArrayObject *g, PyArrayObject *res
     return status;
 }
 
-/* Takes steps from before `end`, last first, until an axis repeats. Gives how many are left. */
-static Py_ssize_t reverse_steps(const fftmod_request *forward, Py_ssize_t end, adjoint_stage *stage)
+/* Takes axes from before `end`, last first, until one repeats. Gives how many are left. */
+static Py_ssize_t reverse_axes(const fftmod_request *forward, Py_ssize_t end, adjoint_stage *stage)
 {
     fftmod_request *request = &stage->request;
     *request = *forward;
     request->kind = KIND_C2C;
     request->backward = !forward->backward;
     request->count = 0;
-    request->steps = stage->steps;
-    for (uint64_t seen = 0; end > 0 && !(seen >> forward->steps[end - 1].axis & 1); end--) {
-        seen |= UINT64_C(1) << forward->steps[end - 1].axis;
-        stage->steps[request->count++] = forward->steps[end - 1];
-        if (step_is_halved(forward, end - 1)) {
+    request->axes = stage->axes;
+    for (uint64_t seen = 0; end > 0 && !(seen >> forward->axes[end - 1].axis & 1); end--) {
+        seen |= UINT64_C(1) << forward->axes[end - 1].axis;
+        stage->axes[request->count++] = forward->axes[end - 1];
+        if (axis_is_halved(forward, end - 1)) {
             request->kind = forward->kind == KIND_R2C ? KIND_C2R : KIND_R2C;
         }
     }
@@ -218,29 +223,29 @@ static PyArrayObject *transform_adjoint(adjoint_stage stage, const fftmod_reques
     Py_INCREF(g);
     do {
         adjoint_stage next = stage;
-        left = reverse_steps(forward, left, &next);
-        shape_after_steps(forward, left, next.shape);
+        left = reverse_axes(forward, left, &next);
+        shape_after_axes(forward, left, next.shape);
         next.type = left == 0 ? stage.type : complex_type(stage.precision);
         Py_SETREF(g, run_stage(&next, g));
     } while (g != NULL && left > 0);
     return g;
 }
 
-static PyArrayObject *conjugate_response(core_state *state, fftmod_operands operands)
+static PyArrayObject *conjugate_multiplier(core_state *state, fftmod_operands operands)
 {
-    PyArrayObject *response = operands.response;
-    if (!PyArray_ISCOMPLEX(response)) {
-        return (PyArrayObject *)Py_NewRef(response);
+    PyArrayObject *multiplier = operands.multipliers[AT_SPECTRUM];
+    if (!PyArray_ISCOMPLEX(multiplier)) {
+        return (PyArrayObject *)Py_NewRef(multiplier);
     }
-    PyArrayObject *conjugate = operands_allocate(state, &operands, response, PyArray_DIMS(response),
-                                                 PyArray_DESCR(response));
+    PyArrayObject *conjugate = operands_allocate(
+        state, &operands, multiplier, PyArray_DIMS(multiplier), PyArray_DESCR(multiplier));
     if (conjugate != NULL && operands.gpu == ON_HOST) {
-        Py_SETREF(conjugate, (PyArrayObject *)PyArray_Conjugate(response, conjugate));
+        Py_SETREF(conjugate, (PyArrayObject *)PyArray_Conjugate(multiplier, conjugate));
         return conjugate;
     }
     operands.out = (PyObject *)conjugate;
     operands.out_conjugated = true;
-    if (conjugate != NULL && operands_copy(state, &operands, conjugate, response) < 0) {
+    if (conjugate != NULL && operands_copy(state, &operands, conjugate, multiplier) < 0) {
         Py_CLEAR(conjugate);
     }
     return conjugate;
@@ -251,7 +256,7 @@ static PyArrayObject *filter_adjoint(adjoint_stage stage, const fftmod_request *
 {
     npy_intp unstretched[NPY_MAXDIMS];
     memcpy(unstretched, stage.shape, sizeof unstretched);
-    shape_after_steps(forward, forward->count, unstretched);
+    shape_after_axes(forward, forward->count, unstretched);
     if (!PyArray_CompareLists(unstretched, PyArray_DIMS(g), PyArray_NDIM(g))) {
         PyErr_SetString(PyExc_ValueError,
                         "this filter has no adjoint, since its response stretches the input: plan "
@@ -259,27 +264,30 @@ static PyArrayObject *filter_adjoint(adjoint_stage stage, const fftmod_request *
         return NULL;
     }
     fftmod_operands operands = *forward->operands;
-    operands.response = conjugate_response(stage.state, operands);
-    if (operands.response == NULL) {
+    PyArrayObject *conjugate = conjugate_multiplier(stage.state, operands);
+    if (conjugate == NULL) {
         return NULL;
     }
+    operands.multipliers[AT_SPECTRUM] = conjugate;
     stage.request = *forward;
     stage.request.operands = &operands;
     PyArrayObject *result = run_stage(&stage, g);
-    Py_DECREF(operands.response);
+    Py_DECREF(conjugate);
     return result;
 }
 
 PyObject *apply_adjoint(core_state *state, const fftmod_request *forward, const npy_intp *shape,
                         fftmod_type type)
 {
+    assert(forward->operands->multipliers[AT_LOAD] == NULL);
+    assert(forward->operands->multipliers[AT_STORE] == NULL);
     PyArrayObject *g = forward->operands->in;
     adjoint_stage stage = {.state = state, .precision = precision_for(type), .type = type};
     memcpy(stage.shape, shape, PyArray_NDIM(g) * sizeof *shape);
-    g = kind_has_real_result(forward->kind) ? real_part(g) : (PyArrayObject *)Py_NewRef(g);
+    g = request_has_real_result(forward) ? real_part(g) : (PyArrayObject *)Py_NewRef(g);
     if (g != NULL) {
-        Py_SETREF(g, kind_is_filter(forward->kind) ? filter_adjoint(stage, forward, g)
-                                                   : transform_adjoint(stage, forward, g));
+        Py_SETREF(g, forward->convolves ? filter_adjoint(stage, forward, g)
+                                        : transform_adjoint(stage, forward, g));
     }
     return (PyObject *)g;
 }

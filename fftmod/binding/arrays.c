@@ -3,57 +3,19 @@
  * A back end writes straight into `out` when it can, and otherwise into a new array that is then
  * cast, broadcast or scattered into `out`. That one detour also resolves any overlap. The arrays
  * may be headers of device arrays, so their data is touched only through binding/copies.c. */
-#include "binding/binding.h"
+#include "binding/arrays.h"
 
-static const int numpy_types[] = {
-    [TYPE_FLOAT] = NPY_FLOAT,
-    [TYPE_DOUBLE] = NPY_DOUBLE,
-    [TYPE_LONG_DOUBLE] = NPY_LONGDOUBLE,
-    [TYPE_COMPLEX_FLOAT] = NPY_CFLOAT,
-    [TYPE_COMPLEX_DOUBLE] = NPY_CDOUBLE,
-    [TYPE_COMPLEX_LONG_DOUBLE] = NPY_CLONGDOUBLE,
-};
+#include "binding/copies.h"
+#include "binding/multipliers.h"
+#include "binding/operands.h"
+#include "binding/run.h"
+#include "binding/types.h"
 
-static bool is_dry_run(const fftmod_request *request)
-{
-    return request->pinned != NULL && request->pinned->dry_run;
-}
-
-int element_type(PyArrayObject *array)
-{
-    int type = PyArray_TYPE(array);
-    for (int candidate = TYPE_FLOAT; candidate <= TYPE_COMPLEX_LONG_DOUBLE; candidate++) {
-        if (numpy_types[candidate] == type) {
-            return candidate;
-        }
-    }
-    if (PyTypeNum_ISINTEGER(type)) {
-        int size_log2 = __builtin_ctz((unsigned)PyArray_ITEMSIZE(array));
-        return TYPE_INT8 + 2 * size_log2 + PyTypeNum_ISUNSIGNED(type);
-    }
-    return type == NPY_BOOL ? TYPE_BOOL : type == NPY_HALF ? TYPE_HALF : NOT_NUMERIC;
-}
-
-PyArray_Descr *dtype_of(fftmod_type type)
-{
-    return PyArray_DescrFromType(numpy_types[type]);
-}
-
-fftmod_precision precision_for(fftmod_type type)
-{
-    if (type < TYPE_HALF) {
-        return PRECISION_DOUBLE;
-    }
-    if (type == TYPE_HALF) {
-        return PRECISION_FLOAT;
-    }
-    return (fftmod_precision)(type - (type_is_complex(type) ? TYPE_COMPLEX_FLOAT : TYPE_FLOAT));
-}
-
-static fftmod_type result_type(fftmod_kind kind, fftmod_type in_type)
+static fftmod_type result_type(const fftmod_request *request, fftmod_type in_type)
 {
     fftmod_precision precision = precision_for(in_type);
-    bool real = kind == KIND_R2R ? !type_is_complex(in_type) : kind_has_real_result(kind);
+    bool real =
+        request->kind == KIND_R2R ? !type_is_complex(in_type) : request_has_real_result(request);
     return real ? real_type(precision) : complex_type(precision);
 }
 
@@ -63,16 +25,14 @@ static void describe(const fftmod_request *request, PyArrayObject *in, fftmod_pr
 {
     fftmod_type in_type = element_type(in);
     memset(problem, 0, offsetof(fftmod_problem, dims));
-    problem->convolves = kind_is_filter(request->kind);
-    problem->kind = !problem->convolves                 ? request->kind
-                    : request->kind == KIND_FILTER_REAL ? KIND_R2C
-                                                        : KIND_C2C;
+    problem->kind = request->kind;
+    problem->convolves = request->convolves;
     problem->backward = request->backward;
     problem->r2r = request->r2r;
     problem->scaling = request->scaling;
     problem->precision = precision_for(in_type);
     problem->in_type = in_type;
-    problem->out_type = result_type(request->kind, in_type);
+    problem->out_type = result_type(request, in_type);
     problem->rank = PyArray_NDIM(in);
     problem->on_device = request->operands->gpu != ON_HOST;
     for (int axis = 0; axis < PyArray_NDIM(in); axis++) {
@@ -80,14 +40,13 @@ static void describe(const fftmod_request *request, PyArrayObject *in, fftmod_pr
         problem->dims[axis] = (fftmod_dimension){length, length, length, .role = ROLE_BATCH};
     }
     for (Py_ssize_t i = 0; i < request->count; i++) {
-        fftmod_dimension *dim = &problem->dims[request->steps[i].axis];
-        bool halved = step_is_halved(request, i);
-        dim->role = halved ? ROLE_HALVED : ROLE_TRANSFORMED;
+        fftmod_dimension *dim = &problem->dims[request->axes[i].axis];
+        assert(dim->role == ROLE_BATCH);
+        dim->role = axis_is_halved(request, i) ? ROLE_HALVED : ROLE_TRANSFORMED;
         dim->turn = (uint32_t)i;
-        dim->length = request->steps[i].length;
-        dim->out_length = step_out_length(request, i);
-        bool reads_half = halved && request->kind == KIND_C2R;
-        dim->in_length = Py_MIN(dim->in_length, reads_half ? dim->length / 2 + 1 : dim->length);
+        dim->length = request->axes[i].length;
+        dim->out_length = axis_out_length(request, i);
+        dim->in_length = axis_in_length(request, i, (npy_intp)dim->in_length);
     }
 }
 
@@ -139,20 +98,20 @@ static PyArrayObject *new_result(core_state *state, const fftmod_request *reques
     return result;
 }
 
-/* True if each axis steps over all that the shorter-strided axes span. Arrays from as_strided can
- * fail this and still be free of aliases; they only cost the detour. */
+/* True if each stride exceeds all that the axes with shorter strides span. Arrays from as_strided
+ * can fail this and still be free of aliases; they only cost the detour. */
 static bool elements_are_distinct(PyArrayObject *array)
 {
     npy_stride_sort_item order[NPY_MAXDIMS];
     PyArray_CreateSortedStridePerm(PyArray_NDIM(array), PyArray_STRIDES(array), order);
     size_t span = PyArray_ITEMSIZE(array);
     for (int i = PyArray_NDIM(array) - 1; i >= 0; i--) {
-        size_t steps = PyArray_DIM(array, (int)order[i].perm) - 1;
+        size_t last = PyArray_DIM(array, (int)order[i].perm) - 1;
         size_t stride = stride_magnitude(order[i].stride);
-        if (steps > 0 && stride < span) {
+        if (last > 0 && stride < span) {
             return false;
         }
-        span += steps * stride;
+        span += last * stride;
     }
     return true;
 }
@@ -202,7 +161,7 @@ static bool can_store_in(const fftmod_request *request, const fftmod_problem *pr
                          PyArrayObject *out)
 {
     if (!problem->on_device) {
-        return PyArray_TYPE(out) == numpy_types[problem->out_type] && is_native(out);
+        return PyArray_TYPE(out) == numpy_type_of(problem->out_type) && is_native(out);
     }
     int type = element_type(out);
     return type >= TYPE_HALF && type_is_complex(type) == type_is_complex(problem->out_type) &&
@@ -220,8 +179,11 @@ static bool can_write_to(const fftmod_request *request, const fftmod_problem *pr
             return false;
         }
     }
-    if (problem->convolves && may_overlap(request->operands->response, out)) {
-        return false;
+    for (int site = 0; site < SITE_COUNT; site++) {
+        PyArrayObject *multiplier = request->operands->multipliers[site];
+        if (multiplier != NULL && may_overlap(multiplier, out)) {
+            return false;
+        }
     }
     return elements_are_distinct(out) && (is_in_place(problem, in, out) || !may_overlap(in, out));
 }
@@ -240,11 +202,15 @@ static int solve(core_state *state, fftmod_problem *problem, PyArrayObject *in, 
         dim->in_stride = stride_of(in, axis, dim->in_length);
         dim->out_stride = stride_of(out, axis, dim->out_length);
     }
-    if (problem->convolves) {
-        PyArrayObject *response = request->operands->response;
-        problem->multiplier_types[AT_SPECTRUM] = element_type(response);
+    for (int site = 0; site < SITE_COUNT; site++) {
+        PyArrayObject *multiplier = request->operands->multipliers[site];
+        if (multiplier == NULL) {
+            continue;
+        }
+        assert(PyArray_NDIM(multiplier) == PyArray_NDIM(in));
+        problem->multiplier_types[site] = element_type(multiplier);
         for (int axis = 0; axis < PyArray_NDIM(in); axis++) {
-            problem->dims[axis].multiplier_strides[AT_SPECTRUM] = PyArray_STRIDE(response, axis);
+            problem->dims[axis].multiplier_strides[site] = PyArray_STRIDE(multiplier, axis);
         }
     }
     problem_simplify(problem);
@@ -270,7 +236,7 @@ static PyArrayObject *transform_distinct(core_state *state, const fftmod_request
     describe(request, in, &problem);
     if (is_empty(in)) { /* an empty batch, or nothing but padding */
         PyArrayObject *zeros = new_result(state, request, &problem, in);
-        if (zeros != NULL && !is_dry_run(request) &&
+        if (zeros != NULL && !request_is_dry_run(request) &&
             operands_zero(state, request->operands, zeros) < 0) {
             Py_CLEAR(zeros);
         }
@@ -290,22 +256,22 @@ static PyArrayObject *transform_distinct(core_state *state, const fftmod_request
     return result;
 }
 
-/* The longest run of steps from `first` on that repeats no axis. */
+/* The longest run of axes from `first` on that repeats none. */
 static fftmod_request distinct_run(const fftmod_request *request, Py_ssize_t first)
 {
     fftmod_request run = *request;
-    run.steps += first;
+    run.axes += first;
     run.count = 0;
     run.kind = request->kind == KIND_R2R ? KIND_R2R : KIND_C2C;
     uint64_t seen = 0;
     for (Py_ssize_t i = first; i < request->count; i++) {
-        uint64_t bit = UINT64_C(1) << request->steps[i].axis;
+        uint64_t bit = UINT64_C(1) << request->axes[i].axis;
         if (seen & bit) {
             break;
         }
         seen |= bit;
         run.count++;
-        if (step_is_halved(request, i)) {
+        if (axis_is_halved(request, i)) {
             run.kind = request->kind;
         }
     }
@@ -316,7 +282,7 @@ static fftmod_request distinct_run(const fftmod_request *request, Py_ssize_t fir
 static PyArrayObject *transform_chain(core_state *state, const fftmod_request *request,
                                       PyArrayObject *in, PyArrayObject *out)
 {
-    if (kind_is_filter(request->kind)) {
+    if (request_multiplies(request)) { /* then the axes are distinct */
         return transform_distinct(state, request, in, out);
     }
     PyArrayObject *current = (PyArrayObject *)Py_NewRef(in);
@@ -333,7 +299,7 @@ static PyArrayObject *transform_chain(core_state *state, const fftmod_request *r
 
 static bool leaves_input_as_is(const fftmod_request *request)
 {
-    return request->count == 0 && !kind_is_filter(request->kind);
+    return request->count == 0 && !request_multiplies(request);
 }
 
 static int check_input_type(const fftmod_request *request, PyArrayObject *in)
@@ -364,7 +330,7 @@ static int check_out_type(const fftmod_request *request, PyArrayObject *in, PyAr
 {
     PyArray_Descr *type = leaves_input_as_is(request)
                               ? (PyArray_Descr *)Py_NewRef(PyArray_DESCR(in))
-                              : dtype_of(result_type(request->kind, element_type(in)));
+                              : dtype_of(result_type(request, element_type(in)));
     bool castable = PyArray_CanCastTypeTo(type, PyArray_DESCR(out), NPY_SAME_KIND_CASTING);
     if (!castable) {
         PyErr_Format(PyExc_TypeError,
@@ -386,7 +352,7 @@ static int check_out_shape(const fftmod_request *request, PyArrayObject *in, PyA
         shape[axis] = PyArray_DIM(fits && PyArray_DIM(in, axis) == 1 ? out : in, axis);
     }
     for (Py_ssize_t i = 0; i < request->count; i++) {
-        shape[request->steps[i].axis] = step_out_length(request, i);
+        shape[request->axes[i].axis] = axis_out_length(request, i);
     }
     if (fits && PyArray_CompareLists(shape, PyArray_DIMS(out), ndim)) {
         return 0;
@@ -400,19 +366,6 @@ static int check_out_shape(const fftmod_request *request, PyArrayObject *in, PyA
     Py_XDECREF(actual);
     Py_XDECREF(expected);
     return -1;
-}
-
-PyArrayObject *copy_as(core_state *state, const fftmod_request *request, PyArrayObject *array,
-                       PyArray_Descr *dtype)
-{
-    PyArrayObject *copy =
-        operands_allocate(state, request->operands, array, PyArray_DIMS(array), dtype);
-    if (copy != NULL && !is_dry_run(request) &&
-        operands_copy(state, request->operands, copy, array) < 0) {
-        Py_CLEAR(copy);
-    }
-    Py_DECREF(array);
-    return copy;
 }
 
 static PyObject *transform_into(core_state *state, const fftmod_request *request, PyArrayObject *in,
@@ -434,24 +387,23 @@ static PyObject *transform_into(core_state *state, const fftmod_request *request
     if (result == NULL) {
         return NULL;
     }
-    bool failed = result != out && !is_dry_run(request) &&
+    bool failed = result != out && !request_is_dry_run(request) &&
                   operands_copy(state, request->operands, out, result) < 0;
     Py_DECREF(result);
     return failed ? NULL : Py_NewRef(object);
 }
 
-static PyObject *filter_arrays(core_state *state, fftmod_request request)
+static PyObject *transform_multiplied(core_state *state, fftmod_request request)
 {
     fftmod_operands prepared;
-    if (filter_prepare(state, &request, &prepared) < 0) {
+    if (multipliers_prepare(state, &request, &prepared) < 0) {
         return NULL;
     }
     request.operands = &prepared;
     PyObject *result = prepared.out != NULL
                            ? transform_into(state, &request, prepared.in, prepared.out)
                            : (PyObject *)transform_distinct(state, &request, prepared.in, NULL);
-    Py_DECREF(prepared.in);
-    Py_DECREF(prepared.response);
+    multipliers_release(&prepared);
     return result;
 }
 
@@ -462,15 +414,15 @@ PyObject *transform_arrays(core_state *state, const fftmod_request *request)
     if (!leaves_input_as_is(request) && check_input_type(request, in) < 0) {
         return NULL;
     }
-    if (kind_is_filter(request->kind)) {
-        return filter_arrays(state, *request);
+    if (request_multiplies(request)) {
+        return transform_multiplied(state, *request);
     }
     if (out != NULL) {
         return transform_into(state, request, in, out);
     }
     PyArrayObject *result = transform_chain(state, request, in, NULL);
     if (result != NULL && request->kind == KIND_C2R && request->count == 1 &&
-        PyArray_TYPE(in) == NPY_HALF && !request->operands->scipy_result) {
+        PyArray_TYPE(in) == NPY_HALF && !request->scipy_result) {
         /* NumPy's one result in half precision */
         PyArray_Descr *half = PyArray_DescrFromType(NPY_HALF);
         result = copy_as(state, request, result, half);

@@ -1,9 +1,12 @@
 /* Zeroing, copying, rolling and scaling arrays that lie beside a call's operands: by NumPy on the
  * host, and by the copy kernel on a GPU. */
-#include "binding/binding.h"
+#include "binding/copies.h"
 
 #include <math.h>
 
+#include "binding/operands.h"
+#include "binding/run.h"
+#include "binding/types.h"
 #include "gpu/device_memory.h"
 
 /* A bit-for-bit copy, which broadcasts `from`. Without one, it writes zeros. */
@@ -67,6 +70,19 @@ int operands_copy(core_state *state, const fftmod_operands *operands, PyArrayObj
         copy.out_type = element_type(to);
     }
     return queue_copy(state, operands, &copy);
+}
+
+PyArrayObject *copy_as(core_state *state, const fftmod_request *request, PyArrayObject *array,
+                       PyArray_Descr *dtype)
+{
+    PyArrayObject *copy =
+        operands_allocate(state, request->operands, array, PyArray_DIMS(array), dtype);
+    if (copy != NULL && !request_is_dry_run(request) &&
+        operands_copy(state, request->operands, copy, array) < 0) {
+        Py_CLEAR(copy);
+    }
+    Py_DECREF(array);
+    return copy;
 }
 
 PyArrayObject *operands_roll(core_state *state, const fftmod_operands *operands,

@@ -1,5 +1,7 @@
 /* DLPack capsules to and from plain values. The structures are those of DLPack's ABI, version 1. */
-#include "binding/binding.h"
+#include "binding/dlpack.h"
+
+#include "binding/gpu.h"
 
 #define OLD_NAME "dltensor"
 #define NEW_NAME "dltensor_versioned"

@@ -4,7 +4,7 @@
  * function cannot see without a second frame. This object sees them for free. It calls
  * `implementation` when none could carry an override, and otherwise `dispatch`. `exempt` is a
  * set of further types whose overrides are never consulted. */
-#include "binding/binding.h"
+#include "binding/function.h"
 
 #include <structmember.h>
 

@@ -1,6 +1,8 @@
-/* gpu/device_memory.h for _interop/exchange.py and DeviceArray. Addresses and streams travel as integers.
- * _core.pyi documents each function. */
-#include "binding/binding.h"
+/* gpu/device_memory.h for _interop/exchange.py and DeviceArray. Addresses and streams travel as
+ * integers. _core.pyi documents each function. */
+#include "binding/gpu.h"
+
+#include "binding/run.h"
 
 #include "gpu/device_memory.h"
 

@@ -1,23 +1,41 @@
-/* The operands of a filter: input and response checked against each other, and brought to one
- * precision and one batch shape. */
-#include "binding/binding.h"
+/* Multipliers are checked against the values that they multiply, as in NumPy's product: shapes
+ * broadcast, and the highest precision wins. A batch axis of length 1 in the input stretches to
+ * match a multiplier, so that one signal can meet many windows or filters. */
+#include "binding/multipliers.h"
+
+#include "binding/copies.h"
+#include "binding/types.h"
 
 static bool is_python_number(PyObject *object)
 {
     return PyFloat_CheckExact(object) || PyLong_CheckExact(object) || PyComplex_CheckExact(object);
 }
 
-/* That of NumPy's product of spectrum and response, in which a Python number has no say. */
-static int product_precision(const fftmod_operands *operands, fftmod_precision *precision)
+static bool values_are_complex(const fftmod_request *request, multiplier_site site)
 {
-    *precision = precision_for(element_type(operands->in));
-    if (is_python_number(operands->given_response)) {
+    if (site == AT_LOAD) {
+        return request->kind == KIND_C2C || request->kind == KIND_C2R;
+    }
+    return site == AT_SPECTRUM || !request_has_real_result(request);
+}
+
+/* Raises *precision to that of the product with a multiplier. A Python number has no say in it. */
+static int check_type(const fftmod_request *request, multiplier_site site,
+                      fftmod_precision *precision)
+{
+    PyArrayObject *multiplier = request->operands->multipliers[site];
+    if (PyArray_ISCOMPLEX(multiplier) && !values_are_complex(request, site)) {
+        PyErr_Format(PyExc_TypeError, "the %s must be real in this transform, not of dtype %S",
+                     multiplier_name(site), PyArray_DESCR(multiplier));
+        return -1;
+    }
+    if (is_python_number(request->operands->given_multipliers[site])) {
         return 0;
     }
-    int type = element_type(operands->response);
+    int type = element_type(multiplier);
     if (type == NOT_NUMERIC) {
-        PyErr_Format(PyExc_TypeError, "the response must be real or complex, not of dtype %S",
-                     PyArray_DESCR(operands->response));
+        PyErr_Format(PyExc_TypeError, "the %s must be real or complex, not of dtype %S",
+                     multiplier_name(site), PyArray_DESCR(multiplier));
         return -1;
     }
     fftmod_precision needed = type <= TYPE_UINT16 ? PRECISION_FLOAT : precision_for(type);
@@ -25,53 +43,80 @@ static int product_precision(const fftmod_operands *operands, fftmod_precision *
     return 0;
 }
 
-/* The length that the response gives to an axis of the input; they align at their last axes. */
-static npy_intp response_length(const fftmod_operands *operands, int axis)
+/* The length that a multiplier gives to one of `ndim` axes. They align at their last axes. */
+static npy_intp length_along(PyArrayObject *multiplier, int axis, int ndim)
 {
-    int own = axis - PyArray_NDIM(operands->in) + PyArray_NDIM(operands->response);
-    return own < 0 ? 1 : PyArray_DIM(operands->response, own);
+    int own = axis - ndim + PyArray_NDIM(multiplier);
+    return own < 0 ? 1 : PyArray_DIM(multiplier, own);
 }
 
-/* Finds the spectrum's shape, and the input's once its batch axes of length 1 are stretched to
- * match the response. */
-static int find_shapes(const fftmod_request *request, npy_intp *in_shape, npy_intp *spectrum)
+/* The input's shape, once its batch axes of length 1 are stretched to match the multipliers. */
+static int find_input_shape(const fftmod_request *request, npy_intp *shape)
 {
-    const fftmod_operands *operands = request->operands;
-    int ndim = PyArray_NDIM(operands->in);
-    bool fits = PyArray_NDIM(operands->response) <= ndim;
-    for (int axis = 0; axis < ndim; axis++) {
-        npy_intp length = PyArray_DIM(operands->in, axis);
-        in_shape[axis] = spectrum[axis] =
-            fits && length == 1 ? response_length(operands, axis) : length;
-    }
-    uint64_t seen = 0;
+    uint64_t transformed = 0;
     for (Py_ssize_t i = 0; i < request->count; i++) {
-        request_step step = request->steps[i];
-        if (seen >> step.axis & 1) {
-            PyErr_Format(PyExc_ValueError, "a filter's axes must be distinct, but %d is repeated",
-                         step.axis);
+        int axis = request->axes[i].axis;
+        if (transformed >> axis & 1) {
+            PyErr_Format(PyExc_ValueError, "%s must be distinct, but %d is repeated",
+                         request->convolves ? "a filter's axes" : "with a multiplier, axes", axis);
             return -1;
         }
-        seen |= UINT64_C(1) << step.axis;
-        in_shape[step.axis] = PyArray_DIM(operands->in, step.axis);
-        spectrum[step.axis] = step_is_halved(request, i) ? step.length / 2 + 1 : step.length;
+        transformed |= UINT64_C(1) << axis;
     }
+    const fftmod_operands *operands = request->operands;
+    int ndim = PyArray_NDIM(operands->in);
+    for (int axis = 0; axis < ndim; axis++) {
+        shape[axis] = PyArray_DIM(operands->in, axis);
+        bool is_batch = !(transformed >> axis & 1);
+        for (int site = 0; site < SITE_COUNT && is_batch && shape[axis] == 1; site++) {
+            PyArrayObject *multiplier = operands->multipliers[site];
+            if (multiplier != NULL && PyArray_NDIM(multiplier) <= ndim) {
+                shape[axis] = length_along(multiplier, axis, ndim);
+            }
+        }
+    }
+    return 0;
+}
+
+/* The shape of the values at a site. */
+static void find_site_shape(const fftmod_request *request, multiplier_site site,
+                            const npy_intp *in_shape, npy_intp *shape)
+{
+    memcpy(shape, in_shape, PyArray_NDIM(request->operands->in) * sizeof *shape);
+    for (Py_ssize_t i = 0; i < request->count; i++) {
+        npy_intp *length = &shape[request->axes[i].axis];
+        *length = site == AT_LOAD       ? axis_in_length(request, i, *length)
+                  : site == AT_SPECTRUM ? axis_bins(request, i)
+                                        : axis_out_length(request, i);
+    }
+}
+
+static const char *site_values_name(const fftmod_request *request, multiplier_site site)
+{
+    if (site == AT_SPECTRUM) {
+        return request->kind == KIND_R2C ? "half spectrum of this real input" : "spectrum";
+    }
+    return site == AT_LOAD ? "input once it is cropped" : "result";
+}
+
+static int check_shape(const fftmod_request *request, multiplier_site site, const npy_intp *shape)
+{
+    PyArrayObject *multiplier = request->operands->multipliers[site];
+    int ndim = PyArray_NDIM(request->operands->in);
+    bool fits = PyArray_NDIM(multiplier) <= ndim;
     for (int axis = 0; fits && axis < ndim; axis++) {
-        npy_intp length = response_length(operands, axis);
-        fits = length == 1 || length == spectrum[axis];
+        npy_intp length = length_along(multiplier, axis, ndim);
+        fits = length == 1 || length == shape[axis];
     }
     if (fits) {
         return 0;
     }
-    PyObject *actual = PyArray_IntTupleFromIntp(PyArray_NDIM(operands->response),
-                                                PyArray_DIMS(operands->response));
-    PyObject *expected = actual == NULL ? NULL : PyArray_IntTupleFromIntp(ndim, spectrum);
+    PyObject *actual = PyArray_IntTupleFromIntp(PyArray_NDIM(multiplier), PyArray_DIMS(multiplier));
+    PyObject *expected = actual == NULL ? NULL : PyArray_IntTupleFromIntp(ndim, shape);
     if (expected != NULL) {
         PyErr_Format(PyExc_ValueError,
-                     "a response of shape %S does not broadcast to %S, the shape of the %s", actual,
-                     expected,
-                     request->kind == KIND_FILTER_REAL ? "half spectrum of this real input"
-                                                       : "spectrum");
+                     "a %s of shape %S does not broadcast to %S, the shape of the %s",
+                     multiplier_name(site), actual, expected, site_values_name(request, site));
     }
     Py_XDECREF(actual);
     Py_XDECREF(expected);
@@ -125,37 +170,72 @@ static PyArrayObject *in_precision(core_state *state, const fftmod_request *requ
     return copy;
 }
 
-int filter_prepare(core_state *state, const fftmod_request *request, fftmod_operands *prepared)
+static PyArrayObject *prepare_multiplier(core_state *state, const fftmod_request *request,
+                                         multiplier_site site, const npy_intp *in_shape,
+                                         fftmod_precision precision)
 {
-    PyArrayObject *in = request->operands->in;
-    PyArrayObject *response = request->operands->response;
-    int ndim = PyArray_NDIM(in);
-    fftmod_precision precision = PRECISION_FLOAT;
-    npy_intp in_shape[NPY_MAXDIMS];
-    npy_intp spectrum[NPY_MAXDIMS];
-    if (product_precision(request->operands, &precision) < 0 ||
-        find_shapes(request, in_shape, spectrum) < 0) {
-        return -1;
+    const fftmod_operands *operands = request->operands;
+    PyArrayObject *multiplier = operands->multipliers[site];
+    npy_intp shape[NPY_MAXDIMS];
+    find_site_shape(request, site, in_shape, shape);
+    if (check_shape(request, site, shape) < 0) {
+        return NULL;
     }
-    *prepared = *request->operands;
-    int type = element_type(response);
+    int type = element_type(multiplier);
     bool usable = (type == (int)real_type(precision) || type == (int)complex_type(precision)) &&
-                  (prepared->gpu == ON_HOST ? PyArray_ISBEHAVED_RO(response)
-                                            : is_aligned_on_device(response));
-    prepared->response =
-        broadcast(in_precision(state, request, response, precision, usable), ndim, spectrum);
-    if (prepared->response == NULL) {
+                  (operands->gpu == ON_HOST ? PyArray_ISBEHAVED_RO(multiplier)
+                                            : is_aligned_on_device(multiplier));
+    return broadcast(in_precision(state, request, multiplier, precision, usable),
+                     PyArray_NDIM(operands->in), shape);
+}
+
+int multipliers_prepare(core_state *state, const fftmod_request *request, fftmod_operands *prepared)
+{
+    const fftmod_operands *operands = request->operands;
+    PyArrayObject *in = operands->in;
+    assert(element_type(in) != NOT_NUMERIC);
+    assert(request->convolves == (operands->multipliers[AT_SPECTRUM] != NULL));
+    fftmod_precision in_own = precision_for(element_type(in));
+    fftmod_precision precision = in_own;
+    for (int site = 0; site < SITE_COUNT; site++) {
+        if (operands->multipliers[site] != NULL && check_type(request, site, &precision) < 0) {
+            return -1;
+        }
+    }
+    npy_intp in_shape[NPY_MAXDIMS];
+    if (find_input_shape(request, in_shape) < 0) {
         return -1;
     }
-    usable = precision_for(element_type(in)) == precision;
-    prepared->in = in_precision(state, request, in, precision, usable);
-    if (!PyArray_CompareLists(in_shape, PyArray_DIMS(in), ndim)) {
-        prepared->in = broadcast(prepared->in, ndim, in_shape);
-        prepared->scipy_result = true; /* strides of zero suggest no order for the result */
+
+    *prepared = *operands;
+    prepared->in = NULL;
+    memset(prepared->multipliers, 0, sizeof prepared->multipliers);
+    for (int site = 0; site < SITE_COUNT; site++) {
+        if (operands->multipliers[site] == NULL) {
+            continue;
+        }
+        prepared->multipliers[site] = prepare_multiplier(state, request, site, in_shape, precision);
+        if (prepared->multipliers[site] == NULL) {
+            multipliers_release(prepared);
+            return -1;
+        }
+    }
+    prepared->in = in_precision(state, request, in, precision, precision == in_own);
+    if (!PyArray_CompareLists(in_shape, PyArray_DIMS(in), PyArray_NDIM(in))) {
+        prepared->in = broadcast(prepared->in, PyArray_NDIM(in), in_shape);
+        prepared->c_order = true; /* strides of zero suggest no order for the result */
     }
     if (prepared->in == NULL) {
-        Py_DECREF(prepared->response);
+        multipliers_release(prepared);
         return -1;
     }
     return 0;
+}
+
+void multipliers_release(fftmod_operands *prepared)
+{
+    Py_CLEAR(prepared->in);
+    for (int site = 0; site < SITE_COUNT; site++) {
+        Py_CLEAR(prepared->multipliers[site]);
+    }
 }

@@ -3,10 +3,14 @@
  * A device array is represented by a header: an ndarray with its shape, strides, dtype and address,
  * whose base is the real array. So one body of code reasons about host and device arrays alike.
  * A header's data is never touched from the host, and a header never reaches Python. What is
- * particular to an array's library, and the ordering of streams, is left to _interop/exchange.py. */
-#include "binding/binding.h"
+ * particular to an array's library, and the ordering of streams, is left to _interop/exchange.py.
+ */
+#include "binding/operands.h"
 
-#include "gpu/device_memory.h"
+#include "binding/gpu.h"
+#include "binding/options.h"
+#include "binding/results.h"
+#include "binding/run.h"
 
 static int read_sizes(PyObject *tuple, npy_intp *sizes)
 {
@@ -56,15 +60,13 @@ static bool has_possible_span(PyArrayObject *header)
     return true;
 }
 
-/* `layout` is (address, shape, strides or None, dtype). */
-static PyArrayObject *header_of(PyObject *array, PyObject *layout)
+/* `strides` is None for C order. */
+static PyArrayObject *header_from(PyObject *array, PyObject *address, PyObject *shape,
+                                  PyObject *strides, PyObject *dtype)
 {
-    PyObject *address = NULL;
-    PyObject *shape = NULL;
-    PyObject *strides = NULL;
-    PyArray_Descr *dtype = NULL;
-    if (!PyArg_ParseTuple(layout, "OO!OO!", &address, &PyTuple_Type, &shape, &strides,
-                          &PyArrayDescr_Type, &dtype)) {
+    if (!PyTuple_Check(shape) || !PyArray_DescrCheck(dtype)) {
+        PyErr_Format(PyExc_TypeError, "a device array needs a shape and a dtype, not %R and %R",
+                     shape, dtype);
         return NULL;
     }
     Py_ssize_t ndim = PyTuple_GET_SIZE(shape);
@@ -78,12 +80,12 @@ static PyArrayObject *header_of(PyObject *array, PyObject *layout)
         return NULL;
     }
     npy_intp lengths[NPY_MAXDIMS];
-    npy_intp steps[NPY_MAXDIMS];
-    if (read_sizes(shape, lengths) < 0 || (strided && read_sizes(strides, steps) < 0)) {
+    npy_intp byte_strides[NPY_MAXDIMS];
+    if (read_sizes(shape, lengths) < 0 || (strided && read_sizes(strides, byte_strides) < 0)) {
         return NULL;
     }
-    PyArrayObject *header =
-        new_header(array, address, (int)ndim, lengths, strided ? steps : NULL, dtype);
+    PyArrayObject *header = new_header(array, address, (int)ndim, lengths,
+                                       strided ? byte_strides : NULL, (PyArray_Descr *)dtype);
     if (header != NULL && !has_possible_span(header)) {
         PyErr_Format(PyExc_ValueError, "no memory can hold an array of shape %R with strides %R",
                      shape, strides);
@@ -92,90 +94,171 @@ static PyArrayObject *header_of(PyObject *array, PyObject *layout)
     return header;
 }
 
+/* A new reference, or NULL, also if `object` is. */
+static PyObject *attribute(core_state *state, PyObject *object, interned_name name)
+{
+    return object == NULL ? NULL : PyObject_GetAttr(object, state->names[name]);
+}
+
+static int read_flag(core_state *state, PyObject *object, interned_name name, bool *flag)
+{
+    PyObject *value = attribute(state, object, name);
+    int truth = value == NULL ? -1 : PyObject_IsTrue(value);
+    Py_XDECREF(value);
+    *flag = truth > 0;
+    return truth < 0 ? -1 : 0;
+}
+
+/* The header for `array`, from its View, which may be NULL. */
+static PyArrayObject *header_of(core_state *state, PyObject *array, PyObject *view)
+{
+    PyObject *address = attribute(state, view, NAME_ADDRESS);
+    PyObject *shape = address == NULL ? NULL : attribute(state, view, NAME_SHAPE);
+    PyObject *strides = shape == NULL ? NULL : attribute(state, view, NAME_STRIDES);
+    PyObject *dtype = strides == NULL ? NULL : attribute(state, view, NAME_DTYPE);
+    PyArrayObject *header =
+        dtype == NULL ? NULL : header_from(array, address, shape, strides, dtype);
+    Py_XDECREF(dtype);
+    Py_XDECREF(strides);
+    Py_XDECREF(shape);
+    Py_XDECREF(address);
+    return header;
+}
+
+/* From the exchange: the GPU and the stream that the call is to use. */
+static int read_place(core_state *state, fftmod_operands *operands)
+{
+    PyObject *gpu = attribute(state, operands->exchange, NAME_GPU);
+    PyObject *stream = gpu == NULL ? NULL : attribute(state, operands->exchange, NAME_STREAM);
+    bool known = stream != NULL && PyArg_Parse(gpu, "i", &operands->gpu) &&
+                 read_handle(stream, &operands->stream);
+    Py_XDECREF(stream);
+    Py_XDECREF(gpu);
+    return known ? read_flag(state, operands->exchange, NAME_CAPTURING, &operands->capturing) : -1;
+}
+
+static int read_source(core_state *state, PyObject *a, fftmod_operands *operands)
+{
+    PyObject *view = attribute(state, operands->exchange, NAME_SOURCE);
+    operands->in = header_of(state, a, view);
+    Py_XDECREF(view);
+    return operands->in == NULL ? -1 : 0;
+}
+
+static int read_target(core_state *state, PyObject *out, fftmod_operands *operands)
+{
+    PyObject *view = attribute(state, operands->exchange, NAME_TARGET);
+    operands->out = (PyObject *)header_of(state, out, view);
+    bool failed = operands->out == NULL ||
+                  read_flag(state, view, NAME_CONJUGATED, &operands->out_conjugated) < 0 ||
+                  read_flag(state, view, NAME_NEGATED, &operands->out_negated) < 0;
+    Py_XDECREF(view);
+    return failed ? -1 : 0;
+}
+
+static int read_multiplier(core_state *state, multiplier_site site, fftmod_operands *operands)
+{
+    PyObject *views = attribute(state, operands->exchange, NAME_MULTIPLIERS);
+    PyObject *view = views == NULL ? NULL : PyMapping_GetItemString(views, multiplier_name(site));
+    operands->multipliers[site] = header_of(state, operands->given_multipliers[site], view);
+    Py_XDECREF(view);
+    Py_XDECREF(views);
+    return operands->multipliers[site] == NULL ? -1 : 0;
+}
+
+/* The Exchange for a call's arrays, or None if they turn out to be on the host. */
+static PyObject *borrow(core_state *state, PyObject *a, PyObject *out,
+                        const fftmod_operands *operands)
+{
+    fftmod_options options;
+    PyObject *multipliers = read_options(state, &options) < 0 ? NULL : PyDict_New();
+    for (int site = 0; multipliers != NULL && site < SITE_COUNT; site++) {
+        PyObject *given = operands->given_multipliers[site];
+        if (given != NULL && PyDict_SetItemString(multipliers, multiplier_name(site), given) < 0) {
+            Py_CLEAR(multipliers);
+        }
+    }
+    if (multipliers == NULL) {
+        return NULL;
+    }
+    PyObject *cpu_only = options.backend == CHOICE_CPU ? Py_True : Py_False;
+    PyObject *exchange =
+        PyObject_CallFunctionObjArgs(state->borrow, a, out, multipliers, cpu_only, NULL);
+    Py_DECREF(multipliers);
+    return exchange;
+}
+
+static int open_on_device(core_state *state, PyObject *a, PyObject *out, fftmod_operands *operands)
+{
+    if (read_place(state, operands) < 0 || read_source(state, a, operands) < 0 ||
+        (out != Py_None && read_target(state, out, operands) < 0)) {
+        return -1;
+    }
+    for (int site = 0; site < SITE_COUNT; site++) {
+        if (operands->given_multipliers[site] != NULL &&
+            read_multiplier(state, site, operands) < 0) {
+            return -1;
+        }
+    }
+    return 0;
+}
+
+static PyArrayObject *host_array(PyObject *object)
+{
+    PyObject *array = PyArray_CheckExact(object)
+                          ? Py_NewRef(object)
+                          : PyArray_FromAny(object, NULL, 0, 0, NPY_ARRAY_ENSUREARRAY, NULL);
+    return (PyArrayObject *)array;
+}
+
+static int open_on_host(PyObject *a, PyObject *out, fftmod_operands *operands)
+{
+    operands->in = host_array(a);
+    if (operands->in == NULL) {
+        return -1;
+    }
+    for (int site = 0; site < SITE_COUNT; site++) {
+        if (operands->given_multipliers[site] != NULL) {
+            operands->multipliers[site] = host_array(operands->given_multipliers[site]);
+            if (operands->multipliers[site] == NULL) {
+                return -1;
+            }
+        }
+    }
+    operands->out = out == Py_None ? NULL : Py_NewRef(out);
+    return 0;
+}
+
 static bool is_plainly_on_host(PyObject *object)
 {
     return object == NULL || object == Py_None || PyArray_Check(object) ||
            PyList_CheckExact(object) || PyTuple_CheckExact(object);
 }
 
-/* Leaves operands->exchange NULL if the arrays turn out to be on the host. */
-static int borrow(core_state *state, PyObject *a, PyObject *out, fftmod_operands *operands)
+int operands_open(core_state *state, PyObject *a, PyObject *const *multipliers, PyObject *out,
+                  fftmod_operands *operands)
 {
-    fftmod_options options;
-    if (read_options(state, &options) < 0) {
-        return -1;
+    *operands = (fftmod_operands){.gpu = ON_HOST};
+    bool on_host = is_plainly_on_host(a) && is_plainly_on_host(out);
+    for (int site = 0; multipliers != NULL && site < SITE_COUNT; site++) {
+        operands->given_multipliers[site] = multipliers[site];
+        on_host &= is_plainly_on_host(multipliers[site]);
     }
-    PyObject *arguments[] = {a, out, options.backend == CHOICE_CPU ? Py_True : Py_False,
-                             operands->given_response};
-    size_t count = operands->given_response != NULL ? 4 : 3;
-    PyObject *loan = PyObject_Vectorcall(state->borrow, arguments, count, NULL);
-    if (loan == NULL || loan == Py_None) {
-        Py_XDECREF(loan);
-        return loan == NULL ? -1 : 0;
-    }
-    PyObject *exchange = NULL;
-    PyObject *in_layout = NULL;
-    PyObject *out_layout = NULL;
-    PyObject *response_layout = NULL;
-    bool taken =
-        PyArg_ParseTuple(loan, "OiO&pOO(pp)|O", &exchange, &operands->gpu, read_handle,
-                         &operands->stream, &operands->capturing, &in_layout, &out_layout,
-                         &operands->out_conjugated, &operands->out_negated, &response_layout);
-    if (taken) {
-        operands->exchange = Py_NewRef(exchange);
-        operands->in = header_of(a, in_layout);
-        taken = operands->in != NULL;
-    }
-    if (taken && out != Py_None) {
-        operands->out = (PyObject *)header_of(out, out_layout);
-        taken = operands->out != NULL;
-    }
-    if (taken && response_layout != NULL) {
-        operands->response = header_of(operands->given_response, response_layout);
-        taken = operands->response != NULL;
-    }
-    Py_DECREF(loan);
-    return taken ? 0 : -1;
-}
-
-static PyArrayObject *host_array(PyObject *object)
-{
-    return (
-        PyArrayObject *)(PyArray_CheckExact(object)
-                             ? Py_NewRef(object)
-                             : PyArray_FromAny(object, NULL, 0, 0, NPY_ARRAY_ENSUREARRAY, NULL));
-}
-
-int operands_open(core_state *state, PyObject *a, PyObject *out, fftmod_operands *operands)
-{
-    return operands_open_with(state, a, NULL, out, operands);
-}
-
-int operands_open_with(core_state *state, PyObject *a, PyObject *response, PyObject *out,
-                       fftmod_operands *operands)
-{
-    *operands = (fftmod_operands){.gpu = ON_HOST, .given_response = response};
-    if ((!is_plainly_on_host(a) || !is_plainly_on_host(out) || !is_plainly_on_host(response)) &&
-        borrow(state, a, out, operands) < 0) {
-        operands_close(state, operands, NULL);
-        return -1;
-    }
-    if (operands->gpu != ON_HOST) {
-        return 0;
-    }
-    operands->in = host_array(a);
-    if (operands->in == NULL) {
-        return -1;
-    }
-    if (response != NULL) {
-        operands->response = host_array(response);
-        if (operands->response == NULL) {
-            Py_CLEAR(operands->in);
+    if (!on_host) {
+        operands->exchange = borrow(state, a, out, operands);
+        if (operands->exchange == NULL) {
             return -1;
         }
+        if (operands->exchange == Py_None) {
+            Py_CLEAR(operands->exchange);
+        }
     }
-    operands->out = out == Py_None ? NULL : Py_NewRef(out);
-    return 0;
+    int opened = operands->exchange == NULL ? open_on_host(a, out, operands)
+                                            : open_on_device(state, a, out, operands);
+    if (opened < 0) {
+        operands_close(state, operands, NULL);
+    }
+    return opened;
 }
 
 /* Work may be queued even by a call that failed, so the exchange is always finished. */
@@ -183,7 +266,7 @@ static PyObject *finish_exchange(core_state *state, PyObject *exchange, PyObject
 {
     if (result != NULL) {
         PyObject *array = PyArray_Check(result) ? PyArray_BASE((PyArrayObject *)result) : result;
-        PyObject *finished = PyObject_CallMethodOneArg(exchange, state->finish_name, array);
+        PyObject *finished = PyObject_CallMethodOneArg(exchange, state->names[NAME_FINISH], array);
         Py_DECREF(result);
         return finished;
     }
@@ -191,7 +274,7 @@ static PyObject *finish_exchange(core_state *state, PyObject *exchange, PyObject
     PyObject *value = NULL;
     PyObject *traceback = NULL;
     PyErr_Fetch(&type, &value, &traceback);
-    Py_XDECREF(PyObject_CallMethodOneArg(exchange, state->finish_name, Py_None));
+    Py_XDECREF(PyObject_CallMethodOneArg(exchange, state->names[NAME_FINISH], Py_None));
     PyErr_Restore(type, value, traceback); /* the first failure is the one to report */
     return NULL;
 }
@@ -203,7 +286,9 @@ PyObject *operands_close(core_state *state, fftmod_operands *operands, PyObject 
     }
     Py_CLEAR(operands->exchange);
     Py_CLEAR(operands->in);
-    Py_CLEAR(operands->response);
+    for (int site = 0; site < SITE_COUNT; site++) {
+        Py_CLEAR(operands->multipliers[site]);
+    }
     Py_CLEAR(operands->out);
     return result;
 }
@@ -220,20 +305,22 @@ static PyArrayObject *allocate_on_device(core_state *state, const fftmod_operand
     }
     strides = count > 0 ? strides : NULL;
     PyObject *lengths = PyArray_IntTupleFromIntp(ndim, shape);
-    PyObject *steps = lengths == NULL   ? NULL
-                      : strides == NULL ? Py_NewRef(Py_None)
-                                        : PyArray_IntTupleFromIntp(ndim, strides);
-    PyObject *arguments[] = {operands->exchange, lengths, steps, (PyObject *)dtype};
-    PyObject *made =
-        steps == NULL ? NULL : PyObject_VectorcallMethod(state->empty_name, arguments, 4, NULL);
-    PyObject *array = NULL;
-    PyObject *address = NULL;
-    PyArrayObject *header = NULL;
-    if (made != NULL && PyArg_UnpackTuple(made, "empty", 2, 2, &array, &address)) {
-        header = new_header(array, address, ndim, shape, strides, dtype);
-    }
-    Py_XDECREF(made);
-    Py_XDECREF(steps);
+    PyObject *byte_strides = lengths == NULL   ? NULL
+                             : strides == NULL ? Py_NewRef(Py_None)
+                                               : PyArray_IntTupleFromIntp(ndim, strides);
+    PyObject *exchange = operands->exchange;
+    PyObject *array = byte_strides == NULL
+                          ? NULL
+                          : PyObject_CallMethodObjArgs(exchange, state->names[NAME_EMPTY], lengths,
+                                                       byte_strides, dtype, NULL);
+    PyObject *address =
+        array == NULL ? NULL
+                      : PyObject_CallMethodOneArg(exchange, state->names[NAME_ADDRESS_OF], array);
+    PyArrayObject *header =
+        address == NULL ? NULL : new_header(array, address, ndim, shape, strides, dtype);
+    Py_XDECREF(address);
+    Py_XDECREF(array);
+    Py_XDECREF(byte_strides);
     Py_XDECREF(lengths);
     return header;
 }
@@ -244,7 +331,7 @@ static PyArrayObject *allocate(core_state *state, const fftmod_operands *operand
     int ndim = PyArray_NDIM(like);
     bool on_host = operands->gpu == ON_HOST;
     npy_intp strides[NPY_MAXDIMS];
-    bool c_order = ndim <= 1 || operands->scipy_result || PyArray_IS_C_CONTIGUOUS(like);
+    bool c_order = ndim <= 1 || operands->c_order || PyArray_IS_C_CONTIGUOUS(like);
     bool fortran = !c_order && on_host && PyArray_IS_F_CONTIGUOUS(like);
     bool permuted = !c_order && !fortran;
     if (permuted) {

@@ -1,24 +1,28 @@
 /* The type behind fftmod.Plan: a request, the operand it is for, and its pinned C plans.
- * A plan starts blank, is filled in once by plan_record, and then only its pinned plans change. */
-#include "binding/binding.h"
+ * Making one is a dry run of the call. After that, only its pinned plans change. */
+#include "binding/plan.h"
+
+#include "_backends.h"
+#include "binding/adjoint.h"
+#include "binding/arguments.h"
+#include "binding/arrays.h"
+#include "binding/operands.h"
+#include "binding/options.h"
+#include "binding/text.h"
+#include "binding/types.h"
 
 typedef struct {
-    PyObject_HEAD PyObject *module; /* NULL while blank */
+    PyObject ob_base;
+    PyObject *module;
     fftmod_request request;
     pinned_plans pinned, adjoint_pinned;
-    PyObject *response; /* a filter's, as it was given; otherwise NULL */
+    PyObject *multipliers[SITE_COUNT]; /* as they were given, and read anew at each call */
     PyArray_Descr *dtype;
     int adjoint_type; /* an fftmod_type, or NOT_NUMERIC */
     int gpu;
     int ndim;
     npy_intp shape[NPY_MAXDIMS], result_shape[NPY_MAXDIMS];
 } plan_object;
-
-bool is_blank_plan(core_state *state, PyObject *object)
-{
-    return object != Py_None && PyObject_TypeCheck(object, (PyTypeObject *)state->plan_type) &&
-           ((plan_object *)object)->dtype == NULL;
-}
 
 /* `result` is that of the dry run. */
 static void prepare_adjoint(plan_object *plan, PyArrayObject *result)
@@ -38,28 +42,29 @@ static void prepare_adjoint(plan_object *plan, PyArrayObject *result)
     }
 }
 
-PyObject *plan_record(core_state *state, const fftmod_request *request)
+static int fill_in(core_state *state, plan_object *plan, const fftmod_request *request)
 {
-    plan_object *plan = (plan_object *)request->blank_plan;
     PyArrayObject *in = request->operands->in;
     plan->dtype = (PyArray_Descr *)Py_NewRef(PyArray_DESCR(in));
-    plan->response = Py_XNewRef(request->operands->given_response);
+    for (int site = 0; site < SITE_COUNT; site++) {
+        plan->multipliers[site] = Py_XNewRef(request->operands->given_multipliers[site]);
+    }
     plan->gpu = request->operands->gpu;
     plan->ndim = PyArray_NDIM(in);
     for (int axis = 0; axis < plan->ndim; axis++) {
         plan->shape[axis] = PyArray_DIM(in, axis);
     }
-    request_step *steps = PyMem_Calloc(request->count, sizeof *steps);
-    if (steps == NULL) {
-        return PyErr_NoMemory();
+    request_axis *axes = PyMem_Calloc(request->count, sizeof *axes);
+    if (axes == NULL) {
+        PyErr_NoMemory();
+        return -1;
     }
-    memcpy(steps, request->steps, request->count * sizeof *steps);
+    memcpy(axes, request->axes, request->count * sizeof *axes);
     plan->request = *request;
-    plan->request.steps = steps;
+    plan->request.axes = axes;
     plan->request.pinned = &plan->pinned;
-    plan->request.blank_plan = NULL;
     if (read_options(state, &plan->pinned.options) < 0) {
-        return NULL;
+        return -1;
     }
 
     pinned_plans_set_backend(&plan->pinned, plan->gpu == ON_HOST ? BACKEND_CPU : BACKEND_CUDA,
@@ -67,21 +72,85 @@ PyObject *plan_record(core_state *state, const fftmod_request *request)
     plan->pinned.dry_run = true;
     PyObject *unwritten = transform_arrays(state, &plan->request);
     plan->pinned.dry_run = false;
+    plan->request.operands = NULL; /* each call brings its own */
     if (unwritten == NULL) {
-        return NULL;
+        return -1;
     }
     prepare_adjoint(plan, (PyArrayObject *)unwritten);
     Py_DECREF(unwritten);
-    plan->module = Py_NewRef(state->module);
-    Py_RETURN_NONE;
+    return 0;
 }
 
-static core_state *state_of(plan_object *plan)
+static PyObject *make_plan(PyObject *module, PyObject *cls, call_opener *open_call,
+                           call_arguments *arguments)
 {
-    if (plan->module == NULL) {
-        PyErr_SetString(PyExc_TypeError, "a Plan must be made by fftmod.plan");
+    core_state *state = PyModule_GetState(module);
+    PyTypeObject *type = (PyTypeObject *)cls;
+    if (!PyType_Check(cls) || !PyType_IsSubtype(type, (PyTypeObject *)state->plan_type)) {
+        return PyErr_Format(PyExc_TypeError, "expected a subclass of Plan, not %R", cls);
+    }
+    arguments->out = Py_None;
+    opened_call call;
+    if (open_call(state, arguments, &call) < 0) {
         return NULL;
     }
+    plan_object *plan = (plan_object *)type->tp_alloc(type, 0);
+    if (plan != NULL) {
+        plan->module = Py_NewRef(module);
+        if (fill_in(state, plan, &call.request) < 0) {
+            Py_CLEAR(plan);
+        }
+    }
+    return call_close(state, &call, (PyObject *)plan);
+}
+
+static PyObject *plan_transform(PyObject *module, call_opener *open_call, PyObject *args)
+{
+    PyObject *cls = NULL;
+    call_arguments given = {0};
+    if (!PyArg_ParseTuple(args, "OOOOOO", &cls, &given.transform, &given.a, &given.lengths,
+                          &given.axes, &given.norm)) {
+        return NULL;
+    }
+    return make_plan(module, cls, open_call, &given);
+}
+
+static PyObject *core_plan_axis(PyObject *module, PyObject *args)
+{
+    return plan_transform(module, open_over_axis, args);
+}
+
+static PyObject *core_plan_axes(PyObject *module, PyObject *args)
+{
+    return plan_transform(module, open_over_axes, args);
+}
+
+static PyObject *core_plan_filter(PyObject *module, PyObject *args)
+{
+    PyObject *cls = NULL;
+    call_arguments given = {0};
+    if (!PyArg_ParseTuple(args, "OOOOO", &cls, &given.a, &given.multipliers[AT_SPECTRUM],
+                          &given.lengths, &given.axes)) {
+        return NULL;
+    }
+    return make_plan(module, cls, open_filter, &given);
+}
+
+PyMethodDef planning_methods[] = {
+    {"plan_axis", core_plan_axis, METH_VARARGS, NULL},
+    {"plan_axes", core_plan_axes, METH_VARARGS, NULL},
+    {"plan_filter", core_plan_filter, METH_VARARGS, NULL},
+    {0},
+};
+
+static PyObject *refuse_new(PyTypeObject *Py_UNUSED(type), PyObject *Py_UNUSED(args),
+                            PyObject *Py_UNUSED(keywords))
+{
+    return PyErr_Format(PyExc_TypeError, "a Plan must be made by fftmod.plan");
+}
+
+static core_state *state_of(const plan_object *plan)
+{
     return PyModule_GetState(plan->module);
 }
 
@@ -100,9 +169,7 @@ static PyObject *describe_operand(int ndim, const npy_intp *lengths, PyArray_Des
 static PyObject *plan_operand(PyObject *self, PyObject *Py_UNUSED(ignored))
 {
     plan_object *plan = (plan_object *)self;
-    return state_of(plan) == NULL
-               ? NULL
-               : describe_operand(plan->ndim, plan->shape, plan->dtype, plan->gpu);
+    return describe_operand(plan->ndim, plan->shape, plan->dtype, plan->gpu);
 }
 
 /* Takes over `expected`, which may be NULL. The format is given it, and then the actual operand. */
@@ -140,9 +207,8 @@ static PyObject *plan_call(PyObject *self, PyObject *args, PyObject *keywords)
     PyObject *a = NULL;
     PyObject *out = Py_None;
     fftmod_operands operands;
-    if (state == NULL ||
-        !PyArg_ParseTupleAndKeywords(args, keywords, "O|O:Plan", names, &a, &out) ||
-        operands_open_with(state, a, plan->response, out, &operands) < 0) {
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O|O:Plan", names, &a, &out) ||
+        operands_open(state, a, plan->multipliers, out, &operands) < 0) {
         return NULL;
     }
     fftmod_request request = plan->request;
@@ -174,7 +240,7 @@ static PyObject *plan_adjoint(PyObject *self, PyObject *g)
     plan_object *plan = (plan_object *)self;
     core_state *state = state_of(plan);
     fftmod_operands operands;
-    if (state == NULL || operands_open_with(state, g, plan->response, Py_None, &operands) < 0) {
+    if (operands_open(state, g, plan->multipliers, Py_None, &operands) < 0) {
         return NULL;
     }
     fftmod_request request = plan->request;
@@ -189,9 +255,6 @@ static PyObject *plan_adjoint(PyObject *self, PyObject *g)
 static PyObject *plan_backend(PyObject *self, void *Py_UNUSED(closure))
 {
     plan_object *plan = (plan_object *)self;
-    if (state_of(plan) == NULL) {
-        return NULL;
-    }
     return PyUnicode_FromString(backend_by_id(plan->pinned.backend)->name);
 }
 
@@ -209,8 +272,7 @@ static fftmod_status print_steps(FILE *text, void *context)
 
 static PyObject *plan_steps(PyObject *self, PyObject *Py_UNUSED(ignored))
 {
-    core_state *state = state_of((plan_object *)self);
-    return state == NULL ? NULL : capture(state, print_steps, self);
+    return printed_text(state_of((plan_object *)self), print_steps, self);
 }
 
 static void plan_dealloc(PyObject *self)
@@ -221,8 +283,10 @@ static void plan_dealloc(PyObject *self)
     pinned_plans_release(&plan->pinned);
     pinned_plans_release(&plan->adjoint_pinned);
     PyEval_RestoreThread(thread);
-    PyMem_Free((void *)plan->request.steps);
-    Py_XDECREF(plan->response);
+    PyMem_Free((void *)plan->request.axes);
+    for (int site = 0; site < SITE_COUNT; site++) {
+        Py_XDECREF(plan->multipliers[site]);
+    }
     Py_XDECREF(plan->dtype);
     Py_XDECREF(plan->module);
     type->tp_free(self);
@@ -244,8 +308,8 @@ static PyGetSetDef plan_attributes[] = {
 };
 
 static PyType_Slot plan_slots[] = {
-    {Py_tp_new, PyType_GenericNew}, {Py_tp_call, plan_call},         {Py_tp_dealloc, plan_dealloc},
-    {Py_tp_methods, plan_methods},  {Py_tp_getset, plan_attributes}, {0},
+    {Py_tp_new, refuse_new},       {Py_tp_call, plan_call},         {Py_tp_dealloc, plan_dealloc},
+    {Py_tp_methods, plan_methods}, {Py_tp_getset, plan_attributes}, {0},
 };
 
 PyType_Spec plan_spec = {

@@ -2,7 +2,7 @@
  * 49), so that no vector straddles two cache lines and a loop does not fault in the same pages each
  * turn.
  */
-#include "binding/binding.h"
+#include "binding/results.h"
 
 #include "common/spare_memory.h"
 

@@ -1,11 +1,12 @@
-/* Running a problem on behalf of Python: the options in force, the GIL, Ctrl-C, starting CUDA, and
+/* Running a problem on behalf of Python: the GIL, Ctrl-C, starting CUDA, and
  * turning a status into an exception or a warning. */
-#include "binding/binding.h"
+#include "binding/run.h"
 
 #include <pthread.h>
 #include <time.h>
 
 #include "_plan_cache.h"
+#include "binding/options.h"
 
 #define SIGNAL_CHECK_SECONDS 0.1
 
@@ -110,38 +111,6 @@ int raise_status(core_state *state, fftmod_status status)
     return -1;
 }
 
-int read_setting(PyObject *settings, int option, uint64_t *value)
-{
-    PyObject *setting = PyTuple_GetItem(settings, option);
-    if (setting == NULL || setting == Py_None) {
-        return setting == NULL ? -1 : 0;
-    }
-    *value = PyLong_AsUnsignedLongLong(setting);
-    return *value == UINT64_MAX && PyErr_Occurred() ? -1 : 1;
-}
-
-int read_options(core_state *state, fftmod_options *options)
-{
-    PyObject *local = NULL;
-    if (PyContextVar_Get(state->local_options, NULL, &local) < 0) {
-        return -1;
-    }
-    uint64_t values[OPTION_COUNT];
-    for (int option = 0; option < OPTION_COUNT; option++) {
-        values[option] =
-            atomic_load_explicit(&state->process_options[option], memory_order_relaxed);
-        if (local != NULL && read_setting(local, option, &values[option]) < 0) {
-            Py_DECREF(local);
-            return -1;
-        }
-    }
-    Py_XDECREF(local);
-    *options = (fftmod_options){.backend = (backend_choice)values[OPTION_BACKEND],
-                                .threads = (int)values[OPTION_THREADS],
-                                .devices = values[OPTION_DEVICES]};
-    return 0;
-}
-
 /* Sets *status to backend_start's answer. Only the first call searches for the libraries. */
 int start_cuda(core_state *state, fftmod_status *status)
 {
@@ -233,8 +202,9 @@ int run_problem(core_state *state, fftmod_problem *problem, const void *in, void
 {
     pinned_plans *pinned = request->pinned;
     fftmod_call call = {.in = in, .out = out, .threads = 1};
-    if (problem->convolves) {
-        call.multipliers[AT_SPECTRUM] = PyArray_DATA(request->operands->response);
+    for (int site = 0; site < SITE_COUNT; site++) {
+        PyArrayObject *multiplier = request->operands->multipliers[site];
+        call.multipliers[site] = multiplier == NULL ? NULL : PyArray_DATA(multiplier);
     }
     if (problem->on_device) {
         return raise_status(state, run_on_device(problem, call, request->operands, pinned));

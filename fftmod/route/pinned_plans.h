@@ -9,8 +9,8 @@
 
 #define MAX_PINNED_PLANS 16
 
-/* The `backend` option; fftmod/config.py lists the names in this order. */
-typedef enum { CHOICE_AUTO, CHOICE_CPU, CHOICE_CUDA } backend_choice;
+/* The `backend` option. */
+typedef enum { CHOICE_AUTO, CHOICE_CPU, CHOICE_CUDA, CHOICE_COUNT } backend_choice;
 
 typedef struct {
     backend_choice backend;

@@ -52,7 +52,7 @@ def test_no_reference_outlives_a_call(layout):
                 attempt(getattr(fftmod, name), a, **{"axes": axes} | arguments)
                 attempt(fftmod.plan, name, a, **{"axes": axes} | arguments)
         for other in outs:
-            for function in (plan, fftmod.fft, fftmod.irfft, fftmod.fftshift, fftmod.Plan()):
+            for function in (plan, fftmod.fft, fftmod.irfft, fftmod.fftshift, fftmod.Plan):
                 attempt(function, other)
                 attempt(function, a, out=other)
             attempt(fftmod.plan, "fft", other)

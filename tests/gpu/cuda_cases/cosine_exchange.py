@@ -19,11 +19,11 @@ def test_cosine_transform_stays_on_the_callers_gpu_and_in_its_library(producer):
 
 def test_a_captured_cosine_transform_replays():
     a, out, stream = CuPyArray.like(VALUES), CuPyArray.like(VALUES), stream_named("caller")
-    kind = _core.R2R | 2 * _core.R2R_TYPE_UNIT
-    _core.transform_axes(kind, False, a, None, None, None, CuPyArray.like(VALUES))
+    dct = _core.Transform(_core.R2R, type=2)
+    _core.transform_axes(dct, a, None, None, None, CuPyArray.like(VALUES))
     with control.on_device():
         with control.capturing(stream) as graph:
-            _core.transform_axes(kind, False, a, None, None, None, out)
+            _core.transform_axes(dct, a, None, None, None, out)
         graph.launch(stream)
     assert_close(out.get(), scipy.fft.dctn(VALUES))
 

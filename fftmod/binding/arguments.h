@@ -1,0 +1,40 @@
+/* From the arguments of a call to a request. */
+#ifndef FFTMOD_BINDING_ARGUMENTS_H
+#define FFTMOD_BINDING_ARGUMENTS_H
+
+#include "binding/request.h"
+
+/* Borrowed, and unchecked unless it says otherwise. */
+typedef struct {
+    PyObject *transform; /* a _core.Transform; a filter has none */
+    PyObject *a;
+    PyObject *lengths; /* `n` or `s` */
+    PyObject *axes;    /* `axis` or `axes` */
+    PyObject *norm;    /* a filter has none */
+    PyObject *out;     /* None if there is none */
+    PyObject *multipliers[SITE_COUNT];
+    /* Whether a filter keeps only as much of each axis as `out` holds, and is complex if `out` is.
+     * Then `a` and `out` are known to be ndarrays of one rank. */
+    bool crops_to_out;
+} call_arguments;
+
+/* A request with all that it points to. It must not be moved. */
+typedef struct {
+    fftmod_request request;
+    fftmod_operands operands;
+    request_axis *many_axes; /* NULL unless repeated axes outnumber `axes` */
+    request_axis axes[NPY_MAXDIMS];
+} opened_call;
+
+/* On success call_close must follow. On failure there is nothing to close. */
+typedef int call_opener(core_state *state, const call_arguments *arguments, opened_call *call);
+
+call_opener open_over_axis, open_over_axes, open_filter;
+
+/* As operands_close. */
+PyObject *call_close(core_state *state, opened_call *call, PyObject *result);
+
+/* Sets *axis to the one that `object` names among `ndim`, counting from the end if negative. */
+int read_axis(core_state *state, PyObject *object, int ndim, int *axis);
+
+#endif

@@ -1,0 +1,147 @@
+/* Each entry names its arguments, opens the call, runs it and closes it. _core.pyi documents them.
+ */
+#include "binding/calls.h"
+
+#include "binding/arguments.h"
+#include "binding/arrays.h"
+#include "binding/copies.h"
+#include "binding/operands.h"
+
+static PyObject *compute(PyObject *module, call_opener *open_call, const call_arguments *arguments)
+{
+    core_state *state = PyModule_GetState(module);
+    opened_call call;
+    if (open_call(state, arguments, &call) < 0) {
+        return NULL;
+    }
+    return call_close(state, &call, transform_arrays(state, &call.request));
+}
+
+/* Small transforms come this way, so there is no tuple to build and no format to parse. */
+static PyObject *compute_fastcall(PyObject *module, call_opener *open_call, PyObject *const *args,
+                                  Py_ssize_t count)
+{
+    if (count != 6) {
+        return PyErr_Format(PyExc_TypeError, "expected 6 arguments, not %zd", count);
+    }
+    call_arguments arguments = {.transform = args[0],
+                                .a = args[1],
+                                .lengths = args[2],
+                                .axes = args[3],
+                                .norm = args[4],
+                                .out = args[5]};
+    return compute(module, open_call, &arguments);
+}
+
+static PyObject *core_transform_axis(PyObject *module, PyObject *const *args, Py_ssize_t count)
+{
+    return compute_fastcall(module, open_over_axis, args, count);
+}
+
+static PyObject *core_transform_axes(PyObject *module, PyObject *const *args, Py_ssize_t count)
+{
+    return compute_fastcall(module, open_over_axes, args, count);
+}
+
+/* An "O&" converter for a multiplier that None leaves out. */
+static int read_optional(PyObject *object, void *multiplier)
+{
+    *(PyObject **)multiplier = object == Py_None ? NULL : object;
+    return 1;
+}
+
+static PyObject *core_transform_multiplied(PyObject *module, PyObject *args, PyObject *keywords)
+{
+    static char *names[] = {"transform", "a",       "s",        "axes", "norm",
+                            "out",       "at_load", "at_store", NULL};
+    call_arguments given = {.lengths = Py_None, .axes = Py_None, .norm = Py_None, .out = Py_None};
+    if (!PyArg_ParseTupleAndKeywords(
+            args, keywords, "OO|OOOO$O&O&:transform_multiplied", names, &given.transform, &given.a,
+            &given.lengths, &given.axes, &given.norm, &given.out, read_optional,
+            &given.multipliers[AT_LOAD], read_optional, &given.multipliers[AT_STORE])) {
+        return NULL;
+    }
+    return compute(module, open_over_axes, &given);
+}
+
+static int parse_filter(PyObject *args, PyObject *keywords, call_arguments *given)
+{
+    static char *names[] = {"a", "response", "s", "axes", "out", "at_load", "at_store", NULL};
+    return PyArg_ParseTupleAndKeywords(args, keywords, "OOOOO|$O&O&:filter", names, &given->a,
+                                       &given->multipliers[AT_SPECTRUM], &given->lengths,
+                                       &given->axes, &given->out, read_optional,
+                                       &given->multipliers[AT_LOAD], read_optional,
+                                       &given->multipliers[AT_STORE])
+               ? 0
+               : -1;
+}
+
+static PyObject *core_filter(PyObject *module, PyObject *args, PyObject *keywords)
+{
+    call_arguments given = {0};
+    return parse_filter(args, keywords, &given) < 0 ? NULL : compute(module, open_filter, &given);
+}
+
+static PyObject *core_filter_cropped(PyObject *module, PyObject *args, PyObject *keywords)
+{
+    call_arguments given = {.crops_to_out = true};
+    if (parse_filter(args, keywords, &given) < 0) {
+        return NULL;
+    }
+    if (!PyArray_Check(given.a) || !PyArray_Check(given.out)) {
+        return PyErr_Format(PyExc_TypeError, "the input and out must be ndarrays");
+    }
+    if (PyArray_NDIM((PyArrayObject *)given.a) != PyArray_NDIM((PyArrayObject *)given.out)) {
+        return PyErr_Format(PyExc_ValueError, "the input and out differ in rank");
+    }
+    return compute(module, open_filter, &given);
+}
+
+/* Each listing of an axis rolls it by half its length, forward for a positive `sign`. */
+static int read_rolls(core_state *state, PyObject *axes, int sign, PyArrayObject *in, size_t *rolls)
+{
+    Py_ssize_t count = axes == Py_None ? PyArray_NDIM(in) : PyTuple_Size(axes);
+    for (Py_ssize_t i = 0; i < count; i++) {
+        int axis = (int)i;
+        if (axes != Py_None &&
+            read_axis(state, PyTuple_GET_ITEM(axes, i), PyArray_NDIM(in), &axis) < 0) {
+            return -1;
+        }
+        size_t length = Py_MAX(PyArray_DIM(in, axis), 1);
+        rolls[axis] += sign > 0 ? length / 2 : length - length / 2;
+        rolls[axis] %= length;
+    }
+    return count < 0 ? -1 : 0;
+}
+
+static PyObject *core_shift_on_device(PyObject *module, PyObject *args)
+{
+    core_state *state = PyModule_GetState(module);
+    PyObject *x = NULL;
+    PyObject *axes = NULL;
+    int sign = 0;
+    fftmod_operands operands;
+    if (!PyArg_ParseTuple(args, "OOi", &x, &axes, &sign) ||
+        operands_open(state, x, NULL, Py_None, &operands) < 0) {
+        return NULL;
+    }
+    size_t rolls[NPY_MAXDIMS] = {0};
+    PyArrayObject *result = NULL;
+    if (operands.gpu == ON_HOST) {
+        PyErr_SetString(PyExc_TypeError, "expected a device array");
+    } else if (read_rolls(state, axes, sign, operands.in, rolls) == 0) {
+        result = operands_roll(state, &operands, rolls);
+    }
+    return operands_close(state, &operands, (PyObject *)result);
+}
+
+PyMethodDef call_methods[] = {
+    {"transform_axis", AS_METHOD(core_transform_axis), METH_FASTCALL, NULL},
+    {"transform_axes", AS_METHOD(core_transform_axes), METH_FASTCALL, NULL},
+    {"transform_multiplied", AS_METHOD(core_transform_multiplied), METH_VARARGS | METH_KEYWORDS,
+     NULL},
+    {"filter", AS_METHOD(core_filter), METH_VARARGS | METH_KEYWORDS, NULL},
+    {"filter_cropped", AS_METHOD(core_filter_cropped), METH_VARARGS | METH_KEYWORDS, NULL},
+    {"shift_on_device", core_shift_on_device, METH_VARARGS, NULL},
+    {0},
+};

@@ -1,0 +1,91 @@
+/* Options cross into C as settings: a dict from the names of those that are set to integers.
+ * config.py checks the values. */
+#include "binding/options.h"
+
+static uint64_t process_option(core_state *state, int option)
+{
+    return atomic_load_explicit(&state->process_options[option], memory_order_relaxed);
+}
+
+/* 1 if `settings` gives that option, and 0 if it leaves *value alone. */
+static int read_setting(core_state *state, PyObject *settings, int option, uint64_t *value)
+{
+    PyObject *setting = PyDict_GetItemWithError(settings, state->names[option]);
+    if (setting == NULL) {
+        return PyErr_Occurred() ? -1 : 0;
+    }
+    *value = PyLong_AsUnsignedLongLong(setting);
+    return *value == UINT64_MAX && PyErr_Occurred() ? -1 : 1;
+}
+
+int read_options(core_state *state, fftmod_options *options)
+{
+    PyObject *local = NULL;
+    if (PyContextVar_Get(state->local_options, NULL, &local) < 0) {
+        return -1;
+    }
+    uint64_t values[OPTION_COUNT];
+    for (int option = 0; option < OPTION_COUNT; option++) {
+        values[option] = process_option(state, option);
+        if (local != NULL && read_setting(state, local, option, &values[option]) < 0) {
+            Py_DECREF(local);
+            return -1;
+        }
+    }
+    Py_XDECREF(local);
+    *options = (fftmod_options){.backend = (backend_choice)values[NAME_BACKEND],
+                                .threads = (int)values[NAME_THREADS],
+                                .devices = values[NAME_DEVICES]};
+    return 0;
+}
+
+static PyObject *core_set_process_options(PyObject *module, PyObject *settings)
+{
+    core_state *state = PyModule_GetState(module);
+    for (int option = 0; option < OPTION_COUNT; option++) {
+        uint64_t value = 0;
+        int given = read_setting(state, settings, option, &value);
+        if (given < 0) {
+            return NULL;
+        }
+        if (given) {
+            atomic_store_explicit(&state->process_options[option], value, memory_order_relaxed);
+        }
+    }
+    Py_RETURN_NONE;
+}
+
+/* Takes over `value`, which may be NULL. On failure it clears *dict. */
+static void add_item(PyObject **dict, PyObject *key, PyObject *value)
+{
+    if (value == NULL || PyDict_SetItem(*dict, key, value) < 0) {
+        Py_CLEAR(*dict);
+    }
+    Py_XDECREF(value);
+}
+
+static PyObject *core_process_options(PyObject *module, PyObject *Py_UNUSED(ignored))
+{
+    core_state *state = PyModule_GetState(module);
+    PyObject *settings = PyDict_New();
+    for (int option = 0; settings != NULL && option < OPTION_COUNT; option++) {
+        add_item(&settings, state->names[option],
+                 PyLong_FromUnsignedLongLong(process_option(state, option)));
+    }
+    return settings;
+}
+
+PyMethodDef options_methods[] = {
+    {"set_process_options", core_set_process_options, METH_O, NULL},
+    {"process_options", core_process_options, METH_NOARGS, NULL},
+    {0},
+};
+
+int options_prepare(PyObject *module)
+{
+    core_state *state = PyModule_GetState(module);
+    atomic_init(&state->process_options[NAME_THREADS], 1);
+    atomic_init(&state->process_options[NAME_DEVICES], 1);
+    state->local_options = PyContextVar_New("fftmod.options", NULL);
+    return PyModule_AddObjectRef(module, "local_options", state->local_options);
+}

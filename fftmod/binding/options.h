@@ -1,0 +1,15 @@
+/* The options in force: the process's, overridden by those of the current context. */
+#ifndef FFTMOD_BINDING_OPTIONS_H
+#define FFTMOD_BINDING_OPTIONS_H
+
+#include "binding/binding.h"
+#include "route/pinned_plans.h"
+
+extern PyMethodDef options_methods[];
+
+/* Sets the defaults, and gives the module `local_options`. */
+int options_prepare(PyObject *module);
+
+int read_options(core_state *state, fftmod_options *options);
+
+#endif

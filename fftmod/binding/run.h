@@ -1,0 +1,22 @@
+/* Running a problem on behalf of Python. */
+#ifndef FFTMOD_BINDING_RUN_H
+#define FFTMOD_BINDING_RUN_H
+
+#include "binding/request.h"
+#include "route/route.h"
+
+/* Once, at import. */
+int run_prepare(void);
+
+/* Chooses the problem's back end, and runs it there, mostly without the GIL. */
+int run_problem(core_state *state, fftmod_problem *problem, const void *in, void *out,
+                const fftmod_request *request);
+
+int start_cuda(core_state *state, fftmod_status *status);
+
+/* 0 for FFTMOD_OK. Any other status becomes an exception. */
+int raise_status(core_state *state, fftmod_status status);
+
+void clear_cache_without_gil(void);
+
+#endif
