@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
-from typing import Any, SupportsIndex, TypeAlias, TypeVar
+from typing import Any, SupportsIndex, TypeAlias, TypedDict, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +11,18 @@ _Settings: TypeAlias = dict[str, int]
 _Lengths: TypeAlias = tuple[SupportsIndex | None, ...] | None
 _Axes: TypeAlias = Iterable[SupportsIndex] | None
 _P = TypeVar("_P", bound=Plan)
+
+class _Tensor(TypedDict):
+    """The contents of a DLPack capsule, under DLPack's names."""
+
+    owner: object  # calls the deleter when it dies
+    address: int
+    shape: tuple[int, ...]
+    strides: tuple[int, ...] | None  # bytes
+    code: int
+    bits: int
+    lanes: int
+    flags: int
 
 C2C: int
 R2C: int
@@ -168,21 +180,20 @@ def gpu_transfer(gpu: int, stream: int, address: int, host: NDArray[Any], upload
 def gpu_stream_wait(gpu: int, waiting: int, awaited: int, /) -> None: ...
 def gpu_marker_place(gpu: int, stream: int, /) -> object: ...
 def gpu_marker_passed(marker: object, /) -> bool: ...
-def dlpack_consume(
-    capsule: object, /
-) -> tuple[object, int, tuple[int, ...], tuple[int, ...] | None, tuple[int, int, int], int]:
-    """(an owner that calls the deleter, address, shape, strides in bytes, type, flags)."""
-
+def dlpack_consume(capsule: object, /) -> _Tensor: ...
 def dlpack_produce(
+    *,
     owner: object,
     gpu: int,
     address: int,
-    sizes: tuple[int, ...],
-    code: tuple[int, int, int],
+    shape: tuple[int, ...],
+    strides: tuple[int, ...],
+    code: int,
+    bits: int,
+    lanes: int,
     versioned: bool,
-    /,
 ) -> object:
-    """A capsule that keeps `owner` alive. `sizes` is the shape, then the strides in elements."""
+    """A capsule that keeps `owner` alive. The strides count elements."""
 
 def set_process_options(settings: _Settings, /) -> None:
     """Change those of the process's options that are given."""

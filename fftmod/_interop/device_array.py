@@ -142,9 +142,17 @@ class DeviceArray:
             steps = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
         else:
             steps = [stride // self._dtype.itemsize for stride in self._strides]
-        versioned = max_version is not None and max_version[0] >= 1
+        code, bits, lanes = DLPACK_TYPES[self._dtype]
         return _core.dlpack_produce(
-            self, self._gpu, self._address, (*shape, *steps), DLPACK_TYPES[self._dtype], versioned
+            owner=self,
+            gpu=self._gpu,
+            address=self._address,
+            shape=shape,
+            strides=tuple(steps),
+            code=code,
+            bits=bits,
+            lanes=lanes,
+            versioned=max_version is not None and max_version[0] >= 1,
         )
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NoReturn:

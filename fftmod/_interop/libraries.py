@@ -155,13 +155,14 @@ def _view_through_dlpack(array: Any) -> View:
         capsule = array.__dlpack__(stream=LEGACY_STREAM, max_version=(1, 0))
     except TypeError:
         capsule = array.__dlpack__(stream=LEGACY_STREAM)
-    owner, address, shape, strides, code, flags = _core.dlpack_consume(capsule)
+    tensor = _core.dlpack_consume(capsule)
+    code = tensor["code"], tensor["bits"], tensor["lanes"]
     if code not in _DTYPES:
         raise TypeError(f"fftmod has no dtype for DLPack's (code, bits, lanes) = {code}")
-    address = 0 if 0 in shape else address
-    layout = address, shape, strides, _DTYPES[code]
-    writable = not flags & _READ_ONLY_OR_COPIED
-    return View(owner, layout, writable, _gpu_of(array, address), LEGACY_STREAM)
+    address = 0 if 0 in tensor["shape"] else tensor["address"]
+    layout = address, tensor["shape"], tensor["strides"], _DTYPES[code]
+    writable = not tensor["flags"] & _READ_ONLY_OR_COPIED
+    return View(tensor["owner"], layout, writable, _gpu_of(array, address), LEGACY_STREAM)
 
 
 class Library:

@@ -1,5 +1,4 @@
-/* The adjoint of a request under the real inner product Re<x, y>, composed of transforms and
- * copies.
+/* The adjoint of a request under the inner product Re<x, y>, composed of transforms and copies.
  *
  * A request resizes each axis and transforms it. The adjoint transforms in the other direction,
  * with the same scale, and resizes back: what was padded is cropped, and what was cropped is zero.
@@ -125,8 +124,7 @@ static PyArrayObject *transform(const adjoint_stage *stage, PyArrayObject *g, Py
     return (PyArrayObject *)result;
 }
 
-/* Zeroes what lies outside the first `corner` elements along each axis, and gives a view of those.
- */
+/* Zeroes what lies outside the first `corner` elements along each axis, and returns their view. */
 static PyArrayObject *zero_around(const adjoint_stage *stage, PyArrayObject *array,
                                   const npy_intp *corner)
 {

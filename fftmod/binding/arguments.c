@@ -99,8 +99,7 @@ int read_axis(core_state *state, PyObject *object, int ndim, int *axis)
     return 0;
 }
 
-/* The length for entry `index` of `axes`, when none is given and its axis holds `available` values.
- */
+/* For entry `index` of `axes`, whose axis holds `available` values. */
 static npy_intp default_length(const fftmod_request *request, Py_ssize_t index, npy_intp available)
 {
     if (request->kind != KIND_C2R || !axis_is_halved(request, index)) {

@@ -1,5 +1,4 @@
-/* Each entry names its arguments, opens the call, runs it and closes it. _core.pyi documents them.
- */
+/* Each entry names its arguments, then opens, runs and closes a call. See _core.pyi. */
 #include "binding/calls.h"
 
 #include "binding/arguments.h"

@@ -72,10 +72,12 @@ static PyObject *tensor_values(const dlpack_tensor *tensor, uint64_t flags, PyOb
         }
     }
     unsigned long long address = (uintptr_t)tensor->data + tensor->byte_offset;
-    return Py_BuildValue("OKNN(iii)K", owner, address, PyArray_IntTupleFromIntp(ndim, shape),
+    return Py_BuildValue("{sOsKsNsNsisisisK}", "owner", owner, "address", address, "shape",
+                         PyArray_IntTupleFromIntp(ndim, shape), "strides",
                          tensor->strides == NULL ? Py_NewRef(Py_None)
                                                  : PyArray_IntTupleFromIntp(ndim, strides),
-                         tensor->code, tensor->bits, tensor->lanes, (unsigned long long)flags);
+                         "code", tensor->code, "bits", tensor->bits, "lanes", tensor->lanes,
+                         "flags", (unsigned long long)flags);
 }
 
 static PyObject *core_dlpack_consume(PyObject *Py_UNUSED(module), PyObject *capsule)
@@ -137,28 +139,44 @@ static void delete_new(new_package *package)
     delete_exported((exported_tensor *)package);
 }
 
-static PyObject *core_dlpack_produce(PyObject *Py_UNUSED(module), PyObject *args)
+/* Stops at the first exception, or does nothing if one is set. */
+static void read_integers(PyObject *tuple, int64_t *values)
 {
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(tuple) && !PyErr_Occurred(); i++) {
+        values[i] = PyLong_AsLongLong(PyTuple_GET_ITEM(tuple, i));
+    }
+}
+
+static PyObject *core_dlpack_produce(PyObject *Py_UNUSED(module), PyObject *args,
+                                     PyObject *keywords)
+{
+    static char *names[] = {"owner", "gpu",  "address", "shape",     "strides",
+                            "code",  "bits", "lanes",   "versioned", NULL};
     PyObject *owner = NULL;
-    PyObject *sizes = NULL;
+    PyObject *shape = NULL;
+    PyObject *strides = NULL;
     int versioned = 0;
     dlpack_tensor tensor = {.device_type = DLPACK_CUDA};
-    if (!PyArg_ParseTuple(args, "OiO&O!(bbH)p", &owner, &tensor.device_id, read_handle,
-                          &tensor.data, &PyTuple_Type, &sizes, &tensor.code, &tensor.bits,
-                          &tensor.lanes, &versioned)) {
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "OiO&O!O!bbHp:dlpack_produce", names, &owner,
+                                     &tensor.device_id, read_handle, &tensor.data, &PyTuple_Type,
+                                     &shape, &PyTuple_Type, &strides, &tensor.code, &tensor.bits,
+                                     &tensor.lanes, &versioned)) {
         return NULL;
     }
-    Py_ssize_t count = PyTuple_GET_SIZE(sizes);
-    exported_tensor *exported = malloc(sizeof *exported + count * sizeof *exported->sizes);
+    Py_ssize_t ndim = PyTuple_GET_SIZE(shape);
+    if (ndim > NPY_MAXDIMS || PyTuple_GET_SIZE(strides) != ndim) {
+        return PyErr_Format(PyExc_ValueError, "expected one stride for each of at most %d axes",
+                            NPY_MAXDIMS);
+    }
+    exported_tensor *exported = malloc(sizeof *exported + 2 * ndim * sizeof *exported->sizes);
     if (exported == NULL) {
         return PyErr_NoMemory();
     }
-    for (Py_ssize_t i = 0; i < count && !PyErr_Occurred(); i++) {
-        exported->sizes[i] = PyLong_AsLongLong(PyTuple_GET_ITEM(sizes, i));
-    }
-    tensor.ndim = (int32_t)(count / 2);
+    tensor.ndim = (int32_t)ndim;
     tensor.shape = exported->sizes;
-    tensor.strides = exported->sizes + tensor.ndim;
+    tensor.strides = exported->sizes + ndim;
+    read_integers(shape, tensor.shape);
+    read_integers(strides, tensor.strides);
     if (versioned) {
         exported->package.recent =
             (new_package){.major = DLPACK_MAJOR, .deleter = delete_new, .tensor = tensor};
@@ -177,6 +195,6 @@ static PyObject *core_dlpack_produce(PyObject *Py_UNUSED(module), PyObject *args
 
 PyMethodDef dlpack_methods[] = {
     {"dlpack_consume", core_dlpack_consume, METH_O, NULL},
-    {"dlpack_produce", core_dlpack_produce, METH_VARARGS, NULL},
+    {"dlpack_produce", AS_METHOD(core_dlpack_produce), METH_VARARGS | METH_KEYWORDS, NULL},
     {0},
 };
