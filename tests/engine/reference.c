@@ -61,7 +61,7 @@ static wide sum_terms(const axis_tables *axis, size_t count, size_t step)
 /* out[k] = sum of in[j * stride] w^(jk), where w is the n-th root of unity. */
 static void sum_line(const axis_tables *axis, const wide *in, size_t stride, size_t n, wide *out)
 {
-    if (n == 1) {
+    if (n <= 1) {
         *out = *in;
         return;
     }
