@@ -117,6 +117,11 @@ def transform_multiplied(
     """
 
 def filter(
+    a: ArrayLike, response: ArrayLike, s: _Lengths, axes: _Axes, out: NDArray[Any] | None, /
+) -> NDArray[Any]:
+    """`spectral_filter`, with as many axes as lengths."""
+
+def filter_multiplied(
     a: ArrayLike,
     response: ArrayLike,
     s: _Lengths,
@@ -126,7 +131,7 @@ def filter(
     at_load: ArrayLike | None = None,
     at_store: ArrayLike | None = None,
 ) -> NDArray[Any]:
-    """`spectral_filter`, with as many axes as lengths, and `transform_multiplied`'s multipliers."""
+    """`filter`, with `transform_multiplied`'s multipliers."""
 
 def filter_cropped(
     a: NDArray[Any],

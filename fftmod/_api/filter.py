@@ -48,8 +48,9 @@ def spectral_filter(
     out : ndarray, optional
         Receives the result and is returned. It may be `a`, or overlap either array.
     """
-    lengths, axes = (None, axes) if s is None else filter_lengths_and_axes(s, axes)
-    return _core.filter(a, response, lengths, axes, out)
+    if s is not None:
+        s, axes = filter_lengths_and_axes(s, axes)
+    return _core.filter(a, response, s, axes, out)
 
 
 spectral_filter.__module__ = "fftmod"

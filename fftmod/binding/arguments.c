@@ -28,7 +28,8 @@ static int read_norm(PyObject *norm, bool inverse, fftmod_request *request)
     return 0;
 }
 
-static int open_operands(core_state *state, const call_arguments *arguments, opened_call *call)
+static inline int open_operands(core_state *state, const call_arguments *arguments,
+                                opened_call *call)
 {
     call->request.axes = call->axes;
     call->request.operands = &call->operands;
@@ -38,7 +39,8 @@ static int open_operands(core_state *state, const call_arguments *arguments, ope
 }
 
 /* Fills in all of the call but its axes. */
-static int open_transform(core_state *state, const call_arguments *arguments, opened_call *call)
+static inline int open_transform(core_state *state, const call_arguments *arguments,
+                                 opened_call *call)
 {
     if (!Py_IS_TYPE(arguments->transform, (PyTypeObject *)state->transform_type)) {
         PyErr_Format(PyExc_TypeError, "expected a Transform, not %R", arguments->transform);

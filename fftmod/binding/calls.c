@@ -42,6 +42,19 @@ static PyObject *core_transform_axes(PyObject *module, PyObject *const *args, Py
     return compute_fastcall(module, open_over_axes, args, count);
 }
 
+static PyObject *core_filter(PyObject *module, PyObject *const *args, Py_ssize_t count)
+{
+    if (count != 5) {
+        return PyErr_Format(PyExc_TypeError, "expected 5 arguments, not %zd", count);
+    }
+    call_arguments arguments = {.a = args[0],
+                                .multipliers[AT_SPECTRUM] = args[1],
+                                .lengths = args[2],
+                                .axes = args[3],
+                                .out = args[4]};
+    return compute(module, open_filter, &arguments);
+}
+
 /* An "O&" converter for a multiplier that None leaves out. */
 static int read_optional(PyObject *object, void *multiplier)
 {
@@ -75,7 +88,7 @@ static int parse_filter(PyObject *args, PyObject *keywords, call_arguments *give
                : -1;
 }
 
-static PyObject *core_filter(PyObject *module, PyObject *args, PyObject *keywords)
+static PyObject *core_filter_multiplied(PyObject *module, PyObject *args, PyObject *keywords)
 {
     call_arguments given = {0};
     return parse_filter(args, keywords, &given) < 0 ? NULL : compute(module, open_filter, &given);
@@ -119,9 +132,10 @@ static PyObject *core_shift_on_device(PyObject *module, PyObject *args)
     PyObject *x = NULL;
     PyObject *axes = NULL;
     int sign = 0;
+    PyObject *no_multipliers[SITE_COUNT] = {0};
     fftmod_operands operands;
     if (!PyArg_ParseTuple(args, "OOi", &x, &axes, &sign) ||
-        operands_open(state, x, NULL, Py_None, &operands) < 0) {
+        operands_open(state, x, no_multipliers, Py_None, &operands) < 0) {
         return NULL;
     }
     size_t rolls[NPY_MAXDIMS] = {0};
@@ -139,7 +153,8 @@ PyMethodDef call_methods[] = {
     {"transform_axes", AS_METHOD(core_transform_axes), METH_FASTCALL, NULL},
     {"transform_multiplied", AS_METHOD(core_transform_multiplied), METH_VARARGS | METH_KEYWORDS,
      NULL},
-    {"filter", AS_METHOD(core_filter), METH_VARARGS | METH_KEYWORDS, NULL},
+    {"filter", AS_METHOD(core_filter), METH_FASTCALL, NULL},
+    {"filter_multiplied", AS_METHOD(core_filter_multiplied), METH_VARARGS | METH_KEYWORDS, NULL},
     {"filter_cropped", AS_METHOD(core_filter_cropped), METH_VARARGS | METH_KEYWORDS, NULL},
     {"shift_on_device", core_shift_on_device, METH_VARARGS, NULL},
     {0},

@@ -229,7 +229,7 @@ static int open_on_host(PyObject *a, PyObject *out, fftmod_operands *operands)
     return 0;
 }
 
-static bool is_plainly_on_host(PyObject *object)
+static inline bool is_plainly_on_host(PyObject *object)
 {
     return object == NULL || object == Py_None || PyArray_Check(object) ||
            PyList_CheckExact(object) || PyTuple_CheckExact(object);
@@ -238,10 +238,9 @@ static bool is_plainly_on_host(PyObject *object)
 int operands_open(core_state *state, PyObject *a, PyObject *const *multipliers, PyObject *out,
                   fftmod_operands *operands)
 {
-    *operands = (fftmod_operands){.gpu = ON_HOST};
+    *operands = (fftmod_operands){.given_multipliers = multipliers, .gpu = ON_HOST};
     bool on_host = is_plainly_on_host(a) && is_plainly_on_host(out);
-    for (int site = 0; multipliers != NULL && site < SITE_COUNT; site++) {
-        operands->given_multipliers[site] = multipliers[site];
+    for (int site = 0; site < SITE_COUNT; site++) {
         on_host &= is_plainly_on_host(multipliers[site]);
     }
     if (!on_host) {

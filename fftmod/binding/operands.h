@@ -4,8 +4,8 @@
 
 #include "binding/request.h"
 
-/* Takes any `a` and `out` (which may be None) that a transform accepts. `multipliers` is NULL, or
- * has an entry for each site, which may be NULL. On failure there is nothing to close. */
+/* Takes any `a` and `out` (which may be None) that a transform accepts. `multipliers` outlives
+ * the operands, and has an object or NULL for each site. On failure there is nothing to close. */
 int operands_open(core_state *state, PyObject *a, PyObject *const *multipliers, PyObject *out,
                   fftmod_operands *operands);
 

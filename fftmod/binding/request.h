@@ -8,17 +8,18 @@
 enum { ON_HOST = -1 };
 
 /* The arrays of a call, from operands_open to operands_close. Where they are on a GPU, all are
- * headers: ndarrays for their shape, strides and dtype, whose data only the GPU reads. */
+ * headers: ndarrays for their shape, strides and dtype, whose data only the GPU reads.
+ * Every call clears one, which GCC does much more slowly once it exceeds 80 bytes. */
 typedef struct {
     PyArrayObject *in;
     PyObject *out; /* NULL if there is none; on the host, not yet known to be an array */
-    PyArrayObject *multipliers[SITE_COUNT];  /* NULL where there is none */
-    PyObject *given_multipliers[SITE_COUNT]; /* borrowed: the arguments that they were made from */
+    PyArrayObject *multipliers[SITE_COUNT]; /* NULL where there is none */
+    PyObject *const *given_multipliers;     /* borrowed: the arguments that they were made from */
     bool c_order; /* whether new arrays are in C order, and not in that of the input */
-    int gpu;      /* an ordinal, or ON_HOST, and then the rest is zero */
-    void *stream;
+    bool out_conjugated, out_negated; /* what to do to a device result before `out` stores it */
     bool capturing;                   /* whether the stream is being captured into a graph */
-    bool out_conjugated, out_negated; /* what to do to the result before `out` stores it */
+    int gpu; /* an ordinal, or ON_HOST, and then the last three flags and the rest are zero */
+    void *stream;
     PyObject *exchange;
 } fftmod_operands;
 

@@ -118,7 +118,9 @@ def test_a_filter_takes_all_three_multipliers(n, is_complex):
     response = values(n if is_complex else n // 2 + 1, True, seed=2)
     at_store = values((3, n), is_complex, seed=3)
     forward, backward = (np.fft.fft, np.fft.ifft) if is_complex else (np.fft.rfft, np.fft.irfft)
-    result = _core.filter(a, response, (n,), (1,), None, at_load=at_load, at_store=at_store)
+    result = _core.filter_multiplied(
+        a, response, (n,), (1,), None, at_load=at_load, at_store=at_store
+    )
     assert_close(result, backward(forward(widened(a) * at_load, n) * response, n) * at_store)
 
 
