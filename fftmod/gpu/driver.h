@@ -1,0 +1,182 @@
+/* What the GPU layer needs of CUDA or OpenCL: devices and their limits, memory, queues, events,
+ * transfers, compiling and launching. The layer above gpu/device.h is written once, over this.
+ *
+ * Work in one queue runs in order, and starts without a further call; a driver sees to both, even
+ * in a caller's queue. Nothing waits for the device unless it says so. Every function may be called
+ * from many threads at once. Those that return no status serve for cleaning up, and record no
+ * message that would hide the failure being reported. Those marked optional may be NULL. */
+#ifndef FFTMOD_GPU_DRIVER_H
+#define FFTMOD_GPU_DRIVER_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "common/backend.h"
+
+/* What OpenCL guarantees for all of a kernel's arguments together. */
+#define MAX_ARGUMENT_BYTES 1024
+#define MAX_LAUNCH_BUFFERS 8
+
+typedef struct gpu_driver gpu_driver;
+typedef struct gpu_module_opaque *gpu_module;
+
+/* The first member of a driver's own record of a device, which is never freed. */
+typedef struct gpu_device {
+    /* Set by the driver when it lists the device, and constant after that. */
+    const gpu_driver *driver;
+    int ordinal;
+    char name[256];
+    size_t memory_bytes;
+    size_t largest_allocation; /* bytes */
+    size_t local_memory_bytes; /* of one work-group */
+    bool has_double;
+    bool shares_host_memory; /* then its buffers are mapped, and nothing is staged */
+    gpu_queue default_queue; /* what a NULL queue stands for; `attach` may be the one to set it */
+    pthread_mutex_t opening;
+
+    /* Set under `opening`, each once, and read freely by whoever has seen `proven`. */
+    const struct gpu_provider *provider;
+    struct element_kernels *kernels;
+    bool answered_wrongly;
+    atomic_bool proven;
+} gpu_device;
+
+/* Page-locked host memory, which transfers reach at full speed and without waiting. */
+typedef struct {
+    void *host;
+    void *handle; /* for the driver */
+} staging_buffer;
+
+typedef struct {
+    const char *name;
+    long long value;
+} gpu_define;
+
+/* The texts are compiled as one, in order, after a #define for each of `defines`. */
+typedef struct {
+    const char *name; /* for the compiler's messages */
+    const char *const *texts;
+    int text_count;
+    const gpu_define *defines;
+    int define_count;
+} gpu_source;
+
+typedef struct {
+    void *handle;
+    size_t max_group_size; /* work-items; it can be below the device's own limit */
+} gpu_kernel;
+
+/* The kernel's arguments are a pointer for each buffer, and then the parameters by value. Such a
+ * pointer is the buffer's handle alone, or NULL: offsets travel among the parameters. */
+typedef struct {
+    gpu_kernel kernel;
+    size_t groups; /* the grid has one dimension, and fewer than 2^31 work-groups */
+    size_t group_size;
+    const device_buffer *buffers;
+    int buffer_count;
+    const void *parameters; /* they hold no address */
+    size_t parameter_bytes;
+} gpu_launch;
+
+struct gpu_driver {
+    /* Starting. There is one attempt in a process, and its answer stands. */
+
+    /* Whether the driver's own library is there, so that looking for the others is worth while.
+     * A child forked from here on has no devices. */
+    bool (*begin_search)(void);
+    fftmod_status (*start)(const library_paths *paths);
+    bool (*start_was_tried)(void);
+    /* FFTMOD_OK, or why no call may be made: no start, a fork, or an error that ended all work. */
+    fftmod_status (*check)(void);
+    /* Prints the libraries and the devices that it found. */
+    void (*report)(FILE *text);
+
+    /* Devices. */
+
+    /* 0 unless `check` passes. It includes the devices that `locate` has added. */
+    int (*device_count)(void);
+    /* NULL if there is no such device. */
+    gpu_device *(*device)(int ordinal);
+    /* The device of a caller's buffer and queue. A driver whose callers have contexts of their own
+     * adds a device for each, after those that it listed. */
+    fftmod_status (*locate)(device_buffer buffer, gpu_queue queue, int *ordinal);
+    /* Both are called under `opening` until the device is proven, and repeat nothing that is done.
+     * `attach` gets a context, and is safe during capture. `set_up` makes all the rest. */
+    fftmod_status (*attach)(gpu_device *device);
+    fftmod_status (*set_up)(gpu_device *device);
+
+    /* Optional, for a driver with a current context. All that follows, and `set_up`, is called
+     * between these. `leave` restores the caller's context if it was `switched`, as it always is by
+     * `try_enter`. */
+    fftmod_status (*enter)(const gpu_device *device, bool *switched);
+    bool (*try_enter)(const gpu_device *device);
+    void (*leave)(bool switched);
+
+    /* Memory. It serves the work that is queued between `allocate` and `free`. */
+
+    fftmod_status (*allocate)(const gpu_device *device, gpu_queue queue, size_t bytes,
+                              device_buffer *buffer);
+    void (*free)(const gpu_device *device, gpu_queue queue, device_buffer buffer);
+    /* What is left to allocate, as far as the driver can tell. */
+    fftmod_status (*available_bytes)(const gpu_device *device, size_t *bytes);
+    /* Optional. Gives up what the driver keeps of the memory that has been freed. */
+    void (*trim)(const gpu_device *device);
+    fftmod_status (*allocate_staging)(const gpu_device *device, size_t bytes,
+                                      staging_buffer *staging);
+    void (*free_staging)(const gpu_device *device, staging_buffer staging);
+
+    /* Queues. */
+
+    fftmod_status (*create_queue)(const gpu_device *device, gpu_queue *queue);
+    void (*destroy_queue)(gpu_queue queue);
+    /* Both wait for all the work in the queue. */
+    fftmod_status (*synchronize)(gpu_queue queue);
+    bool (*try_synchronize)(gpu_queue queue);
+    /* Optional, for a driver that cannot destroy what queued work still uses. `drain` waits for all
+     * that preceded a `watch`, even in a queue that is gone by then, and says whether it could. */
+    void (*watch)(const gpu_device *device, gpu_queue queue);
+    bool (*drain)(const gpu_device *device);
+    /* Optional, for a driver that can capture a queue's work into a graph. To `is_uncaptured`, any
+     * doubt counts as a capture. */
+    fftmod_status (*is_capturing)(gpu_queue queue, bool *capturing);
+    bool (*is_uncaptured)(gpu_queue queue);
+
+    /* Events. */
+
+    /* Makes `*event` stand for the work queued so far. It starts as NULL, and may be reused or
+     * replaced. Whatever the outcome, one that is not NULL must be destroyed in the end. */
+    fftmod_status (*record_event)(gpu_queue queue, gpu_event *event);
+    /* Later work in `queue` starts after the event. */
+    fftmod_status (*wait_event)(gpu_queue queue, gpu_event event);
+    /* The host waits for it. */
+    fftmod_status (*synchronize_event)(gpu_event event);
+    bool (*event_is_complete)(gpu_event event);
+    /* It need not be complete. */
+    void (*destroy_event)(gpu_event event);
+
+    /* Transfers, of at least one byte. Host memory is in use until the transfer is complete. */
+
+    fftmod_status (*upload)(gpu_queue queue, device_buffer to, const void *from, size_t bytes);
+    fftmod_status (*download)(gpu_queue queue, void *to, device_buffer from, size_t bytes);
+    /* Only for devices that share host memory. `map` waits for the queue, and then lets the host
+     * either read the bytes or replace them all. */
+    fftmod_status (*map)(gpu_queue queue, device_buffer buffer, size_t bytes, bool replacing,
+                         void **host);
+    fftmod_status (*unmap)(gpu_queue queue, device_buffer buffer, void *host);
+    /* Optional: without them, data goes from one device to another through the host. If `device`
+     * reaches `peer`, its queues may copy from the peer's buffers and wait for the peer's events. */
+    bool (*reaches)(const gpu_device *device, const gpu_device *peer);
+    fftmod_status (*copy_from_peer)(const gpu_device *device, gpu_queue queue, device_buffer to,
+                                    const gpu_device *peer, device_buffer from, size_t bytes);
+
+    /* Kernels. A module, and each kernel found in it, lasts as long as the process. */
+
+    /* A failure's message holds the compiler's log. */
+    fftmod_status (*compile)(const gpu_device *device, const gpu_source *source,
+                             gpu_module *module);
+    fftmod_status (*find_kernel)(const gpu_device *device, gpu_module module, const char *name,
+                                 gpu_kernel *kernel);
+    fftmod_status (*launch)(gpu_queue queue, const gpu_launch *launch);
+};
+
+#endif
