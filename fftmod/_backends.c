@@ -1,9 +1,38 @@
 /* The table of back ends. No other file outside cpu/ and gpu/ names anything in them. */
 #include "_backends.h"
 
+#include <assert.h>
+
 #include "cpu/isa.h"
-#include "gpu/cuda/session.h"
-#include "gpu/transfer/round_trip.h"
+#include "gpu/backend.h"
+#include "gpu/cuda/driver.h"
+#include "gpu/cuda/provider.h"
+#include "gpu/operations.h"
+
+static fftmod_status make_gpu_plan(const fftmod_problem *problem, const fftmod_call *call,
+                                   fftmod_plan **plan)
+{
+    (void)call;
+    return gpu_make_plan(backend_by_id(problem->backend), problem, plan);
+}
+
+static void release_cuda_memory(void)
+{
+    gpu_release_memory(&cuda_driver);
+}
+
+/* A GPU back end is the one GPU layer over a driver and an FFT provider. */
+static const fftmod_backend cuda_backend = {
+    .name = "cuda",
+    .make_plan = make_gpu_plan,
+    .execute = gpu_execute,
+    .destroy = gpu_destroy,
+    .describe = gpu_describe,
+    .release_memory = release_cuda_memory,
+    .driver = &cuda_driver,
+    .provider = &cufft_provider,
+    .operations = &gpu_operations,
+};
 
 const fftmod_backend *backend_by_id(fftmod_backend_id id)
 {
@@ -11,42 +40,49 @@ const fftmod_backend *backend_by_id(fftmod_backend_id id)
         [BACKEND_CPU] = &cpu_backend,
         [BACKEND_CUDA] = &cuda_backend,
     };
+    assert(id < BACKEND_COUNT);
     return backends[id];
+}
+
+static const gpu_driver *driver_of(fftmod_backend_id id)
+{
+    assert(id != BACKEND_CPU);
+    return backend_by_id(id)->driver;
 }
 
 bool backend_begin_search(fftmod_backend_id id)
 {
-    (void)id;
-    return cuda_begin_search();
+    return driver_of(id)->begin_search();
 }
 
 fftmod_status backend_start(fftmod_backend_id id, const library_paths *paths)
 {
-    (void)id;
-    return cuda_start(paths->paths[0], paths->paths[1]);
+    return driver_of(id)->start(paths);
 }
 
 bool backend_start_was_tried(fftmod_backend_id id)
 {
-    (void)id;
-    return cuda_start_was_tried();
+    return driver_of(id)->start_was_tried();
 }
 
 void backend_report(fftmod_backend_id id, FILE *text)
 {
-    (void)id;
-    cuda_report(text);
+    gpu_report(backend_by_id(id), text);
 }
 
 uint64_t backend_failed_gpus(fftmod_backend_id id)
 {
-    (void)id;
-    return cuda_failed_gpus();
+    return gpu_failed_devices(driver_of(id));
+}
+
+uint64_t backend_capable_gpus(const fftmod_problem *problem)
+{
+    return gpu_capable_devices(driver_of(problem->backend), problem);
 }
 
 size_t backend_least_pieces(const fftmod_problem *problem)
 {
-    return round_trip_least_pieces(problem);
+    return gpu_least_pieces(problem);
 }
 
 int backend_isa_count(void)

@@ -3,11 +3,17 @@
 #ifndef FFTMOD_BACKENDS_H
 #define FFTMOD_BACKENDS_H
 
-#include "common/backend.h"
+#include "common/device_operations.h"
 
 const fftmod_backend *backend_by_id(fftmod_backend_id id);
 
 /* The rest of this group is for back ends other than the CPU. */
+
+/* For the functions of `backend->operations`. */
+static inline device_target backend_target(fftmod_backend_id id, int gpu, gpu_queue queue)
+{
+    return (device_target){backend_by_id(id), gpu, queue};
+}
 
 /* Whether its driver is installed. If not, looking for its other libraries is wasted. A child
  * forked from here on has no GPU, since it could inherit libraries that are half loaded. */
@@ -27,6 +33,9 @@ void backend_report(fftmod_backend_id id, FILE *text);
 /* After this thread has met FFTMOD_NO_GPU or FFTMOD_GPU_FAILED: a bit for the GPU at fault, or
  * every bit if the driver itself is absent or lost. */
 uint64_t backend_failed_gpus(fftmod_backend_id id);
+
+/* After a successful start: the problem's `devices`, less those that lack its precision. */
+uint64_t backend_capable_gpus(const fftmod_problem *problem);
 
 /* How many pieces GPUs take a host array in, when memory is no limit. Makes no driver call. */
 size_t backend_least_pieces(const fftmod_problem *problem);

@@ -225,8 +225,7 @@ static fftmod_status make_entry(const fftmod_problem *problem, const fftmod_call
     if (item == NULL) {
         return FFTMOD_NO_MEMORY;
     }
-    item->held.backend =
-        problem->on_device ? &cuda_resident_backend : backend_by_id(problem->backend);
+    item->held.backend = backend_by_id(problem->backend);
     fftmod_status status = item->held.backend->make_plan(problem, call, &item->held.plan);
     if (status != FFTMOD_OK) {
         free(item);

@@ -32,13 +32,13 @@ class Marker:
 
     def place(self) -> object:
         try:
-            return _core.gpu_marker_place(self.gpu, self.stream)
+            return _core.gpu_record_event(self.gpu, self.stream)
         except (_core.CudaError, MemoryError):
             return None
 
     def passed(self) -> bool:
         self.placed = self.placed or self.place()
-        return self.placed is not None and _core.gpu_marker_passed(self.placed)
+        return self.placed is not None and _core.gpu_event_is_complete(self.placed)
 
 
 class Exchange:

@@ -4,17 +4,17 @@
 
 #include <math.h>
 
+#include "_backends.h"
 #include "binding/operands.h"
 #include "binding/run.h"
 #include "binding/types.h"
-#include "gpu/device_memory.h"
 
 /* A bit-for-bit copy, which broadcasts `from`. Without one, it writes zeros. */
 static void describe_copy(PyArrayObject *to, PyArrayObject *from, gpu_copy_request *copy)
 {
     *copy = (gpu_copy_request){
-        .in = from == NULL ? 0 : (uintptr_t)PyArray_DATA(from),
-        .out = (uintptr_t)PyArray_DATA(to),
+        .in = buffer_at_address(from == NULL ? 0 : (uintptr_t)PyArray_DATA(from)),
+        .out = buffer_at_address((uintptr_t)PyArray_DATA(to)),
         .item_size = PyArray_ITEMSIZE(to),
         .rank = PyArray_NDIM(to),
     };
@@ -31,8 +31,9 @@ static void describe_copy(PyArrayObject *to, PyArrayObject *from, gpu_copy_reque
 static int queue_copy(core_state *state, const fftmod_operands *operands,
                       const gpu_copy_request *copy)
 {
+    device_target target = backend_target(BACKEND_CUDA, operands->gpu, operands->stream);
     PyThreadState *thread = PyEval_SaveThread();
-    fftmod_status status = gpu_copy(operands->gpu, copy, operands->stream);
+    fftmod_status status = target.backend->operations->copy(target, copy);
     PyEval_RestoreThread(thread);
     return raise_status(state, status);
 }

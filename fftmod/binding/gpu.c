@@ -1,17 +1,50 @@
-/* gpu/device_memory.h for _interop/exchange.py and DeviceArray. Addresses and streams travel as
- * integers. _core.pyi documents each function. */
+/* common/device_operations.h for _interop/exchange.py and DeviceArray. Addresses and streams travel
+ * as integers. _core.pyi documents each function. */
 #include "binding/gpu.h"
 
+#include "_backends.h"
 #include "binding/run.h"
 
-#include "gpu/device_memory.h"
+#define EVENT_NAME "fftmod.event"
 
-#define MARKER_NAME "fftmod.marker"
+/* What a capsule of that name holds. */
+typedef struct {
+    device_target target;
+    gpu_event event;
+} recorded_event;
+
+/* The protocols by which arrays are exchanged are CUDA's. The arguments fill in the rest. */
+static device_target blank_target(void)
+{
+    return backend_target(BACKEND_CUDA, 0, NULL);
+}
+
+static const device_operations *operations(device_target target)
+{
+    return target.backend->operations;
+}
 
 int read_handle(PyObject *integer, void *handle)
 {
     *(void **)handle = PyLong_AsVoidPtr(integer);
     return *(void **)handle != NULL || !PyErr_Occurred();
+}
+
+/* Two "O&" converters: to a device_target's queue, and to a device_buffer. */
+static int read_queue(PyObject *integer, void *target)
+{
+    void *handle = NULL;
+    int read = read_handle(integer, (void *)&handle);
+    ((device_target *)target)->queue = handle;
+    return read;
+}
+
+static int read_buffer(PyObject *integer, void *buffer)
+{
+    void *address = NULL;
+    int read = read_handle(integer, (void *)&address);
+    *(device_buffer *)buffer = buffer_at_address((uintptr_t)address);
+    return read;
 }
 
 static int start(PyObject *module)
@@ -30,72 +63,68 @@ static bool resume(PyObject *module, PyThreadState *thread, fftmod_status status
 
 static PyObject *core_gpu_of_address(PyObject *module, PyObject *integer)
 {
-    void *address = NULL;
-    if (!read_handle(integer, &address) || start(module) < 0) {
+    device_buffer buffer = {0};
+    if (!read_buffer(integer, &buffer) || start(module) < 0) {
         return NULL;
     }
-    int gpu = 0;
+    device_target target = blank_target();
     PyThreadState *thread = PyEval_SaveThread();
-    fftmod_status status = gpu_of_address((uintptr_t)address, &gpu);
-    return resume(module, thread, status) ? PyLong_FromLong(gpu) : NULL;
+    fftmod_status status = operations(target)->locate(&target, buffer);
+    return resume(module, thread, status) ? PyLong_FromLong(target.gpu) : NULL;
 }
 
 static PyObject *core_gpu_begin(PyObject *module, PyObject *args)
 {
-    int gpu = 0;
-    void *stream = NULL;
-    if (!PyArg_ParseTuple(args, "iO&", &gpu, read_handle, &stream) || start(module) < 0) {
+    device_target target = blank_target();
+    if (!PyArg_ParseTuple(args, "iO&", &target.gpu, read_queue, &target) || start(module) < 0) {
         return NULL;
     }
     bool capturing = false;
     PyThreadState *thread = PyEval_SaveThread();
-    fftmod_status status = gpu_begin(gpu, stream, &capturing);
+    fftmod_status status = operations(target)->begin(target, &capturing);
     return resume(module, thread, status) ? PyBool_FromLong(capturing) : NULL;
 }
 
 static PyObject *core_gpu_allocate(PyObject *module, PyObject *args)
 {
-    int gpu = 0;
-    void *stream = NULL;
+    device_target target = blank_target();
     Py_ssize_t bytes = 0;
-    if (!PyArg_ParseTuple(args, "iO&n", &gpu, read_handle, &stream, &bytes)) {
+    if (!PyArg_ParseTuple(args, "iO&n", &target.gpu, read_queue, &target, &bytes)) {
         return NULL;
     }
-    uintptr_t address = 0;
+    device_buffer buffer = {0};
     PyThreadState *thread = PyEval_SaveThread();
-    fftmod_status status = gpu_allocate(gpu, (size_t)bytes, stream, &address);
+    fftmod_status status = operations(target)->allocate(target, (size_t)bytes, &buffer);
     if (!resume(module, thread, status)) {
         return NULL;
     }
-    PyObject *integer = PyLong_FromSize_t(address);
+    PyObject *integer = PyLong_FromSize_t(buffer_address(buffer));
     if (integer == NULL) {
-        gpu_free(gpu, address, stream);
+        operations(target)->free(target, buffer);
     }
     return integer;
 }
 
 static PyObject *core_gpu_free(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    int gpu = 0;
-    void *stream = NULL;
-    void *address = NULL;
-    if (!PyArg_ParseTuple(args, "iO&O&", &gpu, read_handle, &stream, read_handle, &address)) {
+    device_target target = blank_target();
+    device_buffer buffer = {0};
+    if (!PyArg_ParseTuple(args, "iO&O&", &target.gpu, read_queue, &target, read_buffer, &buffer)) {
         return NULL;
     }
     PyThreadState *thread = PyEval_SaveThread();
-    gpu_free(gpu, (uintptr_t)address, stream);
+    operations(target)->free(target, buffer);
     PyEval_RestoreThread(thread);
     Py_RETURN_NONE;
 }
 
 static PyObject *core_gpu_transfer(PyObject *module, PyObject *args)
 {
-    int gpu = 0;
-    void *stream = NULL;
-    void *address = NULL;
+    device_target target = blank_target();
+    device_buffer buffer = {0};
     PyArrayObject *host = NULL;
     int upload = 0;
-    if (!PyArg_ParseTuple(args, "iO&O&O!p", &gpu, read_handle, &stream, read_handle, &address,
+    if (!PyArg_ParseTuple(args, "iO&O&O!p", &target.gpu, read_queue, &target, read_buffer, &buffer,
                           &PyArray_Type, &host, &upload)) {
         return NULL;
     }
@@ -103,53 +132,66 @@ static PyObject *core_gpu_transfer(PyObject *module, PyObject *args)
     PyThreadState *thread = PyEval_SaveThread();
     fftmod_status status =
         bytes == 0 ? FFTMOD_OK
-        : upload   ? gpu_upload(gpu, (uintptr_t)address, PyArray_DATA(host), bytes, stream)
-                   : gpu_download(gpu, PyArray_DATA(host), (uintptr_t)address, bytes, stream);
+        : upload   ? operations(target)->upload(target, buffer, PyArray_DATA(host), bytes)
+                   : operations(target)->download(target, PyArray_DATA(host), buffer, bytes);
     return resume(module, thread, status) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *core_gpu_stream_wait(PyObject *module, PyObject *args)
 {
-    int gpu = 0;
-    void *waiting = NULL;
+    device_target target = blank_target();
     void *awaited = NULL;
-    if (!PyArg_ParseTuple(args, "iO&O&", &gpu, read_handle, &waiting, read_handle, &awaited)) {
+    if (!PyArg_ParseTuple(args, "iO&O&", &target.gpu, read_queue, &target, read_handle, &awaited)) {
         return NULL;
     }
     PyThreadState *thread = PyEval_SaveThread();
-    fftmod_status status = gpu_stream_wait(gpu, waiting, awaited);
+    fftmod_status status = operations(target)->wait_queue(target, awaited);
     return resume(module, thread, status) ? Py_NewRef(Py_None) : NULL;
 }
 
-static void destroy_marker(PyObject *capsule)
+static void destroy_event(recorded_event *recorded)
 {
-    gpu_marker_destroy(PyCapsule_GetPointer(capsule, MARKER_NAME));
+    operations(recorded->target)->destroy_event(recorded->target, recorded->event);
+    free(recorded);
 }
 
-static PyObject *core_gpu_marker_place(PyObject *module, PyObject *args)
+static void destroy_event_capsule(PyObject *capsule)
 {
-    int gpu = 0;
-    void *stream = NULL;
-    if (!PyArg_ParseTuple(args, "iO&", &gpu, read_handle, &stream)) {
+    destroy_event(PyCapsule_GetPointer(capsule, EVENT_NAME));
+}
+
+static PyObject *core_gpu_record_event(PyObject *module, PyObject *args)
+{
+    device_target target = blank_target();
+    if (!PyArg_ParseTuple(args, "iO&", &target.gpu, read_queue, &target)) {
         return NULL;
     }
-    gpu_marker *marker = NULL;
+    recorded_event *recorded = malloc(sizeof *recorded);
+    if (recorded == NULL) {
+        return PyErr_NoMemory();
+    }
+    recorded->target = target;
     PyThreadState *thread = PyEval_SaveThread();
-    fftmod_status status = gpu_marker_place(gpu, stream, &marker);
+    fftmod_status status = operations(target)->record_event(target, &recorded->event);
     if (!resume(module, thread, status)) {
+        free(recorded);
         return NULL;
     }
-    PyObject *capsule = PyCapsule_New(marker, MARKER_NAME, destroy_marker);
+    PyObject *capsule = PyCapsule_New(recorded, EVENT_NAME, destroy_event_capsule);
     if (capsule == NULL) {
-        gpu_marker_destroy(marker);
+        destroy_event(recorded);
     }
     return capsule;
 }
 
-static PyObject *core_gpu_marker_passed(PyObject *Py_UNUSED(module), PyObject *capsule)
+static PyObject *core_gpu_event_is_complete(PyObject *Py_UNUSED(module), PyObject *capsule)
 {
-    const gpu_marker *marker = PyCapsule_GetPointer(capsule, MARKER_NAME);
-    return marker == NULL ? NULL : PyBool_FromLong(gpu_marker_passed(marker));
+    const recorded_event *recorded = PyCapsule_GetPointer(capsule, EVENT_NAME);
+    if (recorded == NULL) {
+        return NULL;
+    }
+    device_target target = recorded->target;
+    return PyBool_FromLong(operations(target)->event_is_complete(target, recorded->event));
 }
 
 static PyObject *core_set_borrower(PyObject *module, PyObject *borrow)
@@ -166,8 +208,8 @@ PyMethodDef gpu_methods[] = {
     {"gpu_free", core_gpu_free, METH_VARARGS, NULL},
     {"gpu_transfer", core_gpu_transfer, METH_VARARGS, NULL},
     {"gpu_stream_wait", core_gpu_stream_wait, METH_VARARGS, NULL},
-    {"gpu_marker_place", core_gpu_marker_place, METH_VARARGS, NULL},
-    {"gpu_marker_passed", core_gpu_marker_passed, METH_O, NULL},
+    {"gpu_record_event", core_gpu_record_event, METH_VARARGS, NULL},
+    {"gpu_event_is_complete", core_gpu_event_is_complete, METH_O, NULL},
     {"set_borrower", core_set_borrower, METH_O, NULL},
     {0},
 };

@@ -68,7 +68,7 @@ static fftmod_status run_without_gil(const fftmod_problem *problem, const fftmod
                                      fftmod_call call, pinned_plans *pinned)
 {
     /* An attempt that the CPU can take over is not worth every other plan in the cache. */
-    bool can_fall_back = problem->backend == BACKEND_CUDA && options->backend == CHOICE_AUTO;
+    bool can_fall_back = problem->backend != BACKEND_CPU && options->backend == CHOICE_AUTO;
     signal_watch watch = {0};
     if (PyThread_get_thread_ident() == atomic_load_explicit(&main_thread, memory_order_relaxed)) {
         call.interrupted = signal_handler_raised;
@@ -154,10 +154,16 @@ static int warn_of_failure(const fftmod_problem *problem, const char *message)
 static int run_on_gpu(core_state *state, fftmod_problem *problem, const fftmod_options *options,
                       fftmod_call call, pinned_plans *pinned)
 {
-    while (problem->backend == BACKEND_CUDA) {
+    while (problem->backend != BACKEND_CPU) {
         fftmod_status status = FFTMOD_OK;
         if (start_cuda(state, &status) < 0) {
             return -1;
+        }
+        if (status == FFTMOD_OK && !route_keep_capable_gpus(problem)) {
+            if (pinned != NULL) {
+                explain(pinned, problem, "it lacks this precision");
+            }
+            break;
         }
         if (status == FFTMOD_OK) {
             status = run_without_gil(problem, options, call, pinned);
@@ -178,13 +184,25 @@ static int run_on_gpu(core_state *state, fftmod_problem *problem, const fftmod_o
     return raise_status(state, run_without_gil(problem, options, call, pinned));
 }
 
+/* The data pointers of a device array's header are device addresses. */
+static device_arrays buffers_at(const fftmod_call *call)
+{
+    device_arrays buffers = {.in = buffer_at_address((uintptr_t)call->in),
+                             .out = buffer_at_address((uintptr_t)call->out)};
+    for (multiplier_site site = 0; site < SITE_COUNT; site++) {
+        buffers.multipliers[site] = buffer_at_address((uintptr_t)call->multipliers[site]);
+    }
+    return buffers;
+}
+
 /* Device arrays have one back end and nothing to fall back on, and opening them started CUDA. */
 static fftmod_status run_on_device(fftmod_problem *problem, fftmod_call call,
                                    const fftmod_operands *operands, pinned_plans *pinned)
 {
     problem->backend = BACKEND_CUDA;
     problem->device = operands->gpu;
-    call.stream = operands->stream;
+    call.buffers = buffers_at(&call);
+    call.queue = operands->stream;
     if (pinned != NULL && pinned->dry_run) {
         backend_reason reason;
         snprintf(reason.text, sizeof reason.text, "the array is on GPU %d", operands->gpu);
@@ -221,7 +239,7 @@ int run_problem(core_state *state, fftmod_problem *problem, const void *in, void
     if (pinned != NULL && (pinned->dry_run || pinned->backend != problem->backend)) {
         explain(pinned, problem, NULL);
     }
-    if (problem->backend == BACKEND_CUDA) {
+    if (problem->backend != BACKEND_CPU) {
         return run_on_gpu(state, problem, &options, call, pinned);
     }
     return route_run_if_brief(problem, &call, pinned)

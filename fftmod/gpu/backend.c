@@ -1,69 +1,153 @@
-/* The cuFFT back end's table. Each entry borrows the device's context for as long as it runs. */
-#include "common/backend.h"
-#include "gpu/transfer/round_trip.h"
-#include "gpu/transfer/staging.h"
+/* A plan for device arrays is a program and nothing more. One for host arrays wraps programs in
+ * transfers. Either borrows the device's context for as long as it is being made or run. */
+#include "gpu/backend.h"
 
-/* Setting a GPU up takes some of its memory, so one that is full is passed over. */
-static fftmod_status open_first_with_room(const fftmod_problem *problem, cuda_device **device)
+#include <stdlib.h>
+
+#include "gpu/host_plan.h"
+#include "gpu/opening.h"
+
+typedef struct {
+    fftmod_plan base;
+    const gpu_device *device;
+    device_program *program; /* exactly one of these two is set */
+    host_plan *host;
+} gpu_plan;
+
+/* Setting a GPU up takes some of its memory, so for a host array one that is full is passed over. */
+static fftmod_status open_first_with_room(const fftmod_backend *backend,
+                                          const fftmod_problem *problem, gpu_device **device)
 {
-    fftmod_status status = device_open(problem->device, device);
-    uint64_t others = problem->devices & ~((uint64_t)1 << problem->device);
+    fftmod_status status = device_open(backend, problem->device, device);
+    uint64_t others = problem->on_device ? 0 : problem->devices & ~((uint64_t)1 << problem->device);
     for (; others != 0 && status == FFTMOD_NO_MEMORY; others &= others - 1) {
         status_take_message();
-        status = device_open(__builtin_ctzll(others), device);
+        status = device_open(backend, __builtin_ctzll(others), device);
     }
     return status;
 }
 
-static fftmod_status make_plan(const fftmod_problem *problem, const fftmod_call *call,
-                               fftmod_plan **plan)
+static fftmod_status fill_plan(const fftmod_backend *backend, const fftmod_problem *problem,
+                               gpu_plan *plan)
 {
-    (void)call;
-    cuda_device *device = NULL;
-    TRY(open_first_with_room(problem, &device));
-    bool pushed = false;
-    TRY(device_enter(device, &pushed));
-    round_trip *trip = NULL;
-    fftmod_status status = round_trip_create(device, problem, &trip);
-    device_leave(pushed);
-    *plan = (fftmod_plan *)trip;
-    return status;
-}
-
-static fftmod_status execute(const fftmod_plan *plan, const fftmod_call *call)
-{
-    const round_trip *trip = (const round_trip *)plan;
-    bool pushed = false;
-    TRY(device_enter(trip->device, &pushed));
-    fftmod_status status = round_trip_run(trip, call);
-    device_leave(pushed);
-    return status;
-}
-
-static void destroy(fftmod_plan *plan)
-{
-    round_trip_destroy((round_trip *)plan);
-}
-
-static void describe(const fftmod_plan *plan, FILE *text)
-{
-    round_trip_describe((const round_trip *)plan, text);
-}
-
-static void release_memory(void)
-{
-    if (session_device_count() > 0) {
-        pipeline_free_stranded();
-        lane_free_idle();
+    if (problem->on_device) {
+        array_alignment aligned = {.in = problem->in_aligned, .out = problem->out_aligned};
+        TRY(program_create(plan->device, problem, aligned, &plan->program));
+        plan->base.bytes = sizeof *plan + program_bytes(plan->program);
+    } else {
+        TRY(host_plan_create(backend, plan->device, problem, &plan->host));
+        plan->base.bytes = sizeof *plan + plan->host->bytes;
     }
-    cuda_resident_backend.release_memory(); /* the pools are shared with it */
+    return FFTMOD_OK;
 }
 
-const fftmod_backend cuda_backend = {
-    .name = "cuda",
-    .make_plan = make_plan,
-    .execute = execute,
-    .destroy = destroy,
-    .describe = describe,
-    .release_memory = release_memory,
-};
+fftmod_status gpu_make_plan(const fftmod_backend *backend, const fftmod_problem *problem,
+                            fftmod_plan **result)
+{
+    gpu_device *device = NULL;
+    TRY(open_first_with_room(backend, problem, &device));
+    if (!device_has_precision(device, problem->precision)) {
+        return status_fail(FFTMOD_INVALID, "GPU %d (%s) has no arithmetic in this precision",
+                           device->ordinal, device->name);
+    }
+    gpu_plan *plan = calloc(1, sizeof *plan);
+    if (plan == NULL) {
+        return FFTMOD_NO_MEMORY;
+    }
+    plan->device = device;
+    bool switched = false;
+    fftmod_status status = device_enter(device, &switched);
+    if (status == FFTMOD_OK) {
+        status = fill_plan(backend, problem, plan);
+        device_leave(device, switched);
+    }
+    if (status != FFTMOD_OK) {
+        free(plan);
+        return status;
+    }
+    *result = &plan->base;
+    return FFTMOD_OK;
+}
+
+fftmod_status gpu_execute(const fftmod_plan *base, const fftmod_call *call)
+{
+    const gpu_plan *plan = (const gpu_plan *)base;
+    gpu_queue queue = call->queue != NULL ? call->queue : plan->device->default_queue;
+    bool switched = false;
+    TRY(device_enter(plan->device, &switched));
+    fftmod_status status = plan->host != NULL ? host_plan_run(plan->host, call)
+                                              : program_run(plan->program, call->buffers, queue);
+    device_leave(plan->device, switched);
+    return status;
+}
+
+void gpu_destroy(fftmod_plan *base)
+{
+    gpu_plan *plan = (gpu_plan *)base;
+    if (plan->host != NULL) {
+        host_plan_destroy(plan->host);
+    } else {
+        program_destroy(plan->program);
+    }
+    free(plan);
+}
+
+void gpu_describe(const fftmod_plan *base, FILE *text)
+{
+    const gpu_plan *plan = (const gpu_plan *)base;
+    if (plan->host != NULL) {
+        host_plan_describe(plan->host, text);
+    } else {
+        schedule_describe(program_schedule(plan->program), text);
+    }
+}
+
+void gpu_release_memory(const gpu_driver *driver)
+{
+    cleanup_retry(RETRY_SOON);
+    staging_free_idle();
+    cleanup_retry(RETRY_ON_CLEAR);
+    for (int ordinal = 0; ordinal < driver->device_count(); ordinal++) {
+        const gpu_device *device = driver->device(ordinal);
+        if (atomic_load(&device->proven) && device_try_enter(device)) {
+            device_trim(device);
+            device_leave(device, true);
+        }
+    }
+}
+
+void gpu_report(const fftmod_backend *backend, FILE *text)
+{
+    backend->driver->report(text);
+    /* Only the first device proves itself here, since a context takes memory on its GPU. */
+    gpu_device *first = NULL;
+    if (device_open(backend, 0, &first) == FFTMOD_OK) {
+        fprintf(text, "GPU 0 passed its self-test\n");
+    } else {
+        fprintf(text, "GPU unusable: %s\n", status_take_message());
+    }
+}
+
+uint64_t gpu_failed_devices(const gpu_driver *driver)
+{
+    int last = device_last_used();
+    return driver->device_count() > 0 && last < PIPELINE_MAX_GPUS ? (uint64_t)1 << last : UINT64_MAX;
+}
+
+/* One that does not exist stays, for planning to refuse. */
+uint64_t gpu_capable_devices(const gpu_driver *driver, const fftmod_problem *problem)
+{
+    uint64_t capable = problem->devices;
+    for (uint64_t rest = capable; rest != 0; rest &= rest - 1) {
+        const gpu_device *device = driver->device(__builtin_ctzll(rest));
+        if (device != NULL && !device_has_precision(device, problem->precision)) {
+            capable &= ~((uint64_t)1 << device->ordinal);
+        }
+    }
+    return capable;
+}
+
+size_t gpu_least_pieces(const fftmod_problem *problem)
+{
+    return host_plan_least_pieces(problem);
+}

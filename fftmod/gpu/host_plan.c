@@ -1,15 +1,16 @@
-/* Fits a transform of host arrays to the GPUs' free memory, and runs its passes.
+/* Fits a transform of host arrays to the GPUs' free memory, and runs its round trips.
  *
- * Only cuFFT knows its work area, and only once it has planned. So the problem is cut by a guess,
- * the pieces are planned, and if they turn out too large it is cut again. */
-#include "gpu/transfer/round_trip.h"
+ * Only the FFT provider knows its work area, and only once it has planned. So the problem is chunked
+ * by a guess, the pieces are planned, and if they turn out too large it is chunked again. */
+#include "gpu/host_plan.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "gpu/cuda/errors.h"
+#include "gpu/opening.h"
 
-/* The part of a GPU's free memory that we take. The rest covers the pool's rounding. */
+/* The part of a GPU's free memory that we take. The rest covers the driver's rounding. */
 #define USABLE_FRACTION 0.875
 /* The guess: a piece takes this many complex values per point, for input, result and work area. */
 #define VALUES_PER_POINT 3
@@ -24,26 +25,25 @@ static double point_bytes(const fftmod_problem *problem)
     return (double)type_size(complex_type(problem->precision));
 }
 
-static fftmod_status read_room(double *room)
+static fftmod_status read_room(const gpu_device *device, double *room)
 {
-    size_t free_bytes = 0;
-    size_t total_bytes = 0;
-    TRY(DRIVER(cuMemGetInfo, &free_bytes, &total_bytes));
-    *room = USABLE_FRACTION * (double)free_bytes;
+    size_t bytes = 0;
+    TRY(device->driver->available_bytes(device, &bytes));
+    *room = USABLE_FRACTION * (double)bytes;
     return FFTMOD_OK;
 }
 
-/* The bytes that we may take. If they are fewer than `wanted`, our pool gives up what is idle. */
-static fftmod_status measure_room(const cuda_device *device, double wanted, double *room)
+/* The bytes that we may take. If they are fewer than `wanted`, the driver gives up what is idle. */
+static fftmod_status measure_room(const gpu_device *device, double wanted, double *room)
 {
-    bool pushed = false;
-    TRY(device_enter(device, &pushed));
-    fftmod_status status = read_room(room);
+    bool switched = false;
+    TRY(device_enter(device, &switched));
+    fftmod_status status = read_room(device, room);
     if (status == FFTMOD_OK && *room < wanted) {
         device_trim(device);
-        status = read_room(room);
+        status = read_room(device, room);
     }
-    device_leave(pushed);
+    device_leave(device, switched);
     return status;
 }
 
@@ -53,7 +53,7 @@ static double indivisible_points(const fftmod_problem *problem)
     return problem->convolves ? signal_points(problem) : (double)longest_line(problem);
 }
 
-static fftmod_status refuse(const cuda_device *device, const fftmod_problem *problem, double bytes,
+static fftmod_status refuse(const gpu_device *device, const fftmod_problem *problem, double bytes,
                             double room)
 {
     return status_fail(FFTMOD_NO_MEMORY,
@@ -64,154 +64,162 @@ static fftmod_status refuse(const cuda_device *device, const fftmod_problem *pro
                        room / MEBIBYTE);
 }
 
-static void remove_last_gpu(round_trip *trip)
+static void remove_last_gpu(host_plan *plan)
 {
-    pass_share *shares = trip->shares[--trip->gpu_count];
-    for (int pass = 0; pass < trip->cuts.pass_count; pass++) {
+    device_share *shares = plan->shares[--plan->gpu_count];
+    for (int trip = 0; trip < plan->chunks.trip_count; trip++) {
         for (piece_shape shape = 0; shape < PIECE_SHAPE_COUNT; shape++) {
-            piece_plan_destroy(&shares[pass].plans[shape]);
+            piece_plan_destroy(&shares[trip].plans[shape]);
         }
     }
     free(shares);
 }
 
-static void forget_cutting(round_trip *trip)
+static void forget_chunking(host_plan *plan)
 {
-    while (trip->gpu_count > 0) {
-        remove_last_gpu(trip);
+    while (plan->gpu_count > 0) {
+        remove_last_gpu(plan);
     }
-    cutting_destroy(&trip->cuts);
+    chunking_destroy(&plan->chunks);
 }
 
-static fftmod_status plan_shares(const cutting *cuts, const cuda_device *device, pass_share *shares)
+static fftmod_status plan_shares(const chunking *chunks, const gpu_device *device, device_share *shares)
 {
-    for (int pass = 0; pass < cuts->pass_count; pass++) {
-        shares[pass].device = device;
+    for (int trip = 0; trip < chunks->trip_count; trip++) {
+        shares[trip].device = device;
         for (piece_shape shape = 0; shape < PIECE_SHAPE_COUNT; shape++) {
             fftmod_problem piece;
-            if (pass_piece_problem(&cuts->passes[pass], shape, &piece)) {
-                TRY(piece_plan_create(device, &piece, &shares[pass].plans[shape]));
+            if (round_trip_piece_problem(&chunks->trips[trip], shape, &piece)) {
+                TRY(piece_plan_create(device, &piece, &shares[trip].plans[shape]));
             }
         }
     }
     return FFTMOD_OK;
 }
 
-/* The device memory of the more demanding shape. */
-static double share_bytes(const pass_share *share)
+/* What the more demanding shape takes. */
+static piece_memory share_memory(const device_share *share)
 {
-    double bytes = 0;
+    piece_memory most = {0};
     for (const piece_plan *plan = share->plans; plan < share->plans + PIECE_SHAPE_COUNT; plan++) {
-        bytes = plan->program == NULL ? bytes : fmax(bytes, (double)piece_device_bytes(plan));
+        piece_memory memory = plan->program != NULL ? piece_device_memory(plan) : most;
+        most.total = fmax(most.total, memory.total);
+        most.largest = fmax(most.largest, memory.largest);
     }
-    return bytes;
+    return most;
 }
 
-static int wanted_depth(const cut_pass *pass)
+static int wanted_depth(const round_trip *trip)
 {
-    return pass->piece_count < PIPELINE_DEPTH ? (int)pass->piece_count : PIPELINE_DEPTH;
+    return trip->piece_count < PIPELINE_DEPTH ? (int)trip->piece_count : PIPELINE_DEPTH;
 }
 
-/* Plans every pass on one more GPU, and gives the room that the plans have left there. A pass
+/* Plans every round trip on one more GPU, and gives the room that the plans have left there. A round trip
  * whose pieces do not fit gets a depth of 0. */
-static fftmod_status add_gpu(round_trip *trip, const cuda_device *device, double *room)
+static fftmod_status add_gpu(host_plan *plan, const gpu_device *device, double *room)
 {
-    const cutting *cuts = &trip->cuts;
-    pass_share *shares = calloc((size_t)cuts->pass_count, sizeof *shares);
+    const chunking *chunks = &plan->chunks;
+    device_share *shares = calloc((size_t)chunks->trip_count, sizeof *shares);
     if (shares == NULL) {
         return FFTMOD_NO_MEMORY;
     }
-    trip->shares[trip->gpu_count++] = shares;
-    bool pushed = false;
-    TRY(device_enter(device, &pushed));
-    fftmod_status status = plan_shares(cuts, device, shares);
-    device_leave(pushed);
+    assert(plan->gpu_count < PIPELINE_MAX_GPUS);
+    plan->shares[plan->gpu_count++] = shares;
+    bool switched = false;
+    TRY(device_enter(device, &switched));
+    fftmod_status status = plan_shares(chunks, device, shares);
+    device_leave(device, switched);
     TRY(status);
 
     double wanted = 0;
-    for (int pass = 0; pass < cuts->pass_count; pass++) {
-        wanted = fmax(wanted, wanted_depth(&cuts->passes[pass]) * share_bytes(&shares[pass]));
+    for (int trip = 0; trip < chunks->trip_count; trip++) {
+        wanted = fmax(wanted, wanted_depth(&chunks->trips[trip]) * share_memory(&shares[trip]).total);
     }
     TRY(measure_room(device, wanted, room));
-    for (int pass = 0; pass < cuts->pass_count; pass++) {
-        double fitting = *room / share_bytes(&shares[pass]);
-        shares[pass].depth = (int)fmin(wanted_depth(&cuts->passes[pass]), fitting);
+    for (int trip = 0; trip < chunks->trip_count; trip++) {
+        piece_memory memory = share_memory(&shares[trip]);
+        double fitting = memory.largest <= (double)device->largest_allocation ? *room / memory.total : 0;
+        shares[trip].depth = (int)fmin(wanted_depth(&chunks->trips[trip]), fitting);
     }
     return FFTMOD_OK;
 }
 
-/* Lowers a limit if the pass is short of room: fewer signals in a piece, or else fewer dimensions
- * in a signal. A signal that fits only alone is left whole, since a pass costs two transfers. */
-static fftmod_status tighten(const cut_pass *pass, const pass_share *share, double room,
-                             cut_limits *limits, bool *settled)
+/* Lowers a limit if the round trip is short of room: fewer signals in a piece, or else fewer dimensions
+ * in a signal. A signal that fits only alone is left whole, since a round trip costs two transfers. */
+static fftmod_status tighten(const round_trip *trip, const device_share *share, double room,
+                             chunk_limits *limits, bool *settled)
 {
     fftmod_problem piece;
-    pass_piece_problem(pass, PIECE_FULL, &piece);
+    round_trip_piece_problem(trip, PIECE_FULL, &piece);
     double points = problem_points(&piece);
-    double bytes = share_bytes(share);
-    if (share->depth < wanted_depth(pass) && points > signal_points(&piece)) {
-        double fitting = points * USABLE_FRACTION * room / (PIPELINE_DEPTH * bytes);
+    piece_memory memory = share_memory(share);
+    double largest = (double)share->device->largest_allocation;
+    if (share->depth < wanted_depth(trip) && points > signal_points(&piece)) {
+        double fitting = points * USABLE_FRACTION * room / (PIPELINE_DEPTH * memory.total);
+        fitting = fmin(fitting, points * USABLE_FRACTION * largest / memory.largest);
         limits->piece_points = fmin(limits->piece_points, fitting);
         *settled = false;
     } else if (share->depth == 0 && points > indivisible_points(&piece)) {
         limits->signal_points = fmin(limits->signal_points, points - 1);
         *settled = false;
     } else if (share->depth == 0) {
-        return refuse(share->device, &piece, bytes, room);
+        return memory.total > room ? refuse(share->device, &piece, memory.total, room) : refuse(share->device, &piece, memory.largest, largest);
     }
     return FFTMOD_OK;
 }
 
-static fftmod_status cut_to_fit(round_trip *trip, const fftmod_problem *problem,
-                                const cuda_device *device, double room)
+static fftmod_status chunk_to_fit(host_plan *plan, const fftmod_problem *problem,
+                                const gpu_device *device, double room)
 {
-    /* Refuses before cuFFT is asked, since planning a huge line is slow and takes memory too. */
+    /* Refuses before the provider is asked, since planning a huge line is slow and takes memory too. */
     double least_bytes = indivisible_points(problem) * point_bytes(problem);
-    if (least_bytes > room) {
-        return refuse(device, problem, least_bytes, room);
+    double one_array = fmin(room, (double)device->largest_allocation);
+    if (least_bytes > one_array) {
+        return refuse(device, problem, least_bytes, one_array);
     }
-    double points = room / point_bytes(problem);
-    cut_limits limits = {points, points / (PIPELINE_DEPTH * VALUES_PER_POINT), LANE_BYTES};
+    double points = one_array / point_bytes(problem);
+    double piece_points = room / point_bytes(problem) / (PIPELINE_DEPTH * VALUES_PER_POINT);
+    chunk_limits limits = {points, fmin(points, piece_points), STAGING_BYTES_PER_QUEUE};
     for (bool settled = false; !settled;) {
-        forget_cutting(trip);
-        TRY(cutting_create(problem, limits, &trip->cuts));
-        TRY(add_gpu(trip, device, &room));
+        forget_chunking(plan);
+        TRY(chunking_create(problem, limits, &plan->chunks));
+        TRY(add_gpu(plan, device, &room));
         settled = true;
-        for (int pass = 0; pass < trip->cuts.pass_count; pass++) {
-            TRY(tighten(&trip->cuts.passes[pass], &trip->shares[0][pass], room, &limits, &settled));
+        for (int trip = 0; trip < plan->chunks.trip_count; trip++) {
+            TRY(tighten(&plan->chunks.trips[trip], &plan->shares[0][trip], room, &limits, &settled));
         }
     }
     return FFTMOD_OK;
 }
 
 /* Adds GPUs while there are pieces for them. One that is short of memory is left out. */
-static fftmod_status spread(round_trip *trip, uint64_t others)
+static fftmod_status spread(host_plan *plan, const fftmod_backend *backend, uint64_t others)
 {
     size_t most_pieces = 0;
-    for (int pass = 0; pass < trip->cuts.pass_count; pass++) {
-        size_t pieces = trip->cuts.passes[pass].piece_count;
+    for (int trip = 0; trip < plan->chunks.trip_count; trip++) {
+        size_t pieces = plan->chunks.trips[trip].piece_count;
         most_pieces = pieces > most_pieces ? pieces : most_pieces;
     }
-    for (; others != 0 && (size_t)trip->gpu_count < most_pieces; others &= others - 1) {
-        int count = trip->gpu_count;
-        cuda_device *device = NULL;
+    for (; others != 0 && (size_t)plan->gpu_count < most_pieces; others &= others - 1) {
+        int count = plan->gpu_count;
+        gpu_device *device = NULL;
         double room = 0;
-        fftmod_status status = device_open(__builtin_ctzll(others), &device);
-        status = status == FFTMOD_OK ? add_gpu(trip, device, &room) : status;
+        fftmod_status status = device_open(backend, __builtin_ctzll(others), &device);
+        status = status == FFTMOD_OK ? add_gpu(plan, device, &room) : status;
         if (status != FFTMOD_NO_MEMORY) {
             TRY(status);
             continue;
         }
         status_take_message();
-        if (trip->gpu_count > count) {
-            remove_last_gpu(trip);
+        if (plan->gpu_count > count) {
+            remove_last_gpu(plan);
         }
     }
     return FFTMOD_OK;
 }
 
-/* Starting from `*device`, finds the GPU to cut for. Others are opened only if it is tight. */
-static fftmod_status choose_gpu(const fftmod_problem *problem, const cuda_device **device,
+/* Starting from `*device`, finds the GPU to fit the pieces to. Others are opened only if it is tight. */
+static fftmod_status choose_gpu(const fftmod_backend *backend, const fftmod_problem *problem, const gpu_device **device,
                                 double *room)
 {
     double wanted = problem_points(problem) * point_bytes(problem) * VALUES_PER_POINT;
@@ -219,12 +227,12 @@ static fftmod_status choose_gpu(const fftmod_problem *problem, const cuda_device
     TRY(measure_room(*device, wanted, room));
     for (; others != 0; others &= others - 1) {
         int ordinal = __builtin_ctzll(others);
-        if (*room >= wanted && session_device(ordinal) != NULL) {
+        if (*room >= wanted && backend->driver->device(ordinal) != NULL) {
             continue; /* one that does not exist is refused whatever the size of the array */
         }
-        cuda_device *other = NULL;
+        gpu_device *other = NULL;
         double other_room = 0;
-        fftmod_status status = device_open(ordinal, &other);
+        fftmod_status status = device_open(backend, ordinal, &other);
         if (status == FFTMOD_NO_MEMORY) {
             status_take_message();
             continue;
@@ -239,111 +247,117 @@ static fftmod_status choose_gpu(const fftmod_problem *problem, const cuda_device
     return FFTMOD_OK;
 }
 
-static fftmod_status plan_trip(round_trip *trip, const fftmod_problem *problem)
+static fftmod_status fit(host_plan *plan, const fftmod_backend *backend, const fftmod_problem *problem)
 {
-    const cuda_device *device = trip->device;
+    const gpu_device *device = plan->device;
     double room = 0;
-    TRY(choose_gpu(problem, &device, &room));
-    TRY(cut_to_fit(trip, problem, device, room));
-    TRY(spread(trip, problem->devices & ~((uint64_t)1 << device->ordinal)));
+    TRY(choose_gpu(backend, problem, &device, &room));
+    TRY(chunk_to_fit(plan, problem, device, room));
+    TRY(spread(plan, backend, problem->devices & ~((uint64_t)1 << device->ordinal)));
 
-    trip->base.bytes = sizeof *trip + (size_t)trip->cuts.pass_count * sizeof(cut_pass);
-    for (int gpu = 0; gpu < trip->gpu_count; gpu++) {
-        for (int pass = 0; pass < trip->cuts.pass_count; pass++) {
+    plan->bytes = sizeof *plan + (size_t)plan->chunks.trip_count * sizeof(round_trip);
+    for (int gpu = 0; gpu < plan->gpu_count; gpu++) {
+        for (int trip = 0; trip < plan->chunks.trip_count; trip++) {
             for (piece_shape shape = 0; shape < PIECE_SHAPE_COUNT; shape++) {
-                const device_program *program = trip->shares[gpu][pass].plans[shape].program;
-                trip->base.bytes += sizeof(piece_plan) + (program ? program_bytes(program) : 0);
+                const device_program *program = plan->shares[gpu][trip].plans[shape].program;
+                plan->bytes += sizeof(piece_plan) + (program ? program_bytes(program) : 0);
             }
         }
     }
     return FFTMOD_OK;
 }
 
-fftmod_status round_trip_create(const cuda_device *device, const fftmod_problem *problem,
-                                round_trip **trip)
+/* Its locals would otherwise stay on the stack throughout planning. */
+__attribute__((noinline)) static void plan_result_packing(const fftmod_problem *problem, packing *out)
 {
-    round_trip *made = calloc(1, sizeof *made);
+    packing in;
+    fftmod_problem packed;
+    packing_plan(problem, &in, out, &packed);
+}
+
+fftmod_status host_plan_create(const fftmod_backend *backend, const gpu_device *device, const fftmod_problem *problem,
+                                host_plan **plan)
+{
+    host_plan *made = calloc(1, sizeof *made);
     if (made == NULL) {
         return FFTMOD_NO_MEMORY;
     }
     made->device = device;
     made->in_place = problem->in_place;
-    packing in;
-    fftmod_problem packed;
-    packing_plan(problem, &in, &made->out, &packed);
-    fftmod_status status = plan_trip(made, problem);
+    plan_result_packing(problem, &made->out);
+    fftmod_status status = fit(made, backend, problem);
     if (status != FFTMOD_OK) {
-        round_trip_destroy(made);
+        host_plan_destroy(made);
         return status;
     }
-    *trip = made;
+    *plan = made;
     return FFTMOD_OK;
 }
 
-size_t round_trip_least_pieces(const fftmod_problem *problem)
+size_t host_plan_least_pieces(const fftmod_problem *problem)
 {
-    cutting cuts = {0};
-    cut_limits limits = {INFINITY, INFINITY, LANE_BYTES};
-    bool cut = cutting_create(problem, limits, &cuts) == FFTMOD_OK;
-    size_t pieces = cut ? cuts.passes[0].piece_count : 1;
-    cutting_destroy(&cuts);
+    chunking chunks = {0};
+    chunk_limits limits = {INFINITY, INFINITY, STAGING_BYTES_PER_QUEUE};
+    bool chunked = chunking_create(problem, limits, &chunks) == FFTMOD_OK;
+    size_t pieces = chunked ? chunks.trips[0].piece_count : 1;
+    chunking_destroy(&chunks);
     return pieces;
 }
 
-static fftmod_status run_passes(const round_trip *trip, const fftmod_call *call, void *spare)
+static fftmod_status run_trips(const host_plan *plan, const fftmod_call *call, void *spare)
 {
     void *arrays[HOST_ARRAY_COUNT] = {(void *)call->in, call->out, spare};
-    for (int number = 0; number < trip->cuts.pass_count; number++) {
-        const cut_pass *pass = &trip->cuts.passes[number];
-        const pass_share *shares[PIPELINE_MAX_GPUS];
-        for (int gpu = 0; gpu < trip->gpu_count; gpu++) {
-            shares[gpu] = &trip->shares[gpu][number];
+    for (int number = 0; number < plan->chunks.trip_count; number++) {
+        const round_trip *trip = &plan->chunks.trips[number];
+        const device_share *shares[PIPELINE_MAX_GPUS];
+        for (int gpu = 0; gpu < plan->gpu_count; gpu++) {
+            shares[gpu] = &plan->shares[gpu][number];
         }
         fftmod_call part = *call;
-        part.in = arrays[pass->from];
-        part.out = arrays[pass->to];
-        TRY(pipeline_run(pass, shares, trip->gpu_count, &part));
+        part.in = arrays[trip->from];
+        part.out = arrays[trip->to];
+        TRY(pipeline_run(trip, shares, plan->gpu_count, &part));
     }
     return FFTMOD_OK;
 }
 
-fftmod_status round_trip_run(const round_trip *trip, const fftmod_call *call)
+fftmod_status host_plan_run(const host_plan *plan, const fftmod_call *call)
 {
-    size_t spare_bytes = trip->cuts.spare_bytes;
+    size_t spare_bytes = plan->chunks.spare_bytes;
     void *spare = spare_bytes > 0 ? malloc(spare_bytes) : NULL;
     if (spare_bytes > 0 && spare == NULL) {
         return status_fail(FFTMOD_NO_MEMORY, "the host has no memory for a temporary of %zu bytes",
                            spare_bytes);
     }
-    fftmod_status status = run_passes(trip, call, spare);
+    fftmod_status status = run_trips(plan, call, spare);
     /* Any piece can fail, so the input is replaced only when all of the result has arrived. */
-    if (status == FFTMOD_OK && trip->in_place) {
-        packing_move(&trip->out, UNPACK, call->out, spare, 0, trip->out.count, call->threads);
+    if (status == FFTMOD_OK && plan->in_place) {
+        packing_move(&plan->out, UNPACK, call->out, spare, 0, plan->out.count, call->threads);
     }
     free(spare);
     return status;
 }
 
-void round_trip_destroy(round_trip *trip)
+void host_plan_destroy(host_plan *plan)
 {
-    forget_cutting(trip);
-    free(trip);
+    forget_chunking(plan);
+    free(plan);
 }
 
-void round_trip_describe(const round_trip *trip, FILE *text)
+void host_plan_describe(const host_plan *plan, FILE *text)
 {
-    for (int number = 0; number < trip->cuts.pass_count; number++) {
-        size_t pieces = trip->cuts.passes[number].piece_count;
-        if (pieces > 1 || trip->cuts.pass_count > 1) {
-            fprintf(text, "pass %d of %d, in %zu pieces", number + 1, trip->cuts.pass_count,
+    for (int number = 0; number < plan->chunks.trip_count; number++) {
+        size_t pieces = plan->chunks.trips[number].piece_count;
+        if (pieces > 1 || plan->chunks.trip_count > 1) {
+            fprintf(text, "round trip %d of %d, in %zu pieces", number + 1, plan->chunks.trip_count,
                     pieces);
-            for (int gpu = 0; gpu < trip->gpu_count; gpu++) {
-                const pass_share *share = &trip->shares[gpu][number];
+            for (int gpu = 0; gpu < plan->gpu_count; gpu++) {
+                const device_share *share = &plan->shares[gpu][number];
                 fprintf(text, ", %d at a time on GPU %d", share->depth, share->device->ordinal);
             }
             fprintf(text, "; the first:\n");
         }
-        const pass_share *first = &trip->shares[0][number];
+        const device_share *first = &plan->shares[0][number];
         piece_describe(&first->plans[PIECE_FULL], first->device, text);
     }
 }

@@ -1,10 +1,15 @@
-/* Before a GPU is trusted with data, it must get one small transform right in each precision.
+/* Before a GPU is trusted with data, it must get one small transform right in each precision
+ * that it has.
  *
- * The transform is a scaled inverse of padded integers. That takes both transfers, cuFFT, and the
- * kernel's cast, padding, conjugation, scaling and filling in. */
-#include <math.h>
+ * The transform is a scaled inverse of padded integers. That takes both transfers, the FFT provider,
+ * and the copy kernel's cast, padding, conjugation, scaling and filling in. */
+#include "gpu/opening.h"
 
-#include "gpu/transfer/round_trip.h"
+#include <math.h>
+#include <stdlib.h>
+
+#include "gpu/kernels/element_kernels.h"
+#include "gpu/transfer/pipeline.h"
 
 enum { LENGTH = 8, SAMPLES = 5 };
 
@@ -32,10 +37,11 @@ static bool is_right(const spectrum *result, fftmod_precision precision)
     return right;
 }
 
-static fftmod_status transform(const cuda_device *device, fftmod_precision precision,
+static fftmod_status transform(const gpu_device *device, fftmod_precision precision,
                                spectrum *result)
 {
-    fftmod_problem problem = {
+    round_trip whole = {.piece_count = 1, .axis = -1};
+    whole.problem = (fftmod_problem){
         .kind = KIND_C2C,
         .backward = true,
         .scaling = SCALE_BY_LENGTH,
@@ -52,18 +58,26 @@ static fftmod_status transform(const cuda_device *device, fftmod_precision preci
             .role = ROLE_TRANSFORMED,
         }},
     };
-    round_trip *trip = NULL;
-    TRY(round_trip_create(device, &problem, &trip));
-    fftmod_call call = {.in = samples, .out = result, .threads = 1};
-    fftmod_status status = round_trip_run(trip, &call);
-    round_trip_destroy(trip);
+    device_share *share = calloc(1, sizeof *share); /* too large for a small stack */
+    if (share == NULL) {
+        return FFTMOD_NO_MEMORY;
+    }
+    share->device = device;
+    share->depth = 1;
+    fftmod_status status = piece_plan_create(device, &whole.problem, &share->plans[PIECE_FULL]);
+    if (status == FFTMOD_OK) {
+        fftmod_call call = {.in = samples, .out = result, .threads = 1};
+        status = pipeline_run(&whole, (const device_share *[]){share}, 1, &call);
+    }
+    piece_plan_destroy(&share->plans[PIECE_FULL]);
+    free(share);
     return status;
 }
 
-fftmod_status device_self_test(cuda_device *device)
+static fftmod_status self_test(gpu_device *device)
 {
     for (fftmod_precision precision = PRECISION_FLOAT;
-         precision <= PRECISION_DOUBLE && !device->answered_wrongly; precision++) {
+         device_has_precision(device, precision) && !device->answered_wrongly; precision++) {
         spectrum result = {.in_double = {0}};
         TRY(transform(device, precision, &result));
         device->answered_wrongly = !is_right(&result, precision);
@@ -74,4 +88,38 @@ fftmod_status device_self_test(cuda_device *device)
                            device->ordinal, device->name);
     }
     return FFTMOD_OK;
+}
+
+static fftmod_status set_up_and_test(gpu_device *device)
+{
+    TRY(device_refuse_capture(device, device->default_queue, "set up a GPU"));
+    TRY(device->driver->set_up(device));
+    TRY(element_kernels_load(device));
+    return self_test(device);
+}
+
+static fftmod_status prove(gpu_device *device)
+{
+    bool switched = false;
+    TRY(device_enter(device, &switched));
+    fftmod_status status = set_up_and_test(device);
+    device_leave(device, switched);
+    atomic_store(&device->proven, status == FFTMOD_OK);
+    return status;
+}
+
+fftmod_status device_open(const fftmod_backend *backend, int ordinal, gpu_device **device)
+{
+    TRY(device_attach(backend->driver, ordinal, device));
+    gpu_device *chosen = *device;
+    fftmod_status status = FFTMOD_OK;
+    if (!atomic_load(&chosen->proven)) {
+        pthread_mutex_lock(&chosen->opening);
+        if (!atomic_load(&chosen->proven)) {
+            chosen->provider = backend->provider;
+            status = prove(chosen);
+        }
+        pthread_mutex_unlock(&chosen->opening);
+    }
+    return status;
 }

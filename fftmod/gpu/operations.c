@@ -1,261 +1,156 @@
 /* Each function borrows the GPU's context around a few driver calls. */
-#include "gpu/device_memory.h"
+#include "gpu/operations.h"
 
 #include <stdlib.h>
 
-#include "gpu/cuda/errors.h"
 #include "gpu/kernels/copy.h"
+#include "gpu/opening.h"
 
-struct gpu_marker {
-    const cuda_device *device;
-    cuda_event event;
-};
-
-/* An allocation that could not be freed when it was given up. */
-typedef struct orphan {
-    struct orphan *next;
-    const cuda_device *device;
-    cuda_address address;
-} orphan;
-
-static _Atomic(orphan *) orphans;
-
-/* A stay in a GPU's context, on behalf of one stream. */
+/* A GPU that has been entered on behalf of one queue. */
 typedef struct {
-    cuda_device *device;
-    bool pushed, capturing;
-} visit;
+    gpu_device *device;
+    const gpu_driver *driver;
+    gpu_queue queue; /* never NULL */
+    bool switched, capturing;
+} device_scope;
 
-static fftmod_status depart(const visit *stay, fftmod_status status)
+/* A buffer that could not be freed when it was given up. */
+typedef struct {
+    deferred_cleanup cleanup;
+    const gpu_device *device;
+    device_buffer buffer;
+} deferred_free;
+
+static gpu_queue or_default(const gpu_device *device, gpu_queue queue)
 {
-    device_leave(stay->pushed);
+    return queue != NULL ? queue : device->default_queue;
+}
+
+static const gpu_device *device_of(device_target target)
+{
+    return target.backend->driver->device(target.gpu);
+}
+
+static fftmod_status leave(const device_scope *scope, fftmod_status status)
+{
+    device_leave(scope->device, scope->switched);
     return status;
 }
 
-/* On success the GPU is open and the caller must depart. `action` is NULL if it can be captured. */
-static fftmod_status arrive(int gpu, cuda_stream stream, const char *action, visit *stay)
+/* On success the GPU is open and the caller must leave. `action` is NULL if it can be captured. */
+static fftmod_status enter(device_target target, const char *action, device_scope *scope)
 {
-    TRY(device_attach(gpu, &stay->device));
-    TRY(device_enter(stay->device, &stay->pushed));
-    if (!atomic_load(&stay->device->proven)) {
+    *scope = (device_scope){.driver = target.backend->driver};
+    TRY(device_attach(scope->driver, target.gpu, &scope->device));
+    TRY(device_enter(scope->device, &scope->switched));
+    scope->queue = or_default(scope->device, target.queue);
+    if (!atomic_load(&scope->device->proven)) {
         action = "use a GPU for the first time";
     }
-    stay->capturing = false;
-    fftmod_status status = action != NULL ? device_refuse_capture(stream, action)
-                                          : device_is_capturing(stream, &stay->capturing);
+    fftmod_status status = action != NULL
+                               ? device_refuse_capture(scope->device, scope->queue, action)
+                               : device_is_capturing(scope->device, scope->queue, &scope->capturing);
     if (status == FFTMOD_OK) {
-        status = device_open(gpu, &stay->device);
+        status = device_open(target.backend, target.gpu, &scope->device);
     }
-    return status == FFTMOD_OK ? status : depart(stay, status);
+    return status == FFTMOD_OK ? status : leave(scope, status);
 }
 
-fftmod_status gpu_of_address(uintptr_t address, int *gpu)
+static fftmod_status locate(device_target *target, device_buffer buffer)
 {
-    TRY(session_check());
-    unsigned type = 0;
-    unsigned managed = 0;
-    int attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
-                        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
-    void *values[] = {&type, &managed, gpu};
-    TRY(DRIVER(cuPointerGetAttributes, sizeof values / sizeof *values, attributes, values,
-               address));
-    if (type != CU_MEMORYTYPE_DEVICE && !managed) {
-        return status_fail(FFTMOD_INVALID, "address %#zx is not in the memory of any GPU",
-                           (size_t)address);
-    }
-    return FFTMOD_OK;
+    const gpu_driver *driver = target->backend->driver;
+    TRY(driver->check());
+    return driver->locate(buffer, target->queue, &target->gpu);
 }
 
-fftmod_status gpu_begin(int gpu, void *stream, bool *capturing)
+static fftmod_status begin(device_target target, bool *capturing)
 {
-    visit stay;
-    TRY(arrive(gpu, stream, NULL, &stay));
-    *capturing = stay.capturing;
-    return depart(&stay, FFTMOD_OK);
+    device_scope scope;
+    TRY(enter(target, NULL, &scope));
+    *capturing = scope.capturing;
+    return leave(&scope, FFTMOD_OK);
 }
 
-fftmod_status gpu_allocate(int gpu, size_t bytes, void *stream, uintptr_t *address)
+static fftmod_status allocate(device_target target, size_t bytes, device_buffer *buffer)
 {
-    visit stay;
-    TRY(arrive(gpu, stream, "allocate an array", &stay));
-    cuda_address allocated = 0;
-    fftmod_status status =
-        bytes > 0 ? device_allocate(stay.device, bytes, stream, &allocated) : FFTMOD_OK;
-    *address = (uintptr_t)allocated;
-    return depart(&stay, status);
+    device_scope scope;
+    TRY(enter(target, "allocate an array", &scope));
+    *buffer = (device_buffer){0};
+    return leave(&scope, bytes > 0 ? device_allocate(scope.device, scope.queue, bytes, buffer) : FFTMOD_OK);
 }
 
-static bool try_free(const cuda_device *device, cuda_address address, cuda_stream stream)
+static bool try_free(const gpu_device *device, gpu_queue queue, device_buffer buffer)
 {
     if (!device_try_enter(device)) {
         return false;
     }
-    bool possible = device_is_uncaptured(stream);
+    bool possible = device_is_uncaptured(device, queue);
     if (possible) {
-        device_free(address, stream);
-        device_trail(device, stream);
+        device_free(device, queue, buffer);
+        device_watch(device, queue);
     }
-    device_leave(true);
+    device_leave(device, true);
     return possible;
 }
 
-static void keep(orphan *item)
-{
-    item->next = atomic_load(&orphans);
-    while (!atomic_compare_exchange_weak(&orphans, &item->next, item)) {
-    }
-}
-
-void gpu_free(int gpu, uintptr_t address, void *stream)
-{
-    const cuda_device *device = session_device(gpu);
-    if (address == 0 || try_free(device, address, stream) || session_device_count() == 0) {
-        return;
-    }
-    orphan *item = malloc(sizeof *item);
-    if (item != NULL) {
-        *item = (orphan){.device = device, .address = address};
-        keep(item);
-    }
-}
-
-static bool drain(const cuda_device *device)
+static bool try_drain(const gpu_device *device)
 {
     if (!device_try_enter(device)) {
         return false;
     }
     bool drained = device_drain(device);
-    device_leave(true);
+    device_leave(device, true);
     return drained;
 }
 
-void gpu_release_memory(void)
+static void retry_free(deferred_cleanup *cleanup)
 {
-    orphan *item = atomic_exchange(&orphans, NULL);
-    while (item != NULL) {
-        orphan *next = item->next;
-        /* Its own stream may be gone by now. */
-        if (drain(item->device) &&
-            try_free(item->device, item->address, (cuda_stream)CU_STREAM_LEGACY)) {
-            free(item);
-        } else {
-            keep(item);
-        }
-        item = next;
-    }
-    for (int gpu = 0; gpu < session_device_count(); gpu++) {
-        const cuda_device *device = session_device(gpu);
-        if (atomic_load(&device->proven) && device_try_enter(device)) {
-            device_trim(device);
-            device_leave(true);
-        }
-    }
-}
-
-static fftmod_status finish_transfer(const visit *stay, cuda_stream stream, fftmod_status status)
-{
-    return depart(stay, status == FFTMOD_OK ? DRIVER(cuStreamSynchronize, stream) : status);
-}
-
-fftmod_status gpu_upload(int gpu, uintptr_t to, const void *from, size_t bytes, void *stream)
-{
-    visit stay;
-    TRY(arrive(gpu, stream, "copy from the host", &stay));
-    return finish_transfer(
-        &stay, stream, bytes > 0 ? DRIVER(cuMemcpyHtoDAsync, to, from, bytes, stream) : FFTMOD_OK);
-}
-
-fftmod_status gpu_download(int gpu, void *to, uintptr_t from, size_t bytes, void *stream)
-{
-    visit stay;
-    TRY(arrive(gpu, stream, "copy to the host", &stay));
-    return finish_transfer(
-        &stay, stream, bytes > 0 ? DRIVER(cuMemcpyDtoHAsync, to, from, bytes, stream) : FFTMOD_OK);
-}
-
-static fftmod_status record_new_event(cuda_stream stream, cuda_event *event)
-{
-    TRY(DRIVER(cuEventCreate, event, CU_EVENT_DISABLE_TIMING));
-    fftmod_status status = DRIVER(cuEventRecord, *event, stream);
-    if (status != FFTMOD_OK) {
-        driver_succeeded(cuda.cuEventDestroy(*event));
-    }
-    return status;
-}
-
-static fftmod_status order_streams(cuda_stream waiting, cuda_stream awaited)
-{
-    TRY(device_refuse_capture(waiting, "wait for another stream"));
-    cuda_event event = NULL;
-    TRY(record_new_event(awaited, &event));
-    fftmod_status status = DRIVER(cuStreamWaitEvent, waiting, event, 0);
-    driver_succeeded(cuda.cuEventDestroy(event));
-    return status;
-}
-
-static bool is_legacy(const void *stream)
-{
-    return (uintptr_t)stream <= CU_STREAM_LEGACY;
-}
-
-fftmod_status gpu_stream_wait(int gpu, void *waiting, void *awaited)
-{
-    if (waiting == awaited || (is_legacy(waiting) && is_legacy(awaited))) {
-        return FFTMOD_OK;
-    }
-    visit stay;
-    TRY(arrive(gpu, awaited, "wait for another stream", &stay));
-    return depart(&stay, order_streams(waiting, awaited));
-}
-
-fftmod_status gpu_marker_place(int gpu, void *stream, gpu_marker **marker)
-{
-    visit stay;
-    TRY(arrive(gpu, stream, "keep track of an array's use", &stay));
-    gpu_marker *made = malloc(sizeof *made);
-    fftmod_status status = made != NULL ? record_new_event(stream, &made->event) : FFTMOD_NO_MEMORY;
-    if (status == FFTMOD_OK) {
-        made->device = stay.device;
-        *marker = made;
+    deferred_free *item = (deferred_free *)cleanup;
+    const gpu_device *device = item->device;
+    /* Its own queue may be gone by now. */
+    if ((try_drain(device) && try_free(device, device->default_queue, item->buffer)) ||
+        !device_is_usable(device)) {
+        free(item);
     } else {
-        free(made);
+        cleanup_defer(cleanup, retry_free, RETRY_ON_CLEAR);
     }
-    return depart(&stay, status);
 }
 
-bool gpu_marker_passed(const gpu_marker *marker)
+static void free_buffer(device_target target, device_buffer buffer)
 {
-    bool passed = false;
-    if (device_try_enter(marker->device)) {
-        passed = driver_succeeded(cuda.cuEventQuery(marker->event));
-        device_leave(true);
+    const gpu_device *device = device_of(target);
+    if (buffer.handle == NULL || try_free(device, or_default(device, target.queue), buffer) ||
+        !device_is_usable(device)) {
+        return;
     }
-    return passed || session_device_count() == 0;
+    deferred_free *item = malloc(sizeof *item);
+    if (item != NULL) {
+        *item = (deferred_free){.device = device, .buffer = buffer};
+        /* No sooner, because the graph that is being captured may use it. */
+        cleanup_defer(&item->cleanup, retry_free, RETRY_ON_CLEAR);
+    }
 }
 
-fftmod_status gpu_marker_await(const gpu_marker *marker, void *stream)
+static fftmod_status finish_transfer(const device_scope *scope, fftmod_status status)
 {
-    visit stay;
-    TRY(arrive(marker->device->ordinal, stream, NULL, &stay));
-    if (!stay.capturing) {
-        return depart(&stay, DRIVER(cuStreamWaitEvent, stream, marker->event, 0));
-    }
-    /* A graph cannot wait for work outside it, so that work must be over. */
-    return depart(&stay, gpu_marker_passed(marker)
-                             ? FFTMOD_OK
-                             : device_refuse_capture(stream, "wait for an unfinished array"));
+    return leave(scope, status == FFTMOD_OK ? scope->driver->synchronize(scope->queue) : status);
 }
 
-void gpu_marker_destroy(gpu_marker *marker)
+static fftmod_status upload(device_target target, device_buffer to, const void *from, size_t bytes)
 {
-    if (marker != NULL && device_try_enter(marker->device)) {
-        driver_succeeded(cuda.cuEventDestroy(marker->event));
-        device_leave(true);
-    }
-    free(marker);
+    device_scope scope;
+    TRY(enter(target, "copy from the host", &scope));
+    return finish_transfer(&scope, bytes > 0 ? scope.driver->upload(scope.queue, to, from, bytes) : FFTMOD_OK);
 }
 
-fftmod_status gpu_copy(int gpu, const gpu_copy_request *request, void *stream)
+static fftmod_status download(device_target target, void *to, device_buffer from, size_t bytes)
+{
+    device_scope scope;
+    TRY(enter(target, "copy to the host", &scope));
+    return finish_transfer(&scope, bytes > 0 ? scope.driver->download(scope.queue, to, from, bytes) : FFTMOD_OK);
+}
+
+static fftmod_status copy(device_target target, const gpu_copy_request *request)
 {
     copy_step step;
     fftmod_precision precision = PRECISION_FLOAT;
@@ -263,13 +158,100 @@ fftmod_status gpu_copy(int gpu, const gpu_copy_request *request, void *stream)
     if (copy_count(&step) == 0) {
         return FFTMOD_OK;
     }
-    visit stay;
-    TRY(arrive(gpu, stream, NULL, &stay));
-    fftmod_status status =
-        copy_launch(stay.device, precision, &step,
-                    (device_arrays){.in = request->in, .out = request->out}, stream);
-    if (!stay.capturing) {
-        device_trail(stay.device, stream);
+    device_scope scope;
+    TRY(enter(target, NULL, &scope));
+    device_arrays arrays = {.in = request->in, .out = request->out};
+    fftmod_status status = copy_launch(scope.device, precision, &step, arrays, scope.queue);
+    if (!scope.capturing) {
+        device_watch(scope.device, scope.queue);
     }
-    return depart(&stay, status);
+    return leave(&scope, status);
 }
+
+/* On failure there is no event to destroy. */
+static fftmod_status record_new_event(const device_scope *scope, gpu_event *event)
+{
+    *event = NULL;
+    fftmod_status status = scope->driver->record_event(scope->queue, event);
+    if (status != FFTMOD_OK && *event != NULL) {
+        scope->driver->destroy_event(*event);
+    }
+    return status;
+}
+
+static fftmod_status order_queues(gpu_queue waiting, const device_scope *awaited)
+{
+    TRY(device_refuse_capture(awaited->device, waiting, "wait for another stream"));
+    gpu_event event = NULL;
+    TRY(record_new_event(awaited, &event));
+    fftmod_status status = awaited->driver->wait_event(waiting, event);
+    awaited->driver->destroy_event(event);
+    return status;
+}
+
+static fftmod_status wait_queue(device_target target, gpu_queue awaited)
+{
+    const gpu_device *device = device_of(target);
+    if (target.queue == awaited ||
+        (device != NULL && or_default(device, target.queue) == or_default(device, awaited))) {
+        return FFTMOD_OK;
+    }
+    device_scope scope;
+    TRY(enter((device_target){target.backend, target.gpu, awaited}, "wait for another stream", &scope));
+    return leave(&scope, order_queues(or_default(scope.device, target.queue), &scope));
+}
+
+static fftmod_status record_event(device_target target, gpu_event *event)
+{
+    device_scope scope;
+    TRY(enter(target, "keep track of an array's use", &scope));
+    return leave(&scope, record_new_event(&scope, event));
+}
+
+static bool event_is_complete(device_target target, gpu_event event)
+{
+    const gpu_device *device = device_of(target);
+    bool complete = false;
+    if (device_try_enter(device)) {
+        complete = device->driver->event_is_complete(event);
+        device_leave(device, true);
+    }
+    return complete || !device_is_usable(device);
+}
+
+static fftmod_status wait_event(device_target target, gpu_event event)
+{
+    device_scope scope;
+    TRY(enter(target, NULL, &scope));
+    if (!scope.capturing) {
+        return leave(&scope, scope.driver->wait_event(scope.queue, event));
+    }
+    /* A graph cannot wait for work outside it, so that work must be over. */
+    return leave(&scope, event_is_complete(target, event)
+                             ? FFTMOD_OK
+                             : device_refuse_capture(scope.device, scope.queue, "wait for an unfinished array"));
+}
+
+static void destroy_event(device_target target, gpu_event event)
+{
+    const gpu_device *device = device_of(target);
+    if (device_try_enter(device)) {
+        device->driver->destroy_event(event);
+        device_leave(device, true);
+    }
+}
+
+const device_operations gpu_operations = {
+    .locate = locate,
+    .begin = begin,
+    .allocate = allocate,
+    .free = free_buffer,
+    .upload = upload,
+    .download = download,
+    .copy = copy,
+    .wait_queue = wait_queue,
+    .record_event = record_event,
+    .wait_event = wait_event,
+    .event_is_complete = event_is_complete,
+    .destroy_event = destroy_event,
+};

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "_backends.h"
+#include "common/multiplier.h"
 #include "common/r2r.h"
 
 #define CPU_OPERATIONS_PER_SECOND 25e9   /* per thread, in single precision; half in double */
@@ -40,6 +41,20 @@ static double levels_along(const fftmod_problem *problem, size_t n)
            (is_smooth(length) ? 1 : CONVOLUTION_PENALTY);
 }
 
+static double multiplier_bytes(const fftmod_problem *problem)
+{
+    double total = 0;
+    for (multiplier_site site = 0; site < SITE_COUNT; site++) {
+        fftmod_type type = problem->multiplier_types[site];
+        double bytes = type == NO_MULTIPLIER ? 0 : (double)type_size(type);
+        for (const fftmod_dimension *dim = problem->dims; dim < problem->dims + problem->rank; dim++) {
+            bytes *= dim->multiplier_strides[site] != 0 ? (double)multiplier_extent(dim, site) : 1;
+        }
+        total += bytes;
+    }
+    return total;
+}
+
 static int gpus_with_a_piece(const fftmod_problem *problem, int listed)
 {
     size_t pieces = listed > 1 ? backend_least_pieces(problem) : 1;
@@ -51,26 +66,21 @@ time_estimate estimate_times(const fftmod_problem *problem, int threads, int gpu
     gpus = gpus_with_a_piece(problem, gpus);
     double in_bytes = (double)type_size(problem->in_type);
     double out_bytes = (double)type_size(problem->out_type);
-    bool filters = problem->convolves;
-    double response_bytes = filters ? (double)type_size(problem->multiplier_types[AT_SPECTRUM]) : 0;
+    bool convolves = problem->convolves;
     double levels = 0;
     for (uint32_t i = 0; i < problem->rank; i++) {
         const fftmod_dimension *dim = &problem->dims[i];
         in_bytes *= (double)dim->in_length;
         out_bytes *= (double)dim->out_length;
-        if (dim->multiplier_strides[AT_SPECTRUM] != 0) {
-            size_t bins = dim->role == ROLE_HALVED ? dim->length / 2 + 1 : dim->length;
-            response_bytes *= (double)bins;
-        }
         if (dim->role != ROLE_BATCH) {
             levels += levels_along(problem, dim->length);
         }
     }
-    bool real = filters ? problem->kind == KIND_R2C
+    bool real = convolves ? problem->kind == KIND_R2C
                         : problem->kind != KIND_C2C || !type_is_complex(problem->in_type);
     bool single = problem->precision == PRECISION_FLOAT;
-    double operations = (real ? 2.5 : 5) * problem_points(problem) * levels * (filters ? 2 : 1);
-    double bytes = in_bytes + out_bytes + response_bytes;
+    double operations = (real ? 2.5 : 5) * problem_points(problem) * levels * (convolves ? 2 : 1);
+    double bytes = in_bytes + out_bytes + multiplier_bytes(problem);
     double host_rate = fmin(threads * HOST_BYTES_PER_SECOND, HOST_BYTES_PER_SECOND_LIMIT);
 
     /* Staging reads and writes every byte once more on the host; it overlaps with the link. */

@@ -30,9 +30,9 @@ static bool wants_gpu(const fftmod_problem *problem, const fftmod_options *optio
 }
 
 /* With no GPUs, to the CPU. */
-static void send_to(fftmod_problem *problem, uint64_t gpus)
+static void send_to(fftmod_problem *problem, fftmod_backend_id backend, uint64_t gpus)
 {
-    problem->backend = gpus != 0 ? BACKEND_CUDA : BACKEND_CPU;
+    problem->backend = gpus != 0 ? backend : BACKEND_CPU;
     problem->device = gpus != 0 ? __builtin_ctzll(gpus) : 0;
     problem->devices = gpus;
 }
@@ -40,7 +40,13 @@ static void send_to(fftmod_problem *problem, uint64_t gpus)
 void route_choose(fftmod_problem *problem, const fftmod_options *options)
 {
     uint64_t gpus = usable_gpus(options);
-    send_to(problem, wants_gpu(problem, options, gpus) ? gpus : 0);
+    send_to(problem, BACKEND_CUDA, wants_gpu(problem, options, gpus) ? gpus : 0);
+}
+
+bool route_keep_capable_gpus(fftmod_problem *problem)
+{
+    send_to(problem, problem->backend, backend_capable_gpus(problem));
+    return problem->backend != BACKEND_CPU;
 }
 
 backend_reason route_explain(const fftmod_problem *problem, const fftmod_options *options,
@@ -53,9 +59,11 @@ backend_reason route_explain(const fftmod_problem *problem, const fftmod_options
     time_estimate estimate = estimate_times(problem, options->threads, gpus > 0 ? gpus : 1);
     if (problem->precision == PRECISION_LONG_DOUBLE) {
         snprintf(text, size, "only the CPU has long double");
-    } else if (options->backend != CHOICE_AUTO) {
+    } else if (options->backend == CHOICE_CPU || (options->backend != CHOICE_AUTO && problem->backend != BACKEND_CPU)) {
         snprintf(text, size, "the backend option asks for it");
-    } else if (estimate.cpu_seconds < MIN_SECONDS_FOR_GPU) {
+    } else if (options->backend != CHOICE_AUTO) {
+ snprintf(text, size, "no GPU that it may use has this precision");
+ } else if (estimate.cpu_seconds < MIN_SECONDS_FOR_GPU) {
         snprintf(text, size, "the array is too small to be worth a GPU");
     } else if (problem->backend == BACKEND_CPU && gpus == 0) {
         snprintf(text, size, "there is no usable GPU");
@@ -78,7 +86,7 @@ route_fallback route_fall_back(fftmod_problem *problem, const fftmod_options *op
         return FALLBACK_NONE;
     }
     if (failure != FFTMOD_NO_GPU && failure != FFTMOD_GPU_FAILED) {
-        send_to(problem, 0);
+        send_to(problem, BACKEND_CPU, 0);
         return FALLBACK_SILENT; /* this problem is too much for the GPU; the next may suit it */
     }
     /* Each failure costs the problem at least one GPU, so falling back comes to an end. */
@@ -130,7 +138,7 @@ bool route_run_if_brief(const fftmod_problem *problem, const fftmod_call *call,
 /* Whether the problem's plan depends on how much memory was free when it was made. */
 static bool is_fitted(const fftmod_problem *problem)
 {
-    return problem->backend == BACKEND_CUDA && !problem->on_device;
+    return problem->backend != BACKEND_CPU && !problem->on_device;
 }
 
 /* With a plan from the cache or a new one, whatever is pinned. */

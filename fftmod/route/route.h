@@ -7,8 +7,12 @@
 /* What to do about a call that failed on the GPU. */
 typedef enum { FALLBACK_NONE, FALLBACK_SILENT, FALLBACK_WITH_WARNING } route_fallback;
 
-/* Sets the problem's back end and devices. Makes no CUDA call. */
+/* Sets the problem's back end and devices. Makes no driver call. */
 void route_choose(fftmod_problem *problem, const fftmod_options *options);
+
+/* Once the problem's back end has started, leaves out the GPUs that lack its precision. If that is
+ * all of them, it sends the problem to the CPU and returns false. */
+bool route_keep_capable_gpus(fftmod_problem *problem);
 
 /* Says why the problem has its back end. `refusal` is the message of the GPU attempt that
  * route_fall_back was last given for it, or NULL. */

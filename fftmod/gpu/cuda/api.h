@@ -144,7 +144,7 @@ typedef struct {
 } cuda_functions;
 // clang-format on
 
-/* Filled by cuda_start, and constant after it. */
+/* Filled by session_start, and constant after it. */
 extern cuda_functions cuda;
 
 #endif

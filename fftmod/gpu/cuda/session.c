@@ -5,11 +5,12 @@
 
 #include <dlfcn.h>
 
-#include "gpu/cuda/device.h"
 #include "gpu/cuda/errors.h"
 #include "gpu/cuda/libraries.h"
 
 #define MAX_DEVICES 64 /* as many as the `devices` option can name */
+/* The shared memory that a kernel may declare, on every GPU that CUDA 12 supports. */
+#define STATIC_SHARED_BYTES ((size_t)48 << 10)
 
 typedef enum { UNTRIED, SEARCHING, STARTING, STARTED, FAILED, FORKED } session_state;
 
@@ -39,7 +40,33 @@ __attribute__((constructor)) static void watch_forks(void)
     watching_forks = pthread_atfork(NULL, NULL, after_fork_in_child) == 0;
 }
 
-static fftmod_status start(const char *cufft_path, const char *nvrtc_path)
+static fftmod_status identify(const gpu_driver *driver, int ordinal, cuda_device *device)
+{
+    gpu_device *base = &device->base;
+    base->driver = driver;
+    base->ordinal = ordinal;
+    base->largest_allocation = SIZE_MAX;
+    base->local_memory_bytes = STATIC_SHARED_BYTES;
+    base->has_double = true;
+    base->default_queue = (gpu_queue)CU_STREAM_LEGACY;
+    if (pthread_mutex_init(&base->opening, NULL) != 0 ||
+        pthread_mutex_init(&device->watching, NULL) != 0) {
+        return FFTMOD_NO_MEMORY;
+    }
+    TRY(DRIVER(cuDeviceGet, &device->handle, ordinal));
+    int handle = device->handle;
+    int major = 0;
+    int minor = 0;
+    TRY(DRIVER(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, handle));
+    TRY(DRIVER(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, handle));
+    device->architecture = 10 * major + minor;
+    TRY(DRIVER(cuDeviceGetAttribute, &device->has_pools, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED,
+               handle));
+    TRY(DRIVER(cuDeviceTotalMem, &base->memory_bytes, handle));
+    return DRIVER(cuDeviceGetName, base->name, (int)sizeof base->name - 1, handle);
+}
+
+static fftmod_status start(const gpu_driver *driver, const library_paths *found)
 {
     int count = 0;
     TRY(libraries_open_driver(&count));
@@ -47,18 +74,18 @@ static fftmod_status start(const char *cufft_path, const char *nvrtc_path)
         return status_fail(FFTMOD_NO_MEMORY, "out of memory while starting CUDA");
     }
     for (; device_count < count && device_count < MAX_DEVICES; device_count++) {
-        TRY(device_identify(&devices[device_count], device_count));
+        TRY(identify(driver, device_count, &devices[device_count]));
     }
-    return libraries_open_toolkit(cufft_path, nvrtc_path);
+    return libraries_open_toolkit(found->paths[0], found->paths[1]);
 }
 
-fftmod_status cuda_start(const char *cufft_path, const char *nvrtc_path)
+fftmod_status session_start(const gpu_driver *driver, const library_paths *paths)
 {
-    if (!cuda_start_was_tried()) {
+    if (!session_start_was_tried()) {
         pthread_mutex_lock(&starting);
         if (state < STARTING) {
             state = STARTING;
-            failure = start(cufft_path, nvrtc_path);
+            failure = start(driver, paths);
             snprintf(failure_reason, sizeof failure_reason, "%s", status_take_message());
             state = failure == FFTMOD_OK ? STARTED : FAILED;
         }
@@ -67,12 +94,12 @@ fftmod_status cuda_start(const char *cufft_path, const char *nvrtc_path)
     return state == STARTED ? FFTMOD_OK : session_check();
 }
 
-bool cuda_start_was_tried(void)
+bool session_start_was_tried(void)
 {
     return state > STARTING;
 }
 
-bool cuda_begin_search(void)
+bool session_begin_search(void)
 {
     session_state untried = UNTRIED;
     atomic_compare_exchange_strong(&state, &untried, SEARCHING);
@@ -112,32 +139,20 @@ int session_device_count(void)
     return state == STARTED && driver_sticky_error() == 0 ? device_count : 0;
 }
 
-cuda_device *session_device(int ordinal)
+gpu_device *session_device(int ordinal)
 {
-    return ordinal >= 0 && ordinal < device_count ? &devices[ordinal] : NULL;
+    return ordinal >= 0 && ordinal < device_count ? &devices[ordinal].base : NULL;
 }
 
-uint64_t cuda_failed_gpus(void)
+void session_report(FILE *text)
 {
-    return session_device_count() > 0 ? (uint64_t)1 << device_last_used() : UINT64_MAX;
-}
-
-void cuda_report(FILE *text)
-{
-    if (cuda_start_was_tried()) {
-        libraries_report(text);
-        for (int i = 0; i < device_count; i++) {
-            const cuda_device *device = &devices[i];
-            fprintf(text, "GPU %d: %s, compute capability %d.%d, %zu MiB\n", i, device->name,
-                    device->architecture / 10, device->architecture % 10,
-                    device->memory_bytes >> 20);
-        }
+    if (!session_start_was_tried()) {
+        return;
     }
-    /* Only the first device proves itself here, since a context takes memory on its GPU. */
-    cuda_device *first = NULL;
-    if (device_open(0, &first) == FFTMOD_OK) {
-        fprintf(text, "GPU 0 passed its self-test\n");
-    } else {
-        fprintf(text, "GPU unusable: %s\n", status_take_message());
+    libraries_report(text);
+    for (const cuda_device *device = devices; device < devices + device_count; device++) {
+        fprintf(text, "GPU %d: %s, compute capability %d.%d, %zu MiB\n", device->base.ordinal,
+                device->base.name, device->architecture / 10, device->architecture % 10,
+                device->base.memory_bytes >> 20);
     }
 }

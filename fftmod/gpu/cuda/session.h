@@ -1,30 +1,48 @@
-/* What the binding needs of the CUDA back end beyond its fftmod_backend table. */
+/* CUDA in this process: whether it has started and can still be used, and the GPUs that it lists.
+ * gpu/driver.h describes the functions that have the names of its entries. */
 #ifndef FFTMOD_GPU_CUDA_SESSION_H
 #define FFTMOD_GPU_CUDA_SESSION_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdio.h>
+#include "gpu/cuda/api.h"
+#include "gpu/driver.h"
 
-#include "common/status.h"
+typedef struct {
+    /* Set by session_start. */
+    gpu_device base;
+    int handle;
+    int architecture; /* 90 for compute capability 9.0 */
+    int has_pools;
+    pthread_mutex_t watching; /* held from recording `watched` to waiting for it */
 
-/* Whether cuda_start has run in this process, with either outcome. Makes no CUDA call. */
-bool cuda_start_was_tried(void);
+    /* Set under `base.opening`, each once. */
+    cuda_context context; /* the primary one, which CuPy and PyTorch use too */
+    cuda_pool pool;
+    cuda_stream watcher; /* does no work, but waits for ours on every other stream */
+    cuda_event watched;  /* by which it does so */
+} cuda_device;
 
-/* Opens the driver, cuFFT and NVRTC once, and repeats its first answer ever after. A path may be
- * NULL, and then the system loader is asked by soname. In a child forked after a successful start
- * the answer is FFTMOD_NO_GPU. cuda_backend.make_plan needs a successful start. */
-fftmod_status cuda_start(const char *cufft_path, const char *nvrtc_path);
+static inline const cuda_device *as_cuda_device(const gpu_device *device)
+{
+    return (const cuda_device *)device;
+}
 
-/* Whether a driver library can be opened at all. If not, looking for the others is wasted. A child
- * forked from here on has no GPU, since it could inherit libraries that are half loaded. */
-bool cuda_begin_search(void);
+static inline cuda_stream as_stream(gpu_queue queue)
+{
+    return (cuda_stream)queue;
+}
 
-/* After this thread has met FFTMOD_NO_GPU or FFTMOD_GPU_FAILED: a bit for the GPU at fault, or
- * every bit if CUDA itself is absent or lost. */
-uint64_t cuda_failed_gpus(void);
+bool session_begin_search(void);
 
-/* Prints the driver, libraries and devices found, or exactly why there is no usable GPU. */
-void cuda_report(FILE *text);
+/* Opens the driver, cuFFT and NVRTC. The paths are those of the last two. */
+fftmod_status session_start(const gpu_driver *driver, const library_paths *paths);
+
+bool session_start_was_tried(void);
+fftmod_status session_check(void);
+void session_report(FILE *text);
+int session_device_count(void);
+gpu_device *session_device(int ordinal);
+
+/* Whether this is a child forked after the start. A call in progress then abandons its handles. */
+bool session_is_inherited(void);
 
 #endif

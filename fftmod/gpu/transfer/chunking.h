@@ -1,11 +1,11 @@
-/* Cuts a problem on host arrays into pieces that a GPU can take one at a time. A cutting is plain
- * data: it needs no GPU, and knows nothing of what is run on a piece.
+/* Chunking divides a problem on host arrays into pieces that a GPU can take one at a time. It is
+ * plain data: it needs no GPU, and knows nothing of what is run on a piece.
  *
  * A line is the values along one transformed dimension, and a signal the values along all of them.
- * A pass transforms some of the dimensions, and a piece of it is a batch of its signals.
- * A filter is always one pass. */
-#ifndef FFTMOD_GPU_TRANSFER_CUTTING_H
-#define FFTMOD_GPU_TRANSFER_CUTTING_H
+ * A round trip takes the whole array over the bus and back, and transforms some of the dimensions.
+ * A piece of it is a batch of its signals. A problem that convolves is always one round trip. */
+#ifndef FFTMOD_GPU_TRANSFER_CHUNKING_H
+#define FFTMOD_GPU_TRANSFER_CHUNKING_H
 
 #include "common/problem.h"
 #include "common/status.h"
@@ -14,46 +14,47 @@
 typedef enum { HOST_IN, HOST_OUT, HOST_SPARE, HOST_ARRAY_COUNT } host_array;
 
 typedef struct {
-    double signal_points;   /* a pass takes no more dimensions than fit this, but always one */
+    double signal_points;   /* a round trip takes no more dimensions than fit this, but always one */
     double piece_points;    /* a piece takes no more signals than fit this, but always one */
     size_t preferred_bytes; /* of a piece's input or result, where the layout allows */
-} cut_limits;
+} chunk_limits;
 
 typedef struct {
     fftmod_problem problem;
     host_array from, to; /* if they are the same, no piece writes what another reads */
     size_t piece_count;
 
-    /* A piece has `width` indices of batch dimension `cut`, one of each batch dimension before it,
-     * and all of the rest. `cut` is -1 if there is one piece. */
-    int cut;
+    /* A piece has `width` indices of batch dimension `axis`, one of each batch dimension before it,
+     * and all of the rest. `axis` is -1 if there is one piece. */
+    int axis;
     size_t width;
-} cut_pass;
+} round_trip;
 
 /* The input is never written: the result of an in-place problem is left in the spare array. */
 typedef struct {
-    int pass_count;
-    cut_pass *passes;
+    int trip_count;
+    round_trip *trips;
     size_t spare_bytes;
-} cutting;
+} chunking;
 
-/* The last piece along the cut is narrow, unless the width divides the length. */
+/* The last piece along the axis is narrow, unless the width divides the length. */
 typedef enum { PIECE_FULL, PIECE_NARROW, PIECE_SHAPE_COUNT } piece_shape;
 
 typedef struct {
     piece_shape shape;
-    ptrdiff_t in_offset, out_offset, response_offset; /* bytes */
+    ptrdiff_t in_offset, out_offset; /* bytes */
+    ptrdiff_t multiplier_offsets[SITE_COUNT];
 } piece_place;
 
-fftmod_status cutting_create(const fftmod_problem *problem, cut_limits limits, cutting *result);
+fftmod_status chunking_create(const fftmod_problem *problem, chunk_limits limits, chunking *result);
 
-/* Accepts a zeroed cutting, and leaves one. */
-void cutting_destroy(cutting *cuts);
+/* Accepts a zeroed chunking, and leaves one. */
+void chunking_destroy(chunking *chunks);
 
 /* Gives the problem that the pieces of one shape pose, or false if there are none. */
-bool pass_piece_problem(const cut_pass *pass, piece_shape shape, fftmod_problem *piece);
+bool round_trip_piece_problem(const round_trip *trip, piece_shape shape, fftmod_problem *piece);
 
-piece_place pass_piece_place(const cut_pass *pass, size_t number);
+piece_place round_trip_piece_place(const round_trip *trip, size_t number);
 
 double signal_points(const fftmod_problem *problem);
 size_t longest_line(const fftmod_problem *problem);

@@ -1,9 +1,12 @@
 /* Gathers and scatters host arrays. Bytes move as they are; casting is left to the GPU. */
 #include "gpu/transfer/packing.h"
 
+#include <assert.h>
 #include <string.h>
 
+#include "common/multiplier.h"
 #include "common/pool.h"
+#include "common/strides.h"
 #include "gpu/schedule/layout.h"
 
 /* What one thread moves at a time: large enough to hide handing it out. An estimate. */
@@ -24,8 +27,9 @@ static void plan_array(int rank, const size_t *length, ptrdiff_t *stride, size_t
     for (int i = 0; i < count; i++) {
         int d = order[i];
         int last = layout->rank - 1;
-        if (i > 0 && (size_t)stride[d] == (size_t)layout->stride[last] * layout->length[last]) {
-            layout->length[last] *= length[d];
+        size_t merged = i == 0 ? 0 : strides_merge((strided_dimension){layout->length[last], &layout->stride[last]}, (strided_dimension){length[d], &stride[d]}, 1);
+        if (merged != 0) {
+            layout->length[last] = merged;
         } else {
             layout->length[layout->rank] = length[d];
             layout->stride[layout->rank++] = stride[d];
@@ -62,10 +66,10 @@ void packing_plan(const fftmod_problem *problem, packing *in, packing *out, fftm
     }
 }
 
-void packing_plan_response(fftmod_problem *packed, packing *response)
+void packing_plan_multiplier(fftmod_problem *packed, multiplier_site site, packing *layout)
 {
-    if (!packed->convolves) {
-        *response = (packing){.rank = 1};
+    if (packed->multiplier_types[site] == NO_MULTIPLIER) {
+        *layout = (packing){.rank = 1};
         return;
     }
     int rank = (int)packed->rank;
@@ -73,37 +77,37 @@ void packing_plan_response(fftmod_problem *packed, packing *response)
     ptrdiff_t stride[PROBLEM_MAX_RANK] = {0};
     for (int d = 0; d < rank; d++) {
         const fftmod_dimension *dim = &packed->dims[d];
-        length[d] = dim->role == ROLE_HALVED ? dim->length / 2 + 1 : dim->length;
-        stride[d] = dim->multiplier_strides[AT_SPECTRUM];
+        length[d] = multiplier_extent(dim, site);
+        stride[d] = dim->multiplier_strides[site];
     }
-    plan_array(rank, length, stride, type_size(packed->multiplier_types[AT_SPECTRUM]), response);
+    plan_array(rank, length, stride, type_size(packed->multiplier_types[site]), layout);
     for (int d = 0; d < rank; d++) {
-        packed->dims[d].multiplier_strides[AT_SPECTRUM] = stride[d];
+        packed->dims[d].multiplier_strides[site] = stride[d];
     }
 }
 
 /* Inlined with a constant size, each memcpy is a single move. */
-static inline void move_each(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
+static inline void move_each(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from_stride,
                              size_t count, size_t size)
 {
     for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++) {
-        memcpy(to + i * to_step, from + i * from_step, size);
+        memcpy(to + i * to_stride, from + i * from_stride, size);
     }
 }
 
-static void move_run(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
+static void move_run(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from_stride,
                      size_t count, size_t size)
 {
-    if (to_step == from_step) {
+    if (to_stride == from_stride) {
         memcpy(to, from, count * size);
     } else if (size == 16) {
-        move_each(to, to_step, from, from_step, count, 16);
+        move_each(to, to_stride, from, from_stride, count, 16);
     } else if (size == 8) {
-        move_each(to, to_step, from, from_step, count, 8);
+        move_each(to, to_stride, from, from_stride, count, 8);
     } else if (size == 4) {
-        move_each(to, to_step, from, from_step, count, 4);
+        move_each(to, to_stride, from, from_stride, count, 4);
     } else {
-        move_each(to, to_step, from, from_step, count, size);
+        move_each(to, to_stride, from, from_stride, count, size);
     }
 }
 
@@ -156,6 +160,7 @@ static void move_task(void *context, size_t task, int worker)
 void packing_move(const packing *layout, packing_direction direction, void *array, void *packed,
                   size_t first, size_t count, int threads)
 {
+    assert(first + count <= layout->count);
     move_job job = {
         layout, direction, array, packed, first, count, TASK_BYTES / layout->element_size};
     pool_run(threads, (count + job.per_task - 1) / job.per_task, move_task, &job);

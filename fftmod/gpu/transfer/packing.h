@@ -19,9 +19,9 @@ typedef enum { PACK, UNPACK } packing_direction;
  * is read is packed, and a broadcast value only once. */
 void packing_plan(const fftmod_problem *problem, packing *in, packing *out, fftmod_problem *packed);
 
-/* The same for a filter's response, whose strides it replaces in `packed`. Any other problem gets
- * a layout of no elements. */
-void packing_plan_response(fftmod_problem *packed, packing *response);
+/* The same for one multiplier, whose strides it replaces in `packed`. If the problem has none at
+ * that site, the layout has no elements. */
+void packing_plan_multiplier(fftmod_problem *packed, multiplier_site site, packing *layout);
 
 static inline size_t packing_bytes(const packing *layout)
 {

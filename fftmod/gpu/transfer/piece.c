@@ -1,12 +1,17 @@
 /* Puts a device program between the two transfers of a piece. */
 #include "gpu/transfer/piece.h"
 
-fftmod_status piece_plan_create(const cuda_device *device, const fftmod_problem *problem,
+#include <assert.h>
+#include <math.h>
+
+fftmod_status piece_plan_create(const gpu_device *device, const fftmod_problem *problem,
                                 piece_plan *plan)
 {
     fftmod_problem packed;
     packing_plan(problem, &plan->in, &plan->out, &packed);
-    packing_plan_response(&packed, &plan->response);
+    for (multiplier_site site = 0; site < SITE_COUNT; site++) {
+        packing_plan_multiplier(&packed, site, &plan->multipliers[site]);
+    }
     plan->in_place = packed.in_place;
     array_alignment aligned = {.in = true, .out = true};
     return program_create(device, &packed, aligned, &plan->program);
@@ -19,78 +24,111 @@ void piece_plan_destroy(piece_plan *plan)
     }
 }
 
-size_t piece_device_bytes(const piece_plan *plan)
+static void count_allocation(piece_memory *memory, size_t bytes)
 {
-    return packing_bytes(&plan->in) + (plan->in_place ? 0 : packing_bytes(&plan->out)) +
-           packing_bytes(&plan->response) + program_run_bytes(plan->program);
+    memory->total += (double)bytes;
+    memory->largest = fmax(memory->largest, (double)bytes);
 }
 
-void piece_describe(const piece_plan *plan, const cuda_device *device, FILE *text)
+piece_memory piece_device_memory(const piece_plan *plan)
 {
+    piece_memory memory = {0};
+    count_allocation(&memory, packing_bytes(&plan->in));
+    count_allocation(&memory, plan->in_place ? 0 : packing_bytes(&plan->out));
+    for (multiplier_site site = 0; site < SITE_COUNT; site++) {
+        count_allocation(&memory, packing_bytes(&plan->multipliers[site]));
+    }
+    count_allocation(&memory, program_run_bytes(plan->program));
+    return memory;
+}
+
+void piece_describe(const piece_plan *plan, const gpu_device *device, FILE *text)
+{
+    static const char *const names[SITE_COUNT] = {
+        [AT_LOAD] = "input multiplier",
+        [AT_SPECTRUM] = "response",
+        [AT_STORE] = "output multiplier",
+    };
     fprintf(text, "upload %zu bytes to GPU %d\n", packing_bytes(&plan->in), device->ordinal);
-    if (plan->response.count > 0) {
-        fprintf(text, "upload %zu bytes of response\n", packing_bytes(&plan->response));
+    for (multiplier_site site = 0; site < SITE_COUNT; site++) {
+        size_t bytes = packing_bytes(&plan->multipliers[site]);
+        if (bytes > 0) {
+            fprintf(text, "upload %zu bytes of %s\n", bytes, names[site]);
+        }
     }
     schedule_describe(program_schedule(plan->program), text);
     fprintf(text, "download %zu bytes\n", packing_bytes(&plan->out));
 }
 
-static cuda_address result_address(const piece_flight *flight)
+static fftmod_status allocate(const staging_queue *staging, const packing *layout, device_buffer *buffer)
 {
-    return flight->plan->in_place ? flight->in : flight->out;
+    assert(buffer->handle == NULL);
+    return device_allocate(staging->device, staging->queue, packing_bytes(layout), buffer);
 }
 
-/* Pieces of two shapes pack the same values only if the response is broadcast along the cut. */
-static fftmod_status provide_response(piece_flight *flight, staging_lane *lane,
-                                      const fftmod_call *call)
+static void release(const staging_queue *staging, device_buffer *buffer)
 {
-    const packing *layout = &flight->plan->response;
-    if (layout->count == 0 || (flight->response_source == call->multipliers[AT_SPECTRUM] &&
-                               flight->response_count == layout->count)) {
+    device_free(staging->device, staging->queue, *buffer);
+    *buffer = (device_buffer){0};
+}
+
+static device_buffer result_buffer(const active_piece *piece)
+{
+    return piece->plan->in_place ? piece->buffers.in : piece->buffers.out;
+}
+
+/* Pieces of two shapes pack as many values only if the multiplier is broadcast along the axis of
+ * chunking, and then they pack the same ones. */
+static fftmod_status provide_multiplier(active_piece *piece, multiplier_site site,
+                                        staging_queue *staging, const fftmod_call *call)
+{
+    const packing *layout = &piece->plan->multipliers[site];
+    const void *source = call->multipliers[site];
+    if (layout->count == 0 ||
+        (piece->uploaded[site].source == source && piece->uploaded[site].count == layout->count)) {
         return FFTMOD_OK;
     }
-    device_free(flight->response, lane->stream);
-    flight->response = 0;
-    flight->response_source = call->multipliers[AT_SPECTRUM];
-    flight->response_count = layout->count;
-    TRY(device_allocate(lane->device, packing_bytes(layout), lane->stream, &flight->response));
-    return lane_upload(lane, layout, call->multipliers[AT_SPECTRUM], flight->response, call);
+    device_buffer *buffer = &piece->buffers.multipliers[site];
+    release(staging, buffer);
+    piece->uploaded[site].source = source;
+    piece->uploaded[site].count = layout->count;
+    TRY(allocate(staging, layout, buffer));
+    return staging_upload(staging, layout, source, *buffer, call);
 }
 
-fftmod_status piece_start(const piece_plan *plan, staging_lane *lane, const fftmod_call *call,
-                          piece_flight *flight)
+fftmod_status piece_start(const piece_plan *plan, staging_queue *staging, const fftmod_call *call,
+                          active_piece *piece)
 {
-    flight->plan = plan;
-    flight->destination = call->out;
-    TRY(provide_response(flight, lane, call));
-    TRY(device_allocate(lane->device, packing_bytes(&plan->in), lane->stream, &flight->in));
-    if (!plan->in_place) {
-        TRY(device_allocate(lane->device, packing_bytes(&plan->out), lane->stream, &flight->out));
+    piece->plan = plan;
+    piece->destination = call->out;
+    for (multiplier_site site = 0; site < SITE_COUNT; site++) {
+        TRY(provide_multiplier(piece, site, staging, call));
     }
-    TRY(lane_upload(lane, &plan->in, call->in, flight->in, call));
-    device_arrays arrays = {flight->in, result_address(flight), flight->response};
-    TRY(program_run(plan->program, arrays, lane->stream));
-    return lane_start_download(lane, &plan->out, result_address(flight));
+    TRY(allocate(staging, &plan->in, &piece->buffers.in));
+    if (!plan->in_place) {
+        TRY(allocate(staging, &plan->out, &piece->buffers.out));
+    }
+    TRY(staging_upload(staging, &plan->in, call->in, piece->buffers.in, call));
+    device_arrays arrays = piece->buffers;
+    arrays.out = result_buffer(piece);
+    TRY(program_run(plan->program, arrays, staging->queue));
+    return staging_start_download(staging, &plan->out, arrays.out);
 }
 
-static void free_input_and_result(piece_flight *flight, const staging_lane *lane)
+fftmod_status piece_finish(active_piece *piece, staging_queue *staging, const fftmod_call *call)
 {
-    device_free(flight->in, lane->stream);
-    device_free(flight->out, lane->stream);
-    flight->in = flight->out = 0;
-}
-
-fftmod_status piece_finish(piece_flight *flight, staging_lane *lane, const fftmod_call *call)
-{
-    TRY(lane_finish_download(lane, &flight->plan->out, flight->destination, result_address(flight),
-                             call));
-    free_input_and_result(flight, lane);
+    TRY(staging_finish_download(staging, &piece->plan->out, piece->destination, result_buffer(piece), call));
+    release(staging, &piece->buffers.in);
+    release(staging, &piece->buffers.out);
     return FFTMOD_OK;
 }
 
-void piece_free(piece_flight *flight, const staging_lane *lane)
+void piece_free(active_piece *piece, const staging_queue *staging)
 {
-    free_input_and_result(flight, lane);
-    device_free(flight->response, lane->stream);
-    *flight = (piece_flight){0};
+    release(staging, &piece->buffers.in);
+    release(staging, &piece->buffers.out);
+    for (multiplier_site site = 0; site < SITE_COUNT; site++) {
+        release(staging, &piece->buffers.multipliers[site]);
+    }
+    *piece = (active_piece){0};
 }

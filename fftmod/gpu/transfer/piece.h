@@ -7,7 +7,7 @@
 
 /* For all pieces of one shape on one device. */
 typedef struct {
-    packing in, out, response;
+    packing in, out, multipliers[SITE_COUNT];
     bool in_place; /* on the device */
     device_program *program;
 } piece_plan;
@@ -15,35 +15,40 @@ typedef struct {
 /* A piece between piece_start and piece_finish. */
 typedef struct {
     const piece_plan *plan;
-    cuda_address in, out; /* `out` is 0 in place */
+    device_arrays buffers; /* `out` is no buffer in place */
     void *destination;
 
-    /* A filter's response stays on the device, for as long as the next piece needs the same. */
-    cuda_address response;
-    const void *response_source;
-    size_t response_count;
-} piece_flight;
+    /* A multiplier stays on the device for as long as the next piece needs the same values. */
+    struct {
+        const void *source;
+        size_t count;
+    } uploaded[SITE_COUNT];
+} active_piece;
 
-fftmod_status piece_plan_create(const cuda_device *device, const fftmod_problem *problem,
+/* The bytes of device memory that an active piece takes: in all, and in its largest allocation. */
+typedef struct {
+    double total, largest;
+} piece_memory;
+
+fftmod_status piece_plan_create(const gpu_device *device, const fftmod_problem *problem,
                                 piece_plan *plan);
 
 /* Accepts a zeroed plan. Enters the device itself. */
 void piece_plan_destroy(piece_plan *plan);
 
-/* The device memory that a piece takes while it is in flight. */
-size_t piece_device_bytes(const piece_plan *plan);
+piece_memory piece_device_memory(const piece_plan *plan);
 
-void piece_describe(const piece_plan *plan, const cuda_device *device, FILE *text);
+void piece_describe(const piece_plan *plan, const gpu_device *device, FILE *text);
 
-/* Reads all of call->in, and queues the transform and the start of the download. `flight` is zeroed
+/* Reads all of call->in, and queues the transform and the start of the download. `piece` is zeroed
  * or finished. Whatever the outcome, piece_free must come last. */
-fftmod_status piece_start(const piece_plan *plan, staging_lane *lane, const fftmod_call *call,
-                          piece_flight *flight);
+fftmod_status piece_start(const piece_plan *plan, staging_queue *staging, const fftmod_call *call,
+                          active_piece *piece);
 
 /* Returns when the result is on the host. */
-fftmod_status piece_finish(piece_flight *flight, staging_lane *lane, const fftmod_call *call);
+fftmod_status piece_finish(active_piece *piece, staging_queue *staging, const fftmod_call *call);
 
-/* Accepts a zeroed flight, and leaves one. */
-void piece_free(piece_flight *flight, const staging_lane *lane);
+/* Accepts a zeroed piece, and leaves one. */
+void piece_free(active_piece *piece, const staging_queue *staging);
 
 #endif

@@ -1,110 +1,112 @@
-/* The calling thread visits a ring of stations, each with a stream of its own. At a station it
- * collects the piece that it left there and starts the next, so the other stations' transfers and
- * transforms go on meanwhile. */
+/* The calling thread goes round a ring of queues. From each it collects the piece that it left there,
+ * and starts the next, so the transfers and transforms in the other queues go on meanwhile. */
 #include "gpu/transfer/pipeline.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
-typedef struct station {
-    const pass_share *share;
-    staging_lane *lane; /* NULL before its first piece and after its last */
-    piece_flight flight;
-    struct station *next; /* among the stranded */
-} station;
+typedef struct {
+    const device_share *share;
+    staging_queue *staging; /* NULL before its first piece and after its last */
+    active_piece piece;
+} ring_entry;
 
-/* Copies of stations whose device could not be entered to close them. Their plans may be gone. */
-static _Atomic(station *) stranded;
+/* Once its cleanup is deferred, the shares and their plans may be gone. */
+typedef struct {
+    deferred_cleanup cleanup;
+    size_t count;
+    ring_entry entries[];
+} queue_ring;
 
-static void close_station(station *stop)
+static void close_entry(ring_entry *entry)
 {
-    piece_free(&stop->flight, stop->lane);
-    lane_release(stop->lane);
-    stop->lane = NULL;
+    piece_free(&entry->piece, entry->staging);
+    staging_release(entry->staging);
+    entry->staging = NULL;
 }
 
-static void close_or_strand(station *stop)
+static void destroy_ring(deferred_cleanup *cleanup)
 {
-    if (device_try_enter(stop->lane->device)) {
-        close_station(stop);
-        device_leave(true);
-        return;
-    }
-    station *copy = session_device_count() > 0 ? malloc(sizeof *copy) : NULL;
-    if (copy != NULL) {
-        *copy = *stop;
-        copy->next = atomic_load(&stranded);
-        while (!atomic_compare_exchange_weak(&stranded, &copy->next, copy)) {
+    queue_ring *ring = (queue_ring *)cleanup;
+    bool unfinished = false;
+    for (ring_entry *entry = ring->entries; entry < ring->entries + ring->count; entry++) {
+        if (entry->staging == NULL) {
+            continue;
+        }
+        const gpu_device *device = entry->staging->device;
+        if (device_try_enter(device)) {
+            close_entry(entry);
+            device_leave(device, true);
+        } else {
+            unfinished |= device_is_usable(device);
         }
     }
-}
-
-void pipeline_free_stranded(void)
-{
-    for (station *stop = atomic_exchange(&stranded, NULL), *next; stop != NULL; stop = next) {
-        next = stop->next;
-        close_or_strand(stop);
-        free(stop);
+    if (unfinished) {
+        cleanup_defer(cleanup, destroy_ring, RETRY_SOON);
+    } else {
+        free(ring);
     }
 }
 
 /* A number past the last piece only collects. */
-static fftmod_status exchange(station *stop, const cut_pass *pass, size_t number,
+static fftmod_status exchange(ring_entry *entry, const round_trip *trip, size_t number,
                               const fftmod_call *call)
 {
-    if (stop->lane == NULL) {
-        TRY(lane_acquire(stop->share->device, &stop->lane));
+    if (entry->staging == NULL) {
+        TRY(staging_acquire(entry->share->device, &entry->staging));
     } else {
-        TRY(piece_finish(&stop->flight, stop->lane, call));
+        TRY(piece_finish(&entry->piece, entry->staging, call));
     }
-    if (number >= pass->piece_count) {
-        close_station(stop);
+    if (number >= trip->piece_count) {
+        close_entry(entry);
         return FFTMOD_OK;
     }
-    piece_place place = pass_piece_place(pass, number);
+    piece_place place = round_trip_piece_place(trip, number);
     fftmod_call part = *call;
     part.in = (const char *)call->in + place.in_offset;
     part.out = (char *)call->out + place.out_offset;
-    if (pass->problem.convolves) {
-        part.multipliers[AT_SPECTRUM] =
-            (const char *)call->multipliers[AT_SPECTRUM] + place.response_offset;
+    for (multiplier_site site = 0; site < SITE_COUNT; site++) {
+        if (trip->problem.multiplier_types[site] != NO_MULTIPLIER) {
+            part.multipliers[site] = (const char *)call->multipliers[site] + place.multiplier_offsets[site];
+        }
     }
-    return piece_start(&stop->share->plans[place.shape], stop->lane, &part, &stop->flight);
+    return piece_start(&entry->share->plans[place.shape], entry->staging, &part, &entry->piece);
 }
 
-static fftmod_status go_round(station *ring, size_t count, const cut_pass *pass,
-                              const fftmod_call *call)
+static fftmod_status go_round(queue_ring *ring, const round_trip *trip, const fftmod_call *call)
 {
-    for (size_t number = 0; count > 0 && number < pass->piece_count + count; number++) {
-        TRY(staging_check_interrupt(call));
-        station *stop = &ring[number % count];
-        bool pushed = false;
-        TRY(device_enter(stop->share->device, &pushed));
-        fftmod_status status = exchange(stop, pass, number, call);
-        device_leave(pushed);
+    assert(ring->count > 0);
+    for (size_t number = 0; ring->count > 0 && number < trip->piece_count + ring->count; number++) {
+        ring_entry *entry = &ring->entries[number % ring->count];
+        const gpu_device *device = entry->share->device;
+        TRY(staging_check_interrupt(device, call));
+        bool switched = false;
+        TRY(device_enter(device, &switched));
+        fftmod_status status = exchange(entry, trip, number, call);
+        device_leave(device, switched);
         TRY(status);
     }
     return FFTMOD_OK;
 }
 
-fftmod_status pipeline_run(const cut_pass *pass, const pass_share *const *shares, int share_count,
+fftmod_status pipeline_run(const round_trip *trip, const device_share *const *shares, int share_count,
                            const fftmod_call *call)
 {
-    pipeline_free_stranded();
+    assert(share_count > 0 && share_count <= PIPELINE_MAX_GPUS);
+    cleanup_retry(RETRY_SOON);
+    queue_ring *ring = calloc(1, sizeof *ring + (size_t)share_count * PIPELINE_DEPTH * sizeof(ring_entry));
+    if (ring == NULL) {
+        return FFTMOD_NO_MEMORY;
+    }
     /* Every GPU gets one piece before any gets a second. */
-    station ring[PIPELINE_MAX_GPUS * PIPELINE_DEPTH];
-    size_t count = 0;
     for (int level = 0; level < PIPELINE_DEPTH; level++) {
-        for (int i = 0; i < share_count && count < pass->piece_count; i++) {
+        for (int i = 0; i < share_count && ring->count < trip->piece_count; i++) {
             if (level < shares[i]->depth) {
-                ring[count++] = (station){.share = shares[i]};
+                ring->entries[ring->count++].share = shares[i];
             }
         }
     }
-    fftmod_status status = go_round(ring, count, pass, call);
-    for (station *stop = ring; stop < ring + count; stop++) {
-        if (stop->lane != NULL) {
-            close_or_strand(stop);
-        }
-    }
+    fftmod_status status = go_round(ring, trip, call);
+    destroy_ring(&ring->cleanup);
     return status;
 }

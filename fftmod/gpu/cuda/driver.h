@@ -1,0 +1,9 @@
+/* CUDA as a driver of the GPU layer. */
+#ifndef FFTMOD_GPU_CUDA_DRIVER_H
+#define FFTMOD_GPU_CUDA_DRIVER_H
+
+#include "gpu/driver.h"
+
+extern const gpu_driver cuda_driver;
+
+#endif
