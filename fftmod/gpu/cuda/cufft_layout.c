@@ -1,6 +1,13 @@
 /* cuFFT's layout has up to three transformed dimensions, each stride a multiple of the next, and
  * one batch stride. This file matches that against a pair of views. */
-#include "gpu/schedule/layout.h"
+#include "gpu/cuda/cufft_layout.h"
+
+#include <assert.h>
+
+#include "common/strides.h"
+
+/* From here on cuFFT takes only some lengths, so executions are kept smaller where possible. */
+#define CUFFT_HUGE ((size_t)1 << 31)
 
 /* A loop of executions beats two transposing copies if it is short, or if each execution is large
  * enough to hide its launch. Both are estimates that no GPU has checked. */
@@ -12,29 +19,47 @@ typedef struct {
     const device_view *from, *to;
     int rank;
     const int *group; /* the transformed dimensions, fastest first */
+    /* Each run is a dimension of the batch, or several that merge into one. */
     int run_count;
-    fft_loop
-        runs[PROBLEM_MAX_RANK]; /* each a dimension of the batch, or several that step as one */
+    cufft_loop runs[PROBLEM_MAX_RANK];
 } grouping;
 
-int layout_order(const ptrdiff_t *stride, axis_set axes, int *order)
+/* NVIDIA's manuals disagree on what a huge length must be; this is the stricter of each. */
+static bool huge_length_is_allowed(size_t length, bool real)
 {
-    int count = 0;
-    for (int d = PROBLEM_MAX_RANK - 1; d >= 0; d--) {
-        if (axes & axis_bit(d)) {
-            int place = count++;
-            for (; place > 0 &&
-                   stride_magnitude(stride[order[place - 1]]) > stride_magnitude(stride[d]);
-                 place--) {
-                order[place] = order[place - 1];
-            }
-            order[place] = d;
+    if (real && length % 2 != 0) {
+        return false;
+    }
+    for (size_t factor = 2; factor <= 17; factor++) {
+        while (length % factor == 0) {
+            length /= factor;
         }
     }
-    return count;
+    return length == 1;
 }
 
-static bool fit_side(const grouping *g, const device_view *view, fft_side *side)
+fftmod_status cufft_check_length(size_t length, bool real)
+{
+    if (length >= CUFFT_HUGE && !huge_length_is_allowed(length, real)) {
+        return status_fail(FFTMOD_INVALID,
+                           "cuFFT cannot transform length %zu: from 2**31 on, a length must "
+                           "have no prime factor above 17, and be even for real data",
+                           length);
+    }
+    return FFTMOD_OK;
+}
+
+/* Its strides count elements, and it wants even a real array aligned like a complex one. */
+bool cufft_can_access(const device_view *view)
+{
+    bool aligned = view->aligned;
+    for (int d = 0; d < view->rank; d++) {
+        aligned &= stride_magnitude(view->stride[d]) % type_size(view->type) == 0;
+    }
+    return aligned;
+}
+
+static bool fit_side(const grouping *g, const device_view *view, cufft_side *side)
 {
     ptrdiff_t size = (ptrdiff_t)type_size(view->type);
     side->type = view->type;
@@ -58,33 +83,40 @@ static bool fit_side(const grouping *g, const device_view *view, fft_side *side)
     return true;
 }
 
+static size_t merged_count(cufft_loop inner, cufft_loop outer)
+{
+    const ptrdiff_t inner_strides[] = {inner.in_stride, inner.out_stride};
+    const ptrdiff_t outer_strides[] = {outer.in_stride, outer.out_stride};
+    return strides_merge((strided_dimension){inner.count, inner_strides},
+                         (strided_dimension){outer.count, outer_strides}, 2);
+}
+
 static void gather_runs(grouping *g, axis_set batch_axes)
 {
     int order[PROBLEM_MAX_RANK];
-    int count = layout_order(g->to->stride, batch_axes, order);
+    int count = axes_by_stride(g->to->stride, batch_axes, order);
     g->run_count = 0;
-    for (int i = 0; i < count; i++) {
-        int d = order[i];
-        fft_loop run = {g->to->extent[d], g->from->stride[d], g->to->stride[d]};
-        if (g->run_count > 0) {
-            fft_loop inner = g->runs[g->run_count - 1];
-            if ((size_t)run.in_step == (size_t)inner.in_step * inner.count &&
-                (size_t)run.out_step == (size_t)inner.out_step * inner.count) {
-                g->run_count--;
-                inner.count *= run.count;
-                run = inner;
-            }
+    for (const int *d = order; d < order + count; d++) {
+        cufft_loop run = {g->to->extent[*d], g->from->stride[*d], g->to->stride[*d]};
+        if (run.count == 1) {
+            continue;
         }
-        g->runs[g->run_count++] = run;
+        cufft_loop *inner = g->run_count > 0 ? &g->runs[g->run_count - 1] : NULL;
+        size_t merged = inner != NULL ? merged_count(*inner, run) : 0;
+        if (merged != 0) {
+            inner->count = merged;
+        } else {
+            g->runs[g->run_count++] = run;
+        }
     }
 }
 
 /* Whether one execution's output has no gaps, which cuFFT does not promise to leave alone. */
-static bool output_is_dense(const grouping *g, const fft_loop *batch)
+static bool output_is_dense(const grouping *g, const cufft_loop *batch)
 {
     size_t expected = type_size(g->to->type);
     for (int i = 0; i <= g->rank; i++) {
-        if (batch != NULL && (size_t)batch->out_step == expected) {
+        if (batch != NULL && (size_t)batch->out_stride == expected) {
             expected *= batch->count;
             batch = NULL;
         }
@@ -98,143 +130,165 @@ static bool output_is_dense(const grouping *g, const fft_loop *batch)
     return batch == NULL;
 }
 
-static size_t signal_points(const fft_step *step)
+static size_t points_per_signal(const cufft_layout *layout)
 {
     size_t points = 1;
-    for (int i = 0; i < step->rank; i++) {
-        points *= (size_t)step->lengths[i];
+    for (int i = 0; i < layout->rank; i++) {
+        points *= (size_t)layout->lengths[i];
     }
     return points;
 }
 
 /* A huge batch will be split, and a part of it has gaps unless its signals lie end to end. */
-static bool parts_are_dense(const grouping *g, const fft_loop *batch, size_t points)
+static bool parts_are_dense(const grouping *g, const cufft_loop *batch, size_t points)
 {
-    return batch->out_step > g->to->stride[g->group[g->rank - 1]] ||
+    return batch->out_stride > g->to->stride[g->group[g->rank - 1]] ||
            points * batch->count < CUFFT_HUGE;
 }
 
 /* cuFFT wants a real pointer aligned like a complex one. */
-static bool keeps_alignment(fftmod_type type, ptrdiff_t step)
+static bool keeps_alignment(fftmod_type type, ptrdiff_t stride)
 {
-    return type_is_complex(type) || stride_magnitude(step) % (2 * type_size(type)) == 0;
+    return type_is_complex(type) || stride_magnitude(stride) % (2 * type_size(type)) == 0;
 }
 
 /* Gives cuFFT the longest run that it can take, and loops over the others. */
-static bool fit_batch(const grouping *g, fft_step *step)
+static bool fit_batch(const grouping *g, cufft_layout *layout)
 {
-    const fft_loop *batch = NULL;
-    for (const fft_loop *run = g->runs; run < g->runs + g->run_count; run++) {
-        if (run->in_step > 0 && output_is_dense(g, run) &&
-            parts_are_dense(g, run, signal_points(step)) &&
+    const cufft_loop *batch = NULL;
+    for (const cufft_loop *run = g->runs; run < g->runs + g->run_count; run++) {
+        if (run->in_stride > 0 && output_is_dense(g, run) &&
+            parts_are_dense(g, run, points_per_signal(layout)) &&
             (batch == NULL || run->count > batch->count)) {
             batch = run;
         }
     }
-    step->batch = 1;
+    layout->batch = 1;
     if (batch != NULL) {
-        step->batch = (long long)batch->count;
-        step->in.distance = batch->in_step / (ptrdiff_t)type_size(step->in.type);
-        step->out.distance = batch->out_step / (ptrdiff_t)type_size(step->out.type);
+        layout->batch = (long long)batch->count;
+        layout->in.distance = batch->in_stride / (ptrdiff_t)type_size(layout->in.type);
+        layout->out.distance = batch->out_stride / (ptrdiff_t)type_size(layout->out.type);
     } else if (!output_is_dense(g, NULL)) {
         return false;
     }
-    for (const fft_loop *run = g->runs; run < g->runs + g->run_count; run++) {
+    for (const cufft_loop *run = g->runs; run < g->runs + g->run_count; run++) {
         if (run != batch) {
-            if (!keeps_alignment(step->in.type, run->in_step) ||
-                !keeps_alignment(step->out.type, run->out_step)) {
+            if (!keeps_alignment(layout->in.type, run->in_stride) ||
+                !keeps_alignment(layout->out.type, run->out_stride)) {
                 return false;
             }
-            step->loops[step->loop_count++] = *run;
+            layout->loops[layout->loop_count++] = *run;
         }
     }
     return true;
 }
 
-size_t layout_executions(const fft_step *step)
+size_t cufft_executions(const cufft_layout *layout)
 {
     size_t executions = 1;
-    for (int i = 0; i < step->loop_count; i++) {
-        executions *= step->loops[i].count;
+    for (int i = 0; i < layout->loop_count; i++) {
+        executions *= layout->loops[i].count;
     }
     return executions;
 }
 
-static bool batch_keeps_alignment(const fft_step *step)
+static bool batch_keeps_alignment(const cufft_layout *layout)
 {
-    return (type_is_complex(step->in.type) || step->in.distance % 2 == 0) &&
-           (type_is_complex(step->out.type) || step->out.distance % 2 == 0);
+    return (type_is_complex(layout->in.type) || layout->in.distance % 2 == 0) &&
+           (type_is_complex(layout->out.type) || layout->out.distance % 2 == 0);
 }
 
 /* Signals at an odd real distance can only be split into pairs, which must not be huge. */
-static bool can_split_batch(const fft_step *step)
+static bool can_split_batch(const cufft_layout *layout)
 {
-    return step->batch == 1 || batch_keeps_alignment(step) || 2 * signal_points(step) < CUFFT_HUGE;
+    return layout->batch == 1 || batch_keeps_alignment(layout) || 2 * points_per_signal(layout) < CUFFT_HUGE;
 }
 
-static axis_set fit_group(const fftmod_problem *problem, grouping *g, fft_step *step)
+/* cuFFT computes a batch of real transforms of odd length two at a time, as the parts of one
+ * complex transform. A NaN or a far larger signal then spoils its partner, so such a batch is never
+ * run. */
+static bool pairs_signals(const fft_step *step, const cufft_layout *layout)
 {
-    *step = (fft_step){.rank = g->rank};
+    return step->kind != KIND_C2C && step->length[step->halved] % 2 != 0 && layout->batch > 1;
+}
+
+static axis_set fit_group(const fft_step *step, grouping *g, cufft_layout *layout)
+{
+    *layout = (cufft_layout){.rank = g->rank};
     axis_set axes = 0;
     for (int i = 0; i < g->rank; i++) {
         axes |= axis_bit(g->group[i]);
-        step->lengths[g->rank - 1 - i] = (long long)problem->dims[g->group[i]].length;
+        layout->lengths[g->rank - 1 - i] = (long long)step->length[g->group[i]];
     }
-    gather_runs(g, first_axes((int)problem->rank) & ~axes);
-    size_t points = signal_points(step);
-    bool fits = (g->rank == 1 || points < CUFFT_HUGE) && fit_side(g, g->from, &step->in) &&
-                fit_side(g, g->to, &step->out) && fit_batch(g, step) && can_split_batch(step);
-    bool pairs = g->from->type != g->to->type &&
-                 cufft_pairs_signals(problem->dims[g->group[0]].length, (size_t)step->batch);
+    gather_runs(g, first_axes(step->to.rank) & ~axes);
+    size_t points = points_per_signal(layout);
+    bool fits = (g->rank == 1 || points < CUFFT_HUGE) && fit_side(g, g->from, &layout->in) &&
+                fit_side(g, g->to, &layout->out) && fit_batch(g, layout) && can_split_batch(layout);
     bool pays =
-        layout_executions(step) <= SHORT_LOOP || points * (size_t)step->batch >= LARGE_EXECUTION;
-    return fits && !pairs && pays ? axes : 0;
+        cufft_executions(layout) <= SHORT_LOOP || points * (size_t)layout->batch >= LARGE_EXECUTION;
+    return fits && !pairs_signals(step, layout) && pays ? axes : 0;
 }
 
-axis_set layout_choose(const fftmod_problem *problem, const device_view *from,
-                       const device_view *to, axis_set pending, int halved, fft_step *step)
+/* Finds the layout with the most dimensions, and then the fewest executions. */
+static axis_set choose_layout(const fft_step *step, cufft_layout *best)
 {
     int order[PROBLEM_MAX_RANK];
-    int count = layout_order(to->stride, pending, order);
+    int count = axes_by_stride(step->to.stride, step->axes, order);
     axis_set chosen = 0;
     for (int rank = CUFFT_MAX_RANK; rank > 0 && chosen == 0; rank--) {
         for (int first = 0; first + rank <= count; first++) {
-            if (halved >= 0 && order[first] != halved) {
+            if (step->halved >= 0 && order[first] != step->halved) {
                 continue;
             }
-            grouping g = {.from = from, .to = to, .rank = rank, .group = &order[first]};
-            fft_step candidate;
-            axis_set axes = fit_group(problem, &g, &candidate);
-            if (axes != 0 &&
-                (chosen == 0 || layout_executions(&candidate) < layout_executions(step))) {
+            grouping g = {.from = &step->from, .to = &step->to, .rank = rank, .group = &order[first]};
+            cufft_layout layout;
+            axis_set axes = fit_group(step, &g, &layout);
+            if (axes != 0 && (chosen == 0 || cufft_executions(&layout) < cufft_executions(best))) {
                 chosen = axes;
-                *step = candidate;
+                *best = layout;
             }
         }
     }
     return chosen;
 }
 
-bool layout_split_batch(fft_step *step, fft_step *rest)
+axis_set cufft_choose_axes(const fft_step *step)
 {
-    size_t batch = (size_t)step->batch;
-    ptrdiff_t in_step = step->in.distance * (ptrdiff_t)type_size(step->in.type);
-    ptrdiff_t out_step = step->out.distance * (ptrdiff_t)type_size(step->out.type);
-    size_t piece = (CUFFT_HUGE - 1) / signal_points(step);
-    if (piece >= batch) {
+    cufft_layout layout;
+    return choose_layout(step, &layout);
+}
+
+/* Turns a batch of CUFFT_HUGE points or more into a loop over smaller ones. Returns whether that
+ * leaves a remainder, which is then described in `rest`. */
+static bool split_batch(cufft_layout *layout, cufft_layout *rest)
+{
+    size_t batch = (size_t)layout->batch;
+    ptrdiff_t in_stride = layout->in.distance * (ptrdiff_t)type_size(layout->in.type);
+    ptrdiff_t out_stride = layout->out.distance * (ptrdiff_t)type_size(layout->out.type);
+    size_t part = (CUFFT_HUGE - 1) / points_per_signal(layout);
+    if (part >= batch) {
         return false;
     }
-    size_t least = batch_keeps_alignment(step) ? 1 : 2;
-    piece = piece < least ? least : piece - piece % least;
-    if (piece >= batch) {
+    size_t least = batch_keeps_alignment(layout) ? 1 : 2;
+    part = part < least ? least : part - part % least;
+    if (part >= batch) {
         return false;
     }
-    *rest = *step;
-    rest->batch = (long long)(batch % piece);
-    rest->in_offset = in_step * (step->batch - rest->batch);
-    rest->out_offset = out_step * (step->batch - rest->batch);
-    step->batch = (long long)piece;
-    step->loops[step->loop_count++] =
-        (fft_loop){batch / piece, in_step * step->batch, out_step * step->batch};
+    *rest = *layout;
+    rest->batch = (long long)(batch % part);
+    rest->in_offset = in_stride * (layout->batch - rest->batch);
+    rest->out_offset = out_stride * (layout->batch - rest->batch);
+    layout->batch = (long long)part;
+    assert(layout->loop_count < PROBLEM_MAX_RANK);
+    layout->loops[layout->loop_count++] =
+        (cufft_loop){batch / part, in_stride * layout->batch, out_stride * layout->batch};
     return rest->batch > 0;
+}
+
+int cufft_lay_out(const fft_step *step, cufft_layout parts[CUFFT_MAX_PARTS])
+{
+    axis_set chosen = choose_layout(step, &parts[0]);
+    assert(chosen == step->axes);
+    (void)chosen;
+    return split_batch(&parts[0], &parts[1]) ? 2 : 1;
 }

@@ -1,27 +1,10 @@
-/* The one parameter of the copy kernel. This text is compiled as C for the host, and is also turned
- * into a string for NVRTC, so nothing inside DEVICE_SOURCE may be a preprocessor directive. It has
- * no include guard for the same reason: include copy.h instead. */
+/* The parameter block of the general copy kernel. This text is both C for the host and source for
+ * the device, as element_types.h explains: include copy_step.h instead. */
 // clang-format off
 DEVICE_SOURCE(
 
-enum { COPY_MAX_RANK = 64 };
-
-typedef enum {
-    ELEMENT_BOOL,
-    ELEMENT_INT8,
-    ELEMENT_UINT8,
-    ELEMENT_INT16,
-    ELEMENT_UINT16,
-    ELEMENT_INT32,
-    ELEMENT_UINT32,
-    ELEMENT_INT64,
-    ELEMENT_UINT64,
-    ELEMENT_HALF,
-    ELEMENT_FLOAT,
-    ELEMENT_DOUBLE,
-    ELEMENT_COMPLEX_FLOAT,
-    ELEMENT_COMPLEX_DOUBLE
-} copy_element;
+/* As many dimensions as fit in a parameter block. The host loops over any more. */
+enum { COPY_JOB_RANK = 15 };
 
 /* Below, -k is the index k negated modulo `period` in each dimension that has one, and an edge is
  * bin 0 or period/2 of the halved dimension: the bins whose mirror image is in a half spectrum. */
@@ -32,33 +15,63 @@ typedef enum {
 } copy_symmetry;
 
 typedef struct {
-    unsigned long long length;    /* indices visited */
-    unsigned long long in_length; /* those from here on read as zero */
-    unsigned long long period;    /* the transform's length, or 0 if the index is not mirrored */
-    unsigned long long roll;      /* index k is written at (k + roll) % length */
-    long long in_stride;          /* bytes */
-    long long out_stride;         /* bytes */
-    long long response_stride;    /* bytes */
+    uint64_t length;           /* indices visited */
+    uint64_t in_length;        /* those from here on read as zero */
+    uint64_t period;           /* the transform's length, or 0 if the index is not mirrored */
+    uint64_t roll;             /* index k is written at (k + roll) % length */
+    int64_t in_stride;         /* bytes */
+    int64_t out_stride;        /* bytes */
+    int64_t multiplier_stride; /* bytes */
 } copy_dimension;
 
+/* Where an index lies in each buffer, in bytes. Negative strides work because the sums wrap. */
 typedef struct {
-    unsigned long long in;
-    unsigned long long out;
-    unsigned long long response; /* multiplies each value as it is read */
-    unsigned long long count; /* the product of the lengths */
-    double scale;
-    int in_element;  /* copy_element */
+    uint64_t in, out, multiplier;
+} copy_offsets;
+
+typedef struct {
+    copy_offsets own, mirror;    /* of k and of -k */
+    int present, mirror_present; /* 0 in the padding */
+    int on_edge, is_own_mirror;
+} copy_position;
+
+typedef struct {
+    copy_position origin; /* of index 0 in `dims` */
+    uint64_t count;       /* the product of the lengths */
+    real_bits scale;
+    int in_element;  /* element_type */
     int out_element; /* ELEMENT_HALF or later; a real one takes the real part */
     int in_aligned;  /* whether every element's address is a multiple of its size */
     int out_aligned;
-    int response_parts; /* 0: none, 1: real, 2: complex; aligned, and of the kernel's precision */
-    int word_size; /* if not 0, aligned words of 1 to 16 bytes are moved bit for bit */
+    int multiplier_parts;  /* 0: none, 1: real, 2: complex; aligned, in the kernel's precision */
+    int multiplies_result; /* rather than each value as it is read */
+    int word_size;         /* if not 0, aligned words of 1 to 16 bytes are moved bit for bit */
     int conjugate;
     int symmetry; /* copy_symmetry */
-    int halved;   /* which dimension, unless SYMMETRY_NONE */
+    int halved;   /* which of `dims`, or -1 */
     int rank;     /* at least 1 */
-    copy_dimension dims[COPY_MAX_RANK]; /* the first varies fastest */
+    copy_dimension dims[COPY_JOB_RANK]; /* the first varies fastest */
 } copy_job;
+
+/* Moves a position from index 0 of a dimension to index k. */
+DEVICE_FUNCTION void copy_advance(copy_position *at, const copy_dimension *dim, uint64_t k,
+                                  int symmetry, bool halved)
+{
+    uint64_t rolled = k + dim->roll;
+    at->own.in += k * dim->in_stride;
+    at->own.out += (rolled < dim->length ? rolled : rolled - dim->length) * dim->out_stride;
+    at->own.multiplier += k * dim->multiplier_stride;
+    at->present &= k < dim->in_length;
+    if (symmetry != SYMMETRY_NONE) {
+        uint64_t mirror = dim->period != 0 && k != 0 ? dim->period - k : k;
+        at->mirror.in += mirror * dim->in_stride;
+        at->mirror.out += mirror * dim->out_stride;
+        at->mirror.multiplier += mirror * dim->multiplier_stride;
+        at->mirror_present &= mirror < dim->in_length;
+        at->is_own_mirror &= mirror == k;
+        at->on_edge |= halved && mirror == k;
+    }
+}
 
 )
 // clang-format on

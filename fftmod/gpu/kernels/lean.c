@@ -4,8 +4,6 @@
 #include <limits.h>
 #include <math.h>
 
-#include "gpu/cuda/errors.h"
-
 _Static_assert(sizeof(lean_job) <= 256, "a launch should carry little");
 
 static int scalar_of(fftmod_type type)
@@ -15,7 +13,7 @@ static int scalar_of(fftmod_type type)
 
 /* Single precision knows no scalar of 8 bytes. Double precision stands in for it where that gives
  * the same bits: in a cast between float and double, which rounds once at most. */
-static bool choose_precision(const copy_step *step, fftmod_precision *precision)
+static bool choose_precision(const copy_step *step, bool has_double, fftmod_precision *precision)
 {
     int in = scalar_of(step->in_type);
     int out = scalar_of(step->out_type);
@@ -27,25 +25,16 @@ static bool choose_precision(const copy_step *step, fftmod_precision *precision)
         return true;
     }
     *precision = PRECISION_DOUBLE;
-    return fabs(step->scale) == 1 && in >= ELEMENT_HALF &&
+    return has_double && fabs(step->scale) == 1 && in >= ELEMENT_HALF &&
            (in != ELEMENT_DOUBLE || out != ELEMENT_DOUBLE);
 }
 
-bool copy_mirrors_rows(const copy_step *step)
-{
-    bool mirrors = false;
-    for (int d = 0; d < step->rank; d++) {
-        mirrors |= d != step->halved && step->dims[d].period != 0;
-    }
-    return mirrors && step->symmetry == SYMMETRY_REPAIR;
-}
-
-static bool stride_suits(long long stride, unsigned size)
+static bool stride_suits(int64_t stride, unsigned size)
 {
     return stride >= 0 && stride <= UINT_MAX && stride % size == 0;
 }
 
-/* The multiplier is that of Granlund and Montgomery, "Division by invariant integers using
+/* The magic number is that of Granlund and Montgomery, "Division by invariant integers using
  * multiplication" (1994), section 4. Below 2^31 the kernel's sum cannot overflow. */
 static lean_dimension narrowed(copy_dimension dim)
 {
@@ -56,7 +45,7 @@ static lean_dimension narrowed(copy_dimension dim)
     return (lean_dimension){
         .length = (unsigned)dim.length,
         .in_length = (unsigned)dim.in_length,
-        .multiplier = (unsigned)((((1ULL << shift) - dim.length) << 32) / dim.length + 1),
+        .magic = (unsigned)((((1ULL << shift) - dim.length) << 32) / dim.length + 1),
         .shift = shift,
         .in_stride = (unsigned)dim.in_stride,
         .out_stride = (unsigned)dim.out_stride,
@@ -103,8 +92,7 @@ static bool is_dense(const lean_job *job)
     return dense;
 }
 
-/* Whether each row, and the part of it that is read, is whole packets that lie as the first does.
- */
+/* Whether each row, and the part of it that is read, is whole packets, aligned as the first is. */
 static bool rows_are_packets(const lean_job *job, unsigned width)
 {
     const lean_dimension *row = &job->dims[0];
@@ -119,12 +107,12 @@ static bool rows_are_packets(const lean_job *job, unsigned width)
 
 /* Takes the widest packet that is aligned in both arrays. A dense copy may skip a head to get
  * there. */
-static void choose_packets(lean_job *job, fftmod_precision precision, device_arrays arrays)
+static void choose_packets(lean_job *job, fftmod_precision precision, copy_arrays arrays)
 {
     unsigned lanes = PACKET_BYTES / (unsigned)type_size(real_type(precision));
     unsigned width = job->in_parts == 2 || job->out_parts == 2 ? lanes / 2 : lanes;
-    cuda_address in_index = arrays.in / job->in_size;
-    cuda_address out_index = arrays.out / job->out_size;
+    size_t in_index = arrays.in.offset / job->in_size;
+    size_t out_index = arrays.out.offset / job->out_size;
     bool dense = is_dense(job);
     while (width > 1 && (width > job->count || in_index % width != out_index % width ||
                          !(dense || (out_index % width == 0 && rows_are_packets(job, width))))) {
@@ -133,26 +121,26 @@ static void choose_packets(lean_job *job, fftmod_precision precision, device_arr
     job->width = width;
     job->body_start = (unsigned)(-out_index % width);
     unsigned packets = (job->count - job->body_start) / width;
-    unsigned per_block = THREADS_PER_BLOCK * PACKETS_PER_THREAD;
     job->body_end = job->body_start + packets * width;
-    job->body_blocks = (packets + per_block - 1) / per_block;
 }
 
-bool lean_prepare(fftmod_precision precision, const copy_step *step, device_arrays arrays,
+bool lean_prepare(fftmod_precision precision, bool has_double, const copy_step *step, copy_arrays arrays,
                   lean_copy *copy)
 {
     size_t count = copy_count(step);
     bool repairs = step->symmetry == SYMMETRY_REPAIR;
-    if (step->word_size != 0 || step->response_parts != 0 || step->symmetry == SYMMETRY_FILL ||
+    if (step->word_size != 0 || step->multiplier_type != NO_MULTIPLIER || step->symmetry == SYMMETRY_FILL ||
         (repairs && (step->halved != 0 || step->dims[0].period == 0)) || count == 0 ||
-        count > INT_MAX || !choose_precision(step, &precision) ||
-        arrays.in % type_size(step->in_type) != 0 || arrays.out % type_size(step->out_type) != 0) {
+        count > INT_MAX || !choose_precision(step, has_double, &precision) ||
+        arrays.in.offset % type_size(step->in_type) != 0 || arrays.out.offset % type_size(step->out_type) != 0) {
         return false;
     }
-    unsigned long long period = step->dims[0].period;
+    uint64_t period = step->dims[0].period;
     *copy = (lean_copy){
         .precision = precision,
-        .scale = step->scale,
+        .job.in_offset = arrays.in.offset,
+        .job.out_offset = arrays.out.offset,
+        .job.scale = real_bits_of(precision, step->scale),
         .job.count = (unsigned)count,
         .job.in_scalar = scalar_of(step->in_type),
         .job.out_scalar = scalar_of(step->out_type),
@@ -171,15 +159,20 @@ bool lean_prepare(fftmod_precision precision, const copy_step *step, device_arra
     return true;
 }
 
-fftmod_status lean_launch(const cuda_device *device, lean_copy *copy, device_arrays arrays,
-                          cuda_stream stream)
+fftmod_status lean_launch(const gpu_device *device, gpu_queue queue, lean_copy *copy,
+                          copy_arrays arrays)
 {
     lean_job *job = &copy->job;
+    gpu_launch launch = {
+        .buffers = (const device_buffer[]){arrays.in, arrays.out},
+        .buffer_count = 2,
+        .parameters = job,
+        .parameter_bytes = sizeof *job,
+    };
+    TRY(kernels_select(device, KERNEL_LEAN, copy->precision, &launch));
+    size_t per_group = launch.group_size * PACKETS_PER_THREAD * job->width;
+    job->body_groups = (unsigned)((job->body_end - job->body_start + per_group - 1) / per_group);
     bool ragged = job->body_start != 0 || job->body_end != job->count;
-    float single_scale = (float)copy->scale;
-    void *scale = copy->precision == PRECISION_FLOAT ? (void *)&single_scale : &copy->scale;
-    void *parameters[] = {&arrays.in, &arrays.out, job, scale};
-    return DRIVER(cuLaunchKernel, device->lean_kernels[copy->precision],
-                  job->body_blocks + (ragged ? 2 : 0), 1, 1, THREADS_PER_BLOCK, 1, 1, 0, stream,
-                  parameters, NULL);
+    launch.groups = job->body_groups + (ragged ? 2 : 0);
+    return device_launch(device, queue, &launch);
 }

@@ -1,5 +1,5 @@
-/* What the lean copy kernel is told, apart from its two arrays and the scale. Like copy_job.h, this
- * text is both C for the host and a string for NVRTC: include lean.h instead. */
+/* The parameter block of the lean copy kernel. This text is both C for the host and source for the
+ * device, as element_types.h explains: include lean.h instead. */
 // clang-format off
 DEVICE_SOURCE(
 
@@ -10,17 +10,19 @@ enum { LEAN_RANK = 3, PACKET_BYTES = 16, PACKETS_PER_THREAD = 4 };
 typedef struct {
     unsigned length;                /* indices visited */
     unsigned in_length;             /* those from here on read as zero */
-    unsigned multiplier, shift;     /* i / length is ((i * multiplier >> 32) + i) >> shift */
+    unsigned magic, shift;          /* i / length is ((i * magic >> 32) + i) >> shift */
     unsigned in_stride, out_stride; /* bytes */
 } lean_dimension;
 
 /* Flat indices, all below 2^31, fall into a head, a body and a tail. The body moves in packets of
  * `width` values. The other two are shorter than a packet, and move value by value. */
 typedef struct {
+    uint64_t in_offset, out_offset; /* bytes */
+    real_bits scale;
     unsigned body_start, body_end, count;
-    unsigned body_blocks; /* if there are two more, they take the head and the tail */
+    unsigned body_groups; /* if there are two more, they take the head and the tail */
     unsigned width;
-    int in_scalar;           /* the copy_element of a real value, or of a complex one's parts */
+    int in_scalar;           /* the element_type of a real value, or of a complex one's parts */
     int out_scalar;          /* ELEMENT_FLOAT, or the kernel's precision */
     unsigned in_size, out_size; /* bytes in a value */
     int in_parts, out_parts; /* 1: real, 2: complex */

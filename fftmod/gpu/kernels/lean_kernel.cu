@@ -1,51 +1,43 @@
 /* The lean copy kernel: the common copies, with the same result as copy_kernel.cu to the bit. It
- * casts, crops, pads, conjugates, scales and makes edge bins real, in up to three dimensions.
+ * converts, crops, pads, conjugates, scales and makes edge bins real, in up to three dimensions.
  *
- * The text is plain C, compiled once for each precision with `real` and LEAN_KERNEL defined; it
- * never names double. Every switch goes the same way in all threads of a block.
- *
- * A thread writes only the values that it has read, so a copy may be in place. */
-#ifndef DEVICE_SOURCE
-#include "copy_kernel.cu"
-#include "lean_job.h"
-typedef float real;
-#endif
-
+ * Every switch goes the same way in all threads of a group. A thread writes only the values that it
+ * has read, so a copy may be in place. */
 // clang-format off
 DEVICE_SOURCE(
 
 enum { LANES = PACKET_BYTES / sizeof(real) };
 
 typedef union {
+    unsigned words[4];
     uint4 whole;
     uint2 lower_half;
-    unsigned words[4];
     float floats[4];
     real reals[LANES];
-    long longs[2];
+    int64_t longs[2];
 } packet;
 
 /* Where a packet lies. */
 typedef struct {
-    size_t in, out;  /* offsets in bytes */
+    uint64_t in, out; /* offsets in bytes */
     unsigned column; /* the index of its first value in dims[0] */
     bool present;    /* false in the padding, and past the end */
 } place;
 
-__device__ __forceinline__ unsigned quotient(unsigned i, lean_dimension dim)
+DEVICE_FUNCTION unsigned quotient(unsigned i, lean_dimension dim)
 {
-    return (__umulhi(i, dim.multiplier) + i) >> dim.shift;
+    return (MULTIPLY_HIGH(i, dim.magic) + i) >> dim.shift;
 }
 
-__device__ __forceinline__ place find(const lean_dimension *dims, unsigned i, unsigned end)
+DEVICE_FUNCTION place find(const lean_dimension *dims, unsigned i, unsigned end)
 {
     unsigned line = quotient(i, dims[0]), column = i - line * dims[0].length;
     unsigned plane = quotient(line, dims[1]), row = line - plane * dims[1].length;
     place at = {
-        (size_t)column * dims[0].in_stride + (size_t)row * dims[1].in_stride +
-            (size_t)plane * dims[2].in_stride,
-        (size_t)column * dims[0].out_stride + (size_t)row * dims[1].out_stride +
-            (size_t)plane * dims[2].out_stride,
+        (uint64_t)column * dims[0].in_stride + (uint64_t)row * dims[1].in_stride +
+            (uint64_t)plane * dims[2].in_stride,
+        (uint64_t)column * dims[0].out_stride + (uint64_t)row * dims[1].out_stride +
+            (uint64_t)plane * dims[2].out_stride,
         column,
         i < end && column < dims[0].in_length && row < dims[1].in_length &&
             plane < dims[2].in_length,
@@ -53,30 +45,30 @@ __device__ __forceinline__ place find(const lean_dimension *dims, unsigned i, un
     return at;
 }
 
-__device__ __forceinline__ packet take(const char *in, place at, int bytes)
+DEVICE_FUNCTION packet take(GLOBAL const char *in, place at, int bytes)
 {
     packet bits = {{0, 0, 0, 0}};
     if (at.present) {
         switch (bytes) {
-        case 16: bits.whole = *(const uint4 *)(in + at.in); break;
-        case 8: bits.lower_half = *(const uint2 *)(in + at.in); break;
-        case 4: bits.words[0] = *(const unsigned *)(in + at.in); break;
-        case 2: bits.words[0] = *(const unsigned short *)(in + at.in); break;
-        default: bits.words[0] = *(const unsigned char *)(in + at.in); break;
+        case 16: bits.whole = *(GLOBAL const uint4 *)(in + at.in); break;
+        case 8: bits.lower_half = *(GLOBAL const uint2 *)(in + at.in); break;
+        case 4: bits.words[0] = *(GLOBAL const unsigned *)(in + at.in); break;
+        case 2: bits.words[0] = *(GLOBAL const unsigned short *)(in + at.in); break;
+        default: bits.words[0] = *(GLOBAL const unsigned char *)(in + at.in); break;
         }
     }
     return bits;
 }
 
 /* With `bytes` a constant these are four loads in a row, none of which waits for another. */
-__device__ __forceinline__ void take_all(const char *in, const place *at, int bytes, packet *taken)
+DEVICE_FUNCTION void take_all(GLOBAL const char *in, const place *at, int bytes, packet *taken)
 {
     for (int p = 0; p < PACKETS_PER_THREAD; p++) {
         taken[p] = take(in, at[p], bytes);
     }
 }
 
-__device__ __forceinline__ real widen(packet bits, int scalar, int lane)
+DEVICE_FUNCTION real widen(packet bits, int scalar, int lane)
 {
     unsigned byte = bits.words[0] >> 8 * lane & 255;
     unsigned pair = bits.words[lane / 2] >> 16 * (lane % 2) & 65535;
@@ -95,14 +87,14 @@ __device__ __forceinline__ real widen(packet bits, int scalar, int lane)
 }
 
 /* In a dense copy a packet may run on into the next row, so `column` may be one past the last. */
-__device__ __forceinline__ bool is_real_edge(const lean_job *job, unsigned column)
+DEVICE_FUNCTION bool is_real_edge(const lean_job *job, unsigned column)
 {
     return job->real_edges &&
            (column == 0 || column == job->last_edge || column == job->dims[0].length);
 }
 
-__device__ __forceinline__ void put(char *out, const lean_job *job, real scale, place at,
-                                    packet taken, unsigned width)
+DEVICE_FUNCTION void put(GLOBAL char *out, const lean_job *job, real scale, place at,
+                         packet taken, unsigned width)
 {
     packet x = taken, y = {{0, 0, 0, 0}};
     if (job->in_scalar != (LANES == 2 ? ELEMENT_DOUBLE : ELEMENT_FLOAT)) {
@@ -130,30 +122,33 @@ __device__ __forceinline__ void put(char *out, const lean_job *job, real scale, 
     }
     out += at.out;
     switch (width * job->out_size) {
-    case 16: *(uint4 *)out = y.whole; break;
-    case 8: *(uint2 *)out = y.lower_half; break;
-    default: *(unsigned *)out = y.words[0]; break;
+    case 16: *(GLOBAL uint4 *)out = y.whole; break;
+    case 8: *(GLOBAL uint2 *)out = y.lower_half; break;
+    default: *(GLOBAL unsigned *)out = y.words[0]; break;
     }
 }
 
 /* Neighbouring threads take neighbouring packets, and all four loads come before the first store. */
-extern "C" __global__ void LEAN_KERNEL(const char *in, char *out, const lean_job job, real scale)
+KERNEL void LEAN_KERNEL(GLOBAL const char *in, GLOBAL char *out, const lean_job job)
 {
+    in += (int64_t)job.in_offset;
+    out += (int64_t)job.out_offset;
+    real scale = real_from_bits(job.scale);
     unsigned width = job.width, end = job.body_end;
-    unsigned start = job.body_start + blockIdx.x * blockDim.x * PACKETS_PER_THREAD * width;
-    if (blockIdx.x >= job.body_blocks) {
-        bool head = blockIdx.x == job.body_blocks;
+    unsigned start = job.body_start + GROUP_INDEX * GROUP_SIZE * PACKETS_PER_THREAD * width;
+    if (GROUP_INDEX >= job.body_groups) {
+        bool head = GROUP_INDEX == job.body_groups;
         start = head ? 0 : job.body_end;
         end = head ? job.body_start : job.count;
         width = 1;
     }
-    unsigned i = start + threadIdx.x * width, step = blockDim.x * width;
+    unsigned i = start + INDEX_IN_GROUP * width, increment = GROUP_SIZE * width;
     if (i >= end) {
         return;
     }
     place at[PACKETS_PER_THREAD];
     for (int p = 0; p < PACKETS_PER_THREAD; p++) {
-        at[p] = find(job.dims, i + p * step, end);
+        at[p] = find(job.dims, i + p * increment, end);
     }
     packet taken[PACKETS_PER_THREAD];
     switch (width * job.in_size) {
@@ -165,13 +160,13 @@ extern "C" __global__ void LEAN_KERNEL(const char *in, char *out, const lean_job
     }
     /* Constant indices keep both arrays in registers. */
     put(out, &job, scale, at[0], taken[0], width);
-    if (i + step < end) {
+    if (i + increment < end) {
         put(out, &job, scale, at[1], taken[1], width);
     }
-    if (i + 2 * step < end) {
+    if (i + 2 * increment < end) {
         put(out, &job, scale, at[2], taken[2], width);
     }
-    if (i + 3 * step < end) {
+    if (i + 3 * increment < end) {
         put(out, &job, scale, at[3], taken[3], width);
     }
 }

@@ -1,22 +1,34 @@
-/* The host's side of the mixing kernel, which carries out one r2r_processing on many lines. */
-#ifndef FFTMOD_GPU_KERNELS_MIX_H
-#define FFTMOD_GPU_KERNELS_MIX_H
+/* The host's side of the kernel that carries out one r2r_processing on many lines. */
+#ifndef FFTMOD_GPU_KERNELS_R2R_H
+#define FFTMOD_GPU_KERNELS_R2R_H
 
 #include "common/r2r.h"
-#include "gpu/kernels/copy.h"
-#include "gpu/schedule/layout.h"
+#include "gpu/kernels/module.h"
+#include "gpu/view.h"
 
 #define DEVICE_SOURCE(...) __VA_ARGS__
-#include "gpu/kernels/mix_job.h"
+#include "gpu/kernels/r2r_job.h"
 #undef DEVICE_SOURCE
 
-/* The launch, as plain data without addresses, that mixes each line of `from` along `axis` into
- * `to`. Both views have `rank` dimensions. A complex one counts as twice as many reals. */
-mix_job mix_job_for(const r2r_processing *mixing, size_t period, const device_view *from,
-                    const device_view *to, int rank, int axis);
+/* An r2r_job of any rank and for any device, without its offsets. */
+typedef struct {
+    r2r_line line;
+    double amplitudes[R2R_JOB_RUNS];
+    int axis;
+    int rank;
+    r2r_dimension dims[PROBLEM_MAX_RANK];
+} r2r_step;
 
-/* Queues the launch. Neither address need be aligned. */
-fftmod_status mix_launch(const cuda_device *device, mix_job job, cuda_address in, cuda_address out,
-                         cuda_stream stream);
+/* The step that processes each line of `from` along `axis` into `to`. A complex view counts as
+ * twice as many reals. */
+void r2r_step_for(const r2r_processing *processing, size_t period, const device_view *from,
+                  const device_view *to, int axis, r2r_step *step);
+
+/* How many values it gives. */
+size_t r2r_count(const r2r_step *step);
+
+/* Neither buffer need be aligned. */
+fftmod_status r2r_launch(const gpu_device *device, gpu_queue queue, const r2r_step *step,
+                         device_buffer in, device_buffer out);
 
 #endif

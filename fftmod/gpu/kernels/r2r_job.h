@@ -1,49 +1,56 @@
-/* The one parameter of the mixing kernel. Like copy_job.h, this text is both C for the host and a
- * string for NVRTC: include mix.h instead. */
+/* The parameter block of the kernel that does DCT and DST pre- and post-processing. This text is
+ * both C for the host and source for the device, as element_types.h explains: include r2r.h
+ * instead. */
 // clang-format off
 DEVICE_SOURCE(
 
-enum { MIX_MAX_RUNS = 4 };
+/* The host loops over any dimensions beyond R2R_JOB_RANK. */
+enum { R2R_JOB_RUNS = 4, R2R_JOB_RANK = 15 };
 
 typedef struct {
-    long long first, step;
-} mix_index;
+    int64_t first, increment;
+} r2r_job_index;
 
-/* A r2r_run of common/r2r.h, in types that a GPU has. */
+/* An r2r_run of common/r2r.h, in types that a GPU has. */
 typedef struct {
-    unsigned long long count;
+    uint64_t count;
     int terms;
-    mix_index to, from[2], phase;
-    double amplitude;
-} mix_run;
+    r2r_job_index to, from[2], phase;
+} r2r_job_run;
 
 /* Value j of a line is j / 2 pair strides and j % 2 strides from its start, so that a line may be
  * the real and imaginary parts of a strided spectrum. */
 typedef struct {
-    unsigned long long start;
-    long long stride, pair_stride; /* bytes */
-    int element;                   /* a real copy_element */
-    int aligned;                   /* whether every value's address is a multiple of its size */
-} mix_side;
+    int64_t stride, pair_stride; /* bytes */
+    int element;                 /* a real element_type */
+    int aligned;                 /* whether every value's address is a multiple of its size */
+} r2r_side;
 
+/* What is done to each line. */
 typedef struct {
-    unsigned long long length;
-    long long in_stride, out_stride; /* bytes; 0 along the line */
-} mix_dimension;
-
-typedef struct {
-    mix_side in, out;
-    unsigned long long count; /* the product of the lengths */
-    long long in_length;      /* values of a line from here on read as zero */
-    long long period;
+    r2r_side in, out;
+    int64_t in_length; /* values from here on read as zero */
+    int64_t period;
     /* Two ways to make the result a whole complex line; 0 where they do not apply. */
-    long long imaginary_offset; /* bytes from each value to a zero that is written with it */
-    long long mirror_length;    /* odd; bin k > 0 is also written, conjugated, at this minus k */
-    mix_run runs[MIX_MAX_RUNS];
-    int line; /* the dimension that counts through the runs, one after another */
+    int64_t imaginary_offset; /* bytes from each value to a zero that is written with it */
+    int64_t mirror_length;    /* odd; bin k > 0 is also written, conjugated, at this minus k */
+    r2r_job_run runs[R2R_JOB_RUNS];
+} r2r_line;
+
+typedef struct {
+    uint64_t length;
+    int64_t in_stride, out_stride; /* bytes; 0 along the line */
+} r2r_dimension;
+
+typedef struct {
+    uint64_t in_offset, out_offset; /* bytes */
+    uint64_t count;                 /* the product of the lengths */
+    r2r_line line;
+    real_bits amplitudes[R2R_JOB_RUNS];
+    int axis; /* the dimension that counts through the runs, one after another */
     int rank;
-    mix_dimension dims[COPY_MAX_RANK]; /* the first varies fastest */
-} mix_job;
+    r2r_dimension dims[R2R_JOB_RANK]; /* the first varies fastest */
+} r2r_job;
 
 )
 // clang-format on

@@ -1,80 +1,67 @@
-/* The kernel on either side of the real FFT in a cosine or sine transform. A thread writes one
- * value, from up to two of the same input line, so the arrays must not overlap. The arithmetic is
- * in double for both precisions. For NVRTC this text follows copy_kernel.cu. */
-#ifndef DEVICE_SOURCE
-#include "copy_kernel.cu"
-#include "mix_job.h"
-#endif
-
+/* The kernel on either side of the real FFT in a DCT or DST. A thread writes one value, from up to
+ * two of the same input line, so the arrays must not overlap. It is compiled in the widest
+ * precision that the device has, and serves data of both. */
 // clang-format off
 DEVICE_SOURCE(
 
-/* Where a line starts in both arrays, and which of its results is meant. */
-struct line_position {
-    address in, out, number;
-};
-
-template <typename Index> __device__ inline line_position locate_line(const mix_job &job, Index rest)
+DEVICE_FUNCTION int64_t nth(const r2r_job_index *index, uint64_t i)
 {
-    line_position at = {job.in.start, job.out.start, 0};
-    for (int d = 0; d < job.rank; d++) {
-        const mix_dimension &dim = job.dims[d];
-        address k = take_index(rest, dim.length, d + 1 == job.rank);
-        at.in += k * dim.in_stride;
-        at.out += k * dim.out_stride;
-        at.number = d == job.line ? k : at.number;
-    }
-    return at;
+    return index->first + (int64_t)i * index->increment;
 }
 
-__device__ inline long long nth(const mix_index &index, address i)
+DEVICE_FUNCTION int64_t offset_of(const r2r_side *side, uint64_t j)
 {
-    return index.first + (long long)i * index.step;
+    return (int64_t)(j / 2 * side->pair_stride + j % 2 * side->stride);
 }
 
-__device__ inline address offset_of(const mix_side &side, address j)
+/* Gives result `i` of the line that starts at `in` and `out`, counting through the runs. */
+DEVICE_FUNCTION void process(const r2r_job *job, GLOBAL const char *in, GLOBAL char *out, uint64_t i)
 {
-    return j / 2 * side.pair_stride + j % 2 * side.stride;
-}
-
-__device__ inline void mix_one(const mix_job &job, const line_position &at)
-{
+    const r2r_line *line = &job->line;
     int r = 0;
-    address i = at.number;
-    while (i >= job.runs[r].count) {
-        i -= job.runs[r++].count;
+    while (i >= line->runs[r].count) {
+        i -= line->runs[r++].count;
     }
-    const mix_run &run = job.runs[r];
-    double cosine = 1, sine = 0;
-    if (run.terms == 2) {
-        long long phase = nth(run.phase, i);
-        phase -= 2 * phase > job.period ? job.period : 0; /* a smaller angle is rounded less */
-        sincospi((double)(2 * phase) / (double)job.period, &sine, &cosine);
+    const r2r_job_run *run = &line->runs[r];
+    real cosine = 1, sine = 0;
+    if (run->terms == 2) {
+        int64_t phase = nth(&run->phase, i);
+        phase -= 2 * phase > line->period ? line->period : 0; /* a smaller angle is rounded less */
+        real half_turns = (real)(2 * phase) / (real)line->period;
+        SINCOSPI(half_turns, &sine, &cosine);
     }
-    double sum = 0;
-    for (int term = 0; term < run.terms; term++) {
-        long long j = nth(run.from[term], i);
-        if (j < job.in_length) {
-            address from = at.in + offset_of(job.in, j);
-            sum += (term == 0 ? cosine : sine) * load<double>(job.in.element, from, job.in.aligned).re;
+    real sum = 0;
+    for (int term = 0; term < run->terms; term++) {
+        int64_t j = nth(&run->from[term], i);
+        if (j < line->in_length) {
+            real x = load_real(line->in.element, in + offset_of(&line->in, j), line->in.aligned);
+            sum += (term == 0 ? cosine : sine) * x;
         }
     }
-    double value = run.amplitude * sum;
-    address j = nth(run.to, i), to = at.out + offset_of(job.out, j);
-    store(job.out.element, to, job.out.aligned, value, 0.0);
-    if (job.imaginary_offset != 0) {
-        store(job.out.element, to + job.imaginary_offset, job.out.aligned, 0.0, 0.0);
-    } else if (job.mirror_length != 0 && j >= 2) {
-        address mirror = at.out + offset_of(job.out, 2 * (job.mirror_length - j / 2) + j % 2);
-        store(job.out.element, mirror, job.out.aligned, j % 2 == 0 ? value : -value, 0.0);
+    real value = real_from_bits(job->amplitudes[r]) * sum;
+    const r2r_side *side = &line->out;
+    uint64_t j = nth(&run->to, i);
+    GLOBAL char *to = out + offset_of(side, j);
+    store_real(side->element, to, side->aligned, value);
+    if (line->imaginary_offset != 0) {
+        store_real(side->element, to + line->imaginary_offset, side->aligned, 0);
+    } else if (line->mirror_length != 0 && j >= 2) {
+        GLOBAL char *mirror = out + offset_of(side, 2 * (line->mirror_length - j / 2) + j % 2);
+        store_real(side->element, mirror, side->aligned, j % 2 == 0 ? value : -value);
     }
 }
 
-extern "C" __global__ void mix_lines(const mix_job job)
+KERNEL void r2r_lines(GLOBAL const char *in, GLOBAL char *out, const r2r_job job)
 {
-    bool narrow = job.count >> 32 == 0;
-    for (address i = first_of_thread(); i < job.count; i += threads_in_grid()) {
-        mix_one(job, narrow ? locate_line(job, (unsigned)i) : locate_line(job, i));
+    for (uint64_t i = first_of_thread(); i < job.count; i += threads_in_grid()) {
+        uint64_t rest = i, in_offset = job.in_offset, out_offset = job.out_offset, result = 0;
+        for (int d = 0; d < job.rank; d++) {
+            uint64_t k = take_index(&rest, job.count, job.dims[d].length, d + 1 == job.rank);
+            in_offset += k * job.dims[d].in_stride;
+            out_offset += k * job.dims[d].out_stride;
+            result = d == job.axis ? k : result;
+        }
+        process(&job, in + (int64_t)in_offset, out + (int64_t)out_offset, result);
     }
 }
 

@@ -1,6 +1,19 @@
 /* A schedule in words. */
 #include "gpu/schedule/schedule.h"
 
+static const char *const multiplications[SITE_COUNT] = {
+    [AT_LOAD] = ", multiply on load",
+    [AT_SPECTRUM] = ", multiply by response",
+    [AT_STORE] = ", multiply on store",
+};
+
+static void describe_scale(double scale, FILE *text)
+{
+    if (scale != 1) {
+        fprintf(text, ", scale by %g", scale);
+    }
+}
+
 static void describe_copy(const copy_step *copy, FILE *text)
 {
     bool pads = false;
@@ -11,32 +24,27 @@ static void describe_copy(const copy_step *copy, FILE *text)
     }
     fprintf(text, "copy of %zu values%s%s%s%s%s%s%s", copy_count(copy),
             copy->in_type != copy->out_type ? ", cast" : "", pads ? ", pad" : "",
-            crops ? ", crop" : "", copy->response_parts > 0 ? ", multiply by response" : "",
+            crops ? ", crop" : "",
+            copy->multiplier_type != NO_MULTIPLIER ? multiplications[copy->multiplier_site] : "",
             copy->symmetry == SYMMETRY_REPAIR ? ", repair symmetry" : "",
             copy->symmetry == SYMMETRY_FILL ? ", fill by symmetry" : "",
             copy->conjugate ? ", conjugate" : "");
-    if (copy->scale != 1) {
-        fprintf(text, ", scale by %g", copy->scale);
-    }
+    describe_scale(copy->scale, text);
 }
 
-static void describe_fft(const fft_step *fft, FILE *text)
+static void describe_fused(const char *side, operation_set fused, const fused_operations *values,
+                           FILE *text)
 {
-    const char *name = fft->direction == CUFFT_FORWARD ? "C2C forward" : "C2C inverse";
-    if (fft->in.type != fft->out.type) {
-        name = type_is_complex(fft->out.type) ? "R2C" : "C2R";
+    if (fused == 0) {
+        return;
     }
-    fprintf(text, "cuFFT %s of ", name);
-    for (int i = 0; i < fft->rank; i++) {
-        fprintf(text, "%s%lld", i > 0 ? " x " : "", fft->lengths[i]);
-    }
-    fprintf(text, ", batch %lld", fft->batch);
-    if (fft->in.stride != 1 || fft->out.stride != 1) {
-        fprintf(text, ", strides %lld and %lld", fft->in.stride, fft->out.stride);
-    }
-    if (fft->loop_count > 0) {
-        fprintf(text, ", %zu times", layout_executions(fft));
-    }
+    fprintf(text, "    fused %s%s%s%s%s%s%s", side, fused & OPERATION_CONVERT ? ", cast" : "",
+            fused & OPERATION_PAD ? ", pad" : "", fused & OPERATION_CROP ? ", crop" : "",
+            fused & OPERATION_MULTIPLY ? multiplications[values->multiplier.site] : "",
+            fused & OPERATION_REAL_EDGES ? ", repair symmetry" : "",
+            fused & OPERATION_CONJUGATE ? ", conjugate" : "");
+    describe_scale(values->scale, text);
+    fputc('\n', text);
 }
 
 void schedule_describe(const device_schedule *schedule, FILE *text)
@@ -44,13 +52,20 @@ void schedule_describe(const device_schedule *schedule, FILE *text)
     static const char *const names[BUFFER_COUNT] = {"input", "output", "scratch A", "scratch B"};
     for (int i = 0; i < schedule->step_count; i++) {
         const schedule_step *step = &schedule->steps[i];
-        fprintf(text, "%s -> %s: ", names[step->from], names[step->to]);
+        char prefix[sizeof "scratch A -> scratch B: "];
+        snprintf(prefix, sizeof prefix, "%s -> %s: ", names[step->from], names[step->to]);
+        if (step->kind == STEP_FFT) {
+            schedule->provider->describe(&step->fft, prefix, text);
+            describe_fused("load", fft_load_operations(&step->fft), &step->fft.load, text);
+            describe_fused("store", fft_store_operations(&step->fft), &step->fft.store, text);
+            continue;
+        }
+        fputs(prefix, text);
         if (step->kind == STEP_COPY) {
             describe_copy(&step->copy, text);
-        } else if (step->kind == STEP_MIX) {
-            fprintf(text, "mixing into %llu values", step->mix.count);
         } else {
-            describe_fft(&step->fft, text);
+            fprintf(text, "%s-processing into %zu values",
+                    step->kind == STEP_PRE_PROCESS ? "pre" : "post", r2r_count(&step->r2r));
         }
         fputc('\n', text);
     }

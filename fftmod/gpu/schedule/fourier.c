@@ -1,452 +1,261 @@
-/* Chooses the steps of a Fourier transform or a filter on the device.
+/* A provider's R2C is always forward and its C2R always backward, so the other two directions are
+ * had by conjugating the spectrum. Real input to a complex transform goes through R2C, and the
+ * other half is filled in by symmetry, unless the provider can convert it as it loads.
  *
- * cuFFT's R2C is always forward and its C2R always inverse, so the other two directions are had by
- * conjugating the spectrum. Real input to a complex transform goes through R2C, and the other half
- * is filled in by symmetry. The scale is applied last, where it cannot cause underflow.
+ * A few choices are left open (candidate.h). Every combination is built, and the cheapest is kept.
+ * The one that is staged, transposed and, for an odd real length, widened, always fits.
  *
- * Three choices are left open: whether a copy stands between cuFFT and the caller's array on the
- * first (for C2R, the last) step; whether temporaries follow the order of the result or have the
- * transformed dimensions innermost; and, for an odd real length, whether the data is widened so
- * that C2C does the work (see cufft_pairs_signals). All routes are drafted and the cheapest is
- * kept. The one that takes every choice open to it always fits.
- *
- * A filter is two transforms, each with its own route. The first leaves its spectrum in a
- * temporary, and the second begins with a copy that multiplies it by the response. */
-#include "gpu/schedule/schedule.h"
+ * A convolution is two transforms. The first leaves its spectrum in a temporary, and for the second
+ * the multiplier AT_SPECTRUM is simply the one at its load. */
+#include "gpu/schedule/fourier.h"
 
-#include <math.h>
+#include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* What a draft returns when cuFFT cannot follow its route. It carries no message. */
-#define DOES_NOT_FIT FFTMOD_INVALID
+#include "gpu/schedule/candidate.h"
 
-enum { ROUTE_COUNT = 8 };
-
-/* A copy is a pass over memory. One more cuFFT plan is less, because a plan of higher rank makes a
- * pass per dimension as well. */
-enum { COST_OF_FFT = 1, COST_OF_COPY = 2 };
-
-typedef enum { WHOLE_TRANSFORM, BEFORE_PRODUCT, FROM_PRODUCT } outline_part;
-
-/* The problem in the terms that all drafts share. */
-typedef struct {
-    fftmod_problem problem; /* without dimensions of length 1 */
-    outline_part part;
-    axis_set all, transformed;
-    int halved;   /* the dimension that cuFFT treats as real, or -1 */
-    bool to_real; /* the last execution is a C2R */
-    bool fills;   /* a real transform stands in for a complex one */
-    int direction;
-    device_view in, out;
-    array_alignment aligned;
-} outline;
-
-typedef struct {
-    const outline *task;
-    bool staged;     /* the first choice */
-    bool transposed; /* the second */
-    bool widened;    /* the third */
-    device_view current;
-    int first_copy; /* which step, or -1 */
-    int cost;
-    device_schedule schedule;
-} draft;
-
-static copy_step *last_copy(draft *d)
+/* Whether FFTs can write values of `type` to the result, with no operation fused. */
+static bool result_suits(const candidate *c, fftmod_type type)
 {
-    return &d->schedule.steps[d->schedule.step_count - 1].copy;
-}
-
-/* How many values of `type` cuFFT reads or writes along a dimension. */
-static size_t extent_for(const draft *d, int dimension, fftmod_type type)
-{
-    size_t length = d->task->problem.dims[dimension].length;
-    bool half = dimension == d->task->halved && type_is_complex(type) && !d->widened;
-    return half ? length / 2 + 1 : length;
-}
-
-/* Bins 0 to n/2 of a spectrum. */
-static device_view first_half(const outline *task, device_view spectrum)
-{
-    spectrum.extent[task->halved] = task->problem.dims[task->halved].length / 2 + 1;
-    return spectrum;
-}
-
-/* Whether cuFFT may read or write the caller's array as `type`, its strides permitting. */
-static bool suits_cufft(const draft *d, const device_view *view, fftmod_type type)
-{
-    const outline *task = d->task;
-    bool suits = view->type == type && (view == &task->in ? task->aligned.in : task->aligned.out);
-    for (int i = 0; i < (int)task->problem.rank; i++) {
-        suits &= view->extent[i] >= extent_for(d, i, type) &&
-                 stride_magnitude(view->stride[i]) % type_size(type) == 0;
+    const device_view *out = &c->transform->task->out;
+    bool suits = out->type == type && c->schedule.provider->can_access(out);
+    for (int d = 0; d < out->rank; d++) {
+        suits &= out->extent[d] >= candidate_extent(c, d, type);
     }
     return suits;
 }
 
-/* A dense temporary in the buffer that does not hold the data now. */
-static device_view scratch_view(draft *d, fftmod_type type, axis_set innermost)
+static axis_set innermost_axes(const candidate *c)
 {
-    const outline *task = d->task;
-    device_view view = {.buffer = other_scratch(d->current.buffer), .type = type};
-    axis_set real_axis = innermost & axis_bit(task->halved);
-    int order[PROBLEM_MAX_RANK];
-    int count = layout_order(task->out.stride, real_axis, order);
-    count += layout_order(task->out.stride, innermost & ~real_axis, order + count);
-    count += layout_order(task->out.stride, task->all & ~innermost, order + count);
-    size_t bytes = type_size(type);
-    for (int i = 0; i < count; i++) {
-        view.extent[order[i]] = extent_for(d, order[i], type);
-        view.stride[order[i]] = (ptrdiff_t)bytes;
-        bytes *= view.extent[order[i]];
-    }
-    schedule_reserve(&d->schedule, view.buffer, bytes);
-    return view;
+    return c->choices & CHOICE_TRANSPOSED ? c->transform->task->transformed : 0;
 }
 
-/* Neighbouring threads write neighbouring elements, and every merged dimension saves a division. */
-static fftmod_status append_copy(draft *d, const device_view *from, const device_view *to,
-                                 copy_symmetry symmetry, axis_set mirrored)
+static copy_step *last_copy(const candidate *c)
 {
-    const outline *task = d->task;
-    schedule_step step = {.kind = STEP_COPY, .from = from->buffer, .to = to->buffer};
-    copy_step *copy = &step.copy;
-    *copy =
-        (copy_step){.in_type = from->type, .out_type = to->type, .scale = 1, .symmetry = symmetry};
-    bool multiplies = task->part == FROM_PRODUCT && d->schedule.step_count == 0;
-    if (multiplies) {
-        copy->response_parts = type_is_complex(task->problem.multiplier_types[AT_SPECTRUM]) ? 2 : 1;
-    }
-    int order[PROBLEM_MAX_RANK];
-    int count = layout_order(to->stride, task->all, order);
-    for (int i = 0; i < count; i++) {
-        int axis = order[i];
-        copy_dimension dim = {
-            .length = to->extent[axis],
-            .in_length = from->extent[axis],
-            .period = mirrored & axis_bit(axis) ? task->problem.dims[axis].length : 0,
-            .in_stride = from->stride[axis],
-            .out_stride = to->stride[axis],
-            .response_stride =
-                multiplies ? task->problem.dims[axis].multiplier_strides[AT_SPECTRUM] : 0,
-        };
-        if (copy_append(copy, dim) && axis == task->halved) {
-            copy->halved = copy->rank - 1;
-        }
-    }
-    if (copy->rank == 0) {
-        copy->dims[copy->rank++] = (copy_dimension){.length = 1, .in_length = 1};
-    }
-    return schedule_append(&d->schedule, &step);
+    assert(schedule_last(&c->schedule)->kind == STEP_COPY);
+    return &schedule_last(&c->schedule)->copy;
 }
 
-/* Moves all the data to another view. */
-static fftmod_status add_copy(draft *d, const device_view *to, copy_symmetry symmetry)
+/* The first FFT is out of place, unless a copy has come before it; the rest are in place. */
+static fftmod_status build_to_complex(candidate *c)
 {
-    if (d->first_copy < 0) {
-        d->first_copy = d->schedule.step_count;
+    const fourier_transform *transform = c->transform;
+    const transform_task *task = transform->task;
+    bool staged = c->choices & CHOICE_STAGED;
+    bool widened = c->choices & CHOICE_WIDENED;
+    fftmod_kind kind = task->halved >= 0 && !widened ? KIND_R2C : KIND_C2C;
+    if (staged && kind == KIND_R2C) {
+        device_view real = candidate_scratch(c, real_type(transform->precision), innermost_axes(c));
+        TRY(candidate_copy(c, &real, SYMMETRY_NONE));
     }
-    d->cost += COST_OF_COPY;
-    axis_set mirrored = symmetry == SYMMETRY_NONE ? 0 : d->task->transformed;
-    TRY(append_copy(d, &d->current, to, symmetry, mirrored));
-    d->current = *to;
-    return FFTMOD_OK;
-}
-
-/* Zeroes the imaginary part of bins 0 and n/2, and touches nothing else. C2R's result is undefined
- * unless they are zero, and R2C does not promise to leave them so. */
-static fftmod_status add_real_edges(draft *d)
-{
-    int halved = d->task->halved;
-    size_t length = d->task->problem.dims[halved].length;
-    device_view edges = d->current;
-    edges.extent[halved] = length % 2 == 0 ? 2 : 1;
-    edges.stride[halved] *= (ptrdiff_t)(length / 2);
-    TRY(append_copy(d, &edges, &edges, SYMMETRY_REPAIR, axis_bit(halved)));
-    copy_step *copy = last_copy(d);
-    copy->dims[copy->halved].period = edges.extent[halved];
-    return FFTMOD_OK;
-}
-
-/* Transforms as many of the pending dimensions as one plan can, and removes them from the set. */
-static fftmod_status add_fft(draft *d, const device_view *to, axis_set *pending)
-{
-    const outline *task = d->task;
-    schedule_step step = {.kind = STEP_FFT, .from = d->current.buffer, .to = to->buffer};
-    int halved = d->current.type == to->type ? -1 : task->halved;
-    axis_set done = layout_choose(&task->problem, &d->current, to, *pending, halved, &step.fft);
-    if (done == 0) {
-        return DOES_NOT_FIT;
-    }
-    *pending &= ~done;
-    d->cost += COST_OF_FFT;
-    d->current = *to;
-    step.fft.direction = task->direction;
-    return schedule_append_fft(&d->schedule, step);
-}
-
-static fftmod_status add_transpose(draft *d, axis_set innermost)
-{
-    if (!d->staged || !d->transposed) {
-        return DOES_NOT_FIT;
-    }
-    device_view to = scratch_view(d, d->current.type, innermost);
-    return add_copy(d, &to, SYMMETRY_NONE);
-}
-
-static fftmod_status add_ffts_in_place(draft *d, axis_set pending)
-{
-    while (pending != 0) {
-        fftmod_status status = add_fft(d, &d->current, &pending);
-        if (status == DOES_NOT_FIT) {
-            TRY(add_transpose(d, pending));
-            status = add_fft(d, &d->current, &pending);
-        }
-        TRY(status);
-    }
-    return FFTMOD_OK;
-}
-
-/* NumPy scales after each axis, so its sums exceed the result by one length at most, and ours by
- * the product of all. A copy before the transform can take that excess out as a power of two. It
- * leaves at least the root of the product for afterwards, so that the values it writes are no
- * nearer to underflow than the result is. */
-static double early_scale(const outline *task, double scale)
-{
-    double points = 1;
-    double longest = 1;
-    for (int i = 0; i < (int)task->problem.rank; i++) {
-        if (task->transformed & axis_bit(i)) {
-            points *= (double)task->problem.dims[i].length;
-            longest = fmax(longest, (double)task->problem.dims[i].length);
-        }
-    }
-    return task->problem.scaling == SCALE_BY_LENGTH && longest < points
-               ? ldexp(1, ilogb(scale * fmax(longest, sqrt(points))))
-               : 1;
-}
-
-static fftmod_status finish(draft *d)
-{
-    const outline *task = d->task;
-    bool from_real = task->halved >= 0 && !task->to_real;
-    bool conjugate = from_real && task->problem.backward;
-    bool real_edges = from_real && task->transformed == axis_bit(task->halved);
-    double scale = (double)problem_scale(&task->problem);
-    if (d->first_copy >= 0) {
-        double early = early_scale(task, scale);
-        d->schedule.steps[d->first_copy].copy.scale = early;
-        scale /= early;
-    }
-    if (d->current.buffer != BUFFER_OUT || conjugate || task->fills || scale != 1) {
-        device_view result = task->fills ? first_half(task, task->out) : task->out;
-        TRY(add_copy(d, &result,
-                     task->fills  ? SYMMETRY_FILL
-                     : real_edges ? SYMMETRY_REPAIR
-                                  : SYMMETRY_NONE));
-        last_copy(d)->scale = scale;
-        last_copy(d)->conjugate = conjugate;
-        return FFTMOD_OK;
-    }
-    return real_edges ? add_real_edges(d) : FFTMOD_OK;
-}
-
-/* The first execution is out of place, unless a copy has come before it; the rest are in place. */
-static fftmod_status draft_to_complex(draft *d)
-{
-    const outline *task = d->task;
-    fftmod_type spectrum = complex_type(task->problem.precision);
-    fftmod_type signal =
-        task->halved >= 0 && !d->widened ? real_type(task->problem.precision) : spectrum;
+    fftmod_type spectrum = complex_type(transform->precision);
+    bool has_gaps = transform->fills && !widened; /* where the other half is to go */
+    bool direct = !(c->choices & CHOICE_TRANSPOSED) && transform->stores && !has_gaps &&
+                  result_suits(c, spectrum);
+    device_view home = direct ? task->out : candidate_scratch(c, spectrum, innermost_axes(c));
     axis_set pending = task->transformed;
-    axis_set innermost = d->transposed ? pending : 0;
-    if (!d->staged && (task->part == FROM_PRODUCT || !suits_cufft(d, &task->in, signal))) {
-        return DOES_NOT_FIT;
-    }
-    if (d->staged && signal != spectrum) {
-        device_view real = scratch_view(d, signal, innermost);
-        TRY(add_copy(d, &real, SYMMETRY_NONE));
-    }
-    bool has_gaps = task->fills && !d->widened; /* where the other half is to go */
-    bool direct = !d->transposed && task->part != BEFORE_PRODUCT && !has_gaps &&
-                  suits_cufft(d, &task->out, spectrum);
-    device_view home = direct ? task->out : scratch_view(d, spectrum, innermost);
-    TRY(d->staged && signal == spectrum ? add_copy(d, &home, SYMMETRY_NONE)
-                                        : add_fft(d, &home, &pending));
-    TRY(add_ffts_in_place(d, pending));
-    if (d->widened) {
-        d->current = first_half(task, d->current);
+    TRY(staged && kind == KIND_C2C ? candidate_copy(c, &home, SYMMETRY_NONE)
+                                   : candidate_fft(c, kind, &home, &pending));
+    TRY(candidate_ffts_in_place(c, pending));
+    if (widened) {
+        c->current = first_half(task, c->current);
     }
     return FFTMOD_OK;
 }
 
 /* The spectrum is filled in and goes through C2C. The last copy keeps the real part, which is what
  * repairing the symmetry of the edge planes would have given. */
-static fftmod_status draft_widened_to_real(draft *d)
+static fftmod_status build_widened_to_real(candidate *c)
 {
-    const outline *task = d->task;
-    axis_set innermost = d->transposed ? task->transformed : 0;
-    device_view spectrum = scratch_view(d, complex_type(task->problem.precision), innermost);
-    device_view half = first_half(task, spectrum);
-    TRY(add_copy(d, &half, SYMMETRY_FILL));
-    last_copy(d)->conjugate = !task->problem.backward;
-    d->current = spectrum;
-    return add_ffts_in_place(d, task->transformed);
+    const fourier_transform *transform = c->transform;
+    device_view spectrum =
+        candidate_scratch(c, complex_type(transform->precision), innermost_axes(c));
+    device_view half = first_half(transform->task, spectrum);
+    TRY(candidate_copy(c, &half, SYMMETRY_FILL));
+    last_copy(c)->conjugate = !transform->backward;
+    c->current = spectrum;
+    return candidate_ffts_in_place(c, transform->task->transformed);
 }
 
-/* C2R destroys its input, so a copy always comes first. One C2R over all dimensions equals NumPy's
- * sequence once that copy has made the edge planes Hermitian. Failing that, NumPy's order is
- * followed: complex transforms of the other dimensions, then C2R of the last. */
-static fftmod_status draft_to_real(draft *d)
+static device_view real_destination(const candidate *c)
 {
-    const outline *task = d->task;
-    fftmod_type signal = real_type(task->problem.precision);
-    axis_set pending = task->transformed;
-    axis_set innermost = d->transposed ? pending : 0;
-    if (!d->staged && !suits_cufft(d, &task->out, signal)) {
-        return DOES_NOT_FIT;
-    }
-    device_view spectrum = scratch_view(d, complex_type(task->problem.precision), innermost);
-    TRY(add_copy(d, &spectrum, SYMMETRY_REPAIR));
-    last_copy(d)->conjugate = !task->problem.backward;
+    return c->choices & CHOICE_STAGED
+               ? candidate_scratch(c, real_type(c->transform->precision), innermost_axes(c))
+               : c->transform->task->out;
+}
 
-    device_view to = d->staged ? scratch_view(d, signal, innermost) : task->out;
-    fft_step whole;
-    if (layout_choose(&task->problem, &spectrum, &to, pending, task->halved, &whole) == pending) {
-        return add_fft(d, &to, &pending);
+/* NumPy's order: complex transforms of the other dimensions, then C2R of the halved one. */
+static fftmod_status build_fused_to_real(candidate *c)
+{
+    const transform_task *task = c->transform->task;
+    axis_set pending = task->transformed & ~axis_bit(task->halved);
+    if (pending != 0) {
+        device_view spectrum =
+            candidate_scratch(c, complex_type(c->transform->precision), innermost_axes(c));
+        TRY(candidate_fft(c, KIND_C2C, &spectrum, &pending));
+        TRY(candidate_ffts_in_place(c, pending));
     }
-    last_copy(d)->symmetry = SYMMETRY_NONE;
-    TRY(add_ffts_in_place(d, pending & ~axis_bit(task->halved)));
     pending = axis_bit(task->halved);
-    if (memcmp(d->current.stride, spectrum.stride, sizeof spectrum.stride) != 0) {
-        TRY(add_transpose(d, innermost));
-    }
-    TRY(add_real_edges(d));
-    to = d->staged ? scratch_view(d, signal, innermost) : task->out;
-    return add_fft(d, &to, &pending);
+    device_view to = real_destination(c);
+    return candidate_fft(c, KIND_C2R, &to, &pending);
 }
 
-static fftmod_status draft_route(draft *d)
+/* A plain C2R destroys its input and needs real edge bins, so a copy comes first. One C2R over all
+ * dimensions equals NumPy's sequence once that copy has made the edge planes Hermitian. Failing
+ * that, NumPy's order is followed. */
+static fftmod_status build_to_real(candidate *c)
 {
-    const outline *task = d->task;
-    bool odd = task->halved >= 0 && task->problem.dims[task->halved].length % 2 != 0;
-    if (d->widened && !(odd && d->staged)) {
+    const fourier_transform *transform = c->transform;
+    const transform_task *task = transform->task;
+    device_view spectrum =
+        candidate_scratch(c, complex_type(transform->precision), innermost_axes(c));
+    TRY(candidate_copy(c, &spectrum, SYMMETRY_REPAIR));
+    last_copy(c)->conjugate = !transform->backward;
+
+    axis_set pending = task->transformed;
+    device_view to = real_destination(c);
+    if (!candidate_fft_suffices(c, KIND_C2R, &to, pending)) {
+        last_copy(c)->symmetry = SYMMETRY_NONE;
+        TRY(candidate_ffts_in_place(c, pending & ~axis_bit(task->halved)));
+        pending = axis_bit(task->halved);
+        if (memcmp(c->current.stride, spectrum.stride, sizeof spectrum.stride) != 0) {
+            TRY(candidate_transpose(c, innermost_axes(c)));
+        }
+        TRY(candidate_make_edges_real(c));
+        to = real_destination(c);
+    }
+    return candidate_fft(c, KIND_C2R, &to, &pending);
+}
+
+static bool choices_apply(const candidate *c)
+{
+    const fourier_transform *transform = c->transform;
+    const transform_task *task = transform->task;
+    bool staged = c->choices & CHOICE_STAGED;
+    if (c->choices & CHOICE_WIDENED) {
+        return staged && !(c->choices & CHOICE_FUSED_C2R) && task->halved >= 0 &&
+               task->length[task->halved] % 2 != 0;
+    }
+    if (!transform->to_real) {
+        return !(c->choices & CHOICE_FUSED_C2R);
+    }
+    return (staged || result_suits(c, real_type(transform->precision))) &&
+           (!(c->choices & CHOICE_FUSED_C2R) ||
+            c->schedule.provider->fused_at_load & OPERATION_REAL_EDGES);
+}
+
+static fftmod_status build(candidate *c)
+{
+    if (!choices_apply(c)) {
         return DOES_NOT_FIT;
     }
-    if (task->to_real) {
-        TRY(d->widened ? draft_widened_to_real(d) : draft_to_real(d));
-    } else if (task->transformed != 0) {
-        TRY(draft_to_complex(d));
+    if (c->transform->to_real) {
+        TRY(c->choices & CHOICE_WIDENED     ? build_widened_to_real(c)
+            : c->choices & CHOICE_FUSED_C2R ? build_fused_to_real(c)
+                                            : build_to_real(c));
+    } else if (c->transform->task->transformed != 0) {
+        TRY(build_to_complex(c));
     }
-    return task->part == BEFORE_PRODUCT ? FFTMOD_OK : finish(d);
+    return candidate_finish(c);
 }
 
-/* Dropping a halved dimension of length 1 leaves a complex transform, of a real input or with only
- * the real part of its result kept. */
-static void make_outline(const fftmod_problem *problem, array_alignment aligned, outline_part part,
-                         outline *task)
+static fftmod_status adopt(device_schedule *schedule, const device_schedule *more)
 {
-    *task = (outline){
-        .part = part,
-        .halved = -1,
-        .in = {.buffer = BUFFER_IN, .type = problem->in_type},
-        .out = {.buffer = BUFFER_OUT, .type = problem->out_type},
-        .aligned = aligned,
-    };
-    memcpy(&task->problem, problem, offsetof(fftmod_problem, dims));
-    int rank = 0;
-    for (const fftmod_dimension *dim = problem->dims; dim < problem->dims + problem->rank; dim++) {
-        if (dim->length > 1) {
-            task->problem.dims[rank] = *dim;
-            task->in.extent[rank] = dim->in_length;
-            task->in.stride[rank] = dim->in_stride;
-            task->out.extent[rank] = dim->out_length;
-            task->out.stride[rank] = dim->out_stride;
-            task->all |= axis_bit(rank);
-            task->transformed |= dim->role != ROLE_BATCH ? axis_bit(rank) : 0;
-            task->halved = dim->role == ROLE_HALVED ? rank : task->halved;
-            rank++;
-        }
+    if (more->step_count == 0) {
+        return FFTMOD_OK;
     }
-    task->problem.rank = (uint32_t)rank;
-    task->to_real = task->halved >= 0 && (problem->kind == KIND_C2R || part == FROM_PRODUCT);
-    if (part != WHOLE_TRANSFORM) {
-        task->problem.backward = part == FROM_PRODUCT;
+    size_t count = (size_t)schedule->step_count + (size_t)more->step_count;
+    schedule_step *steps = realloc(schedule->steps, count * sizeof *steps);
+    if (steps == NULL) {
+        return FFTMOD_NO_MEMORY;
     }
-    int order[PROBLEM_MAX_RANK];
-    if (part == WHOLE_TRANSFORM && task->halved < 0 && !type_is_complex(problem->in_type) &&
-        layout_order(task->out.stride, task->transformed, order) > 0) {
-        task->halved = order[0];
-        task->fills = true;
-    }
-    bool inverse = task->halved >= 0 ? task->to_real : task->problem.backward;
-    task->direction = inverse ? CUFFT_INVERSE : CUFFT_FORWARD;
-}
-
-static fftmod_status adopt(device_schedule *schedule, const device_schedule *steps)
-{
-    for (buffer_id buffer = 0; buffer < BUFFER_COUNT; buffer++) {
-        schedule_reserve(schedule, buffer, steps->buffer_bytes[buffer]);
-    }
-    for (int i = 0; i < steps->step_count; i++) {
-        TRY(schedule_append(schedule, &steps->steps[i]));
-    }
+    memcpy(steps + schedule->step_count, more->steps, (size_t)more->step_count * sizeof *steps);
+    schedule->steps = steps;
+    schedule->step_count += more->step_count;
     return FFTMOD_OK;
 }
 
-/* Appends the cheapest route from `*data`, and updates that to where the route leaves the data. */
-static fftmod_status add_best_route(device_schedule *schedule, const outline *task,
-                                    device_view *data)
+/* Appends the cheapest candidate, and updates `*data` to where that leaves it. */
+static fftmod_status add_transform(device_schedule *schedule, const fourier_transform *transform,
+                                   device_view *data)
 {
-    for (int i = 0; i < (int)task->problem.rank; i++) {
-        if (task->transformed & axis_bit(i)) {
-            TRY(schedule_check_length(task->problem.dims[i].length, i == task->halved));
+    const transform_task *task = transform->task;
+    for (int d = 0; d < task->rank; d++) {
+        if (task->transformed & axis_bit(d)) {
+            TRY(schedule->provider->check_length(task->length[d], d == task->halved));
         }
     }
-
-    draft drafts[ROUTE_COUNT];
-    draft *best = NULL;
-    bool out_of_memory = false;
-    for (int route = 0; route < ROUTE_COUNT; route++) {
-        draft *d = &drafts[route];
-        *d = (draft){
-            .task = task,
-            .staged = route & 1,
-            .transposed = route & 2,
-            .widened = route & 4,
+    candidate best = {.transform = NULL};
+    fftmod_status status = FFTMOD_OK;
+    for (unsigned choices = 0; choices < CHOICE_COMBINATIONS && status != FFTMOD_NO_MEMORY;
+         choices++) {
+        candidate c = {
+            .transform = transform,
+            .choices = choices,
+            .schedule = {.provider = schedule->provider, .precision = schedule->precision},
             .current = *data,
             .first_copy = -1,
         };
-        fftmod_status status = draft_route(d);
-        out_of_memory |= status == FFTMOD_NO_MEMORY;
-        if (status == FFTMOD_OK && (best == NULL || d->cost < best->cost)) {
-            best = d;
+        status = build(&c);
+        if (status == FFTMOD_OK && (best.transform == NULL || c.cost < best.cost)) {
+            schedule_destroy(&best.schedule);
+            best = c;
+        } else {
+            schedule_destroy(&c.schedule);
         }
     }
-    fftmod_status status = FFTMOD_NO_MEMORY;
-    if (!out_of_memory && best == NULL) {
-        status = status_fail(FFTMOD_INVALID, "no cuFFT layout fits this array");
-    } else if (!out_of_memory) {
-        *data = best->current;
-        status = adopt(schedule, &best->schedule);
+    if (status != FFTMOD_NO_MEMORY && best.transform == NULL) {
+        status =
+            status_fail(FFTMOD_INVALID, "no %s layout fits this array", schedule->provider->name);
+    } else if (status != FFTMOD_NO_MEMORY) {
+        *data = best.current;
+        status = adopt(schedule, &best.schedule);
     }
-    for (draft *d = drafts; d < drafts + ROUTE_COUNT; d++) {
-        schedule_destroy(&d->schedule);
-    }
+    schedule_destroy(&best.schedule);
     return status;
 }
 
-fftmod_status schedule_add_fourier(device_schedule *schedule, const fftmod_problem *problem,
-                                   array_alignment aligned)
+static const device_multiplier *multiplier_at(const transform_task *task, multiplier_site site)
 {
-    bool filters = problem->convolves;
-    outline task;
-    make_outline(problem, aligned, filters ? BEFORE_PRODUCT : WHOLE_TRANSFORM, &task);
-    device_view data = task.in;
-    TRY(add_best_route(schedule, &task, &data));
-    if (!filters) {
-        return FFTMOD_OK;
+    return task->multipliers[site].type != NO_MULTIPLIER ? &task->multipliers[site] : NULL;
+}
+
+/* Makes the fastest transformed dimension the halved one, if a C2C has real values to load. */
+static bool halve_real_input(const gpu_provider *provider, transform_task *task)
+{
+    int order[PROBLEM_MAX_RANK];
+    if (task->halved >= 0 || type_is_complex(task->in.type) ||
+        type_is_complex(task->multipliers[AT_LOAD].type) ||
+        provider->fused_at_load & OPERATION_CONVERT ||
+        axes_by_stride(task->out.stride, task->transformed, order) == 0) {
+        return false;
     }
-    make_outline(problem, aligned, FROM_PRODUCT, &task);
-    return add_best_route(schedule, &task, &data);
+    task->halved = order[0];
+    return true;
+}
+
+/* A task has no halved dimension of length 1. That leaves a complex transform, of a real input or
+ * with only the real part of its result kept. */
+fftmod_status schedule_add_fourier(device_schedule *schedule, const fftmod_problem *problem,
+                                   transform_task *task)
+{
+    fourier_transform transform = {
+        .task = task,
+        .precision = problem->precision,
+        .scaling = problem->scaling,
+        .scale = (double)problem_scale(problem),
+        .at_load = multiplier_at(task, AT_LOAD),
+    };
+    device_view data = task->in;
+    if (problem->convolves) {
+        TRY(add_transform(schedule, &transform, &data));
+        transform.at_load = multiplier_at(task, AT_SPECTRUM);
+    }
+    transform.backward = problem->convolves || problem->backward;
+    transform.to_real = task->halved >= 0 && problem_has_real_result(problem);
+    transform.fills = !problem->convolves && halve_real_input(schedule->provider, task);
+    transform.stores = true;
+    transform.at_store = multiplier_at(task, AT_STORE);
+    return add_transform(schedule, &transform, &data);
 }

@@ -1,126 +1,108 @@
-/* Chooses the steps of a cosine or sine transform: for each axis, a mixing into a temporary, one
- * batched real FFT, and a mixing out. Every step writes the scratch buffer that it does not read,
- * and only the last writes the result, so cuFFT never meets the caller's strides. An axis is padded
- * only when its turn comes. Where cuFFT would pair the lines, they are widened to complex ones and
- * transformed in place. */
-#include "gpu/schedule/schedule.h"
+/* A DCT or DST takes three steps for each axis: pre-processing into a temporary, one batched real
+ * FFT, and post-processing (common/r2r.h). Every step writes the scratch buffer that it does not
+ * read, and only the last writes the result, so the provider never meets the caller's strides. An
+ * axis is padded only when its turn comes. If the provider refuses the real lines, they are widened
+ * to complex ones and transformed in place. A multiplier costs a copy before or after. */
+#include "gpu/schedule/r2r.h"
+
+#include <assert.h>
 
 /* If this many lines lie side by side in the result, they stay interleaved in the temporaries, so
- * that a mixing both reads and writes neighbouring memory. An estimate. */
+ * that the processing both reads and writes neighbouring memory. An estimate. */
 #define MIN_INTERLEAVED_LINES 16
-
-typedef struct {
-    int rank;
-    int order[PROBLEM_MAX_RANK]; /* the result's dimensions, fastest first */
-    device_view current;
-    device_schedule *schedule;
-} chain;
 
 typedef enum { LINES_AS_IN_RESULT, LINES_CONTIGUOUS, LINES_INTERLEAVED } line_layout;
 
-/* A dense temporary for the current data, but with `extent` values of `type` along `axis`. */
-static device_view temporary(chain *c, fftmod_type type, int axis, size_t extent,
+typedef struct {
+    device_schedule *schedule;
+    const transform_task *task;
+    int order[PROBLEM_MAX_RANK]; /* the result's dimensions, fastest first */
+    device_view current;         /* where the steps so far leave the data */
+    int axis;                    /* whose turn it is */
+    r2r_reduction recipe;        /* for that axis */
+} r2r_builder;
+
+/* A dense temporary for the current data, but with `extent` values of `type` along the axis. */
+static device_view temporary(const r2r_builder *b, fftmod_type type, size_t extent,
                              line_layout layout)
 {
-    device_view view = c->current;
-    view.buffer = other_scratch(view.buffer);
-    view.type = type;
-    view.extent[axis] = extent;
-    size_t bytes = type_size(type);
+    int rank = b->task->rank;
+    int order[PROBLEM_MAX_RANK];
+    int count = 0;
     if (layout == LINES_CONTIGUOUS) {
-        view.stride[axis] = (ptrdiff_t)bytes;
-        bytes *= extent;
+        order[count++] = b->axis;
     }
-    for (const int *d = c->order; d < c->order + c->rank; d++) {
-        if (*d != axis || layout == LINES_AS_IN_RESULT) {
-            view.stride[*d] = (ptrdiff_t)bytes;
-            bytes *= view.extent[*d];
+    for (const int *d = b->order; d < b->order + rank; d++) {
+        if (*d != b->axis || layout == LINES_AS_IN_RESULT) {
+            order[count++] = *d;
         }
     }
     if (layout == LINES_INTERLEAVED) {
-        view.stride[axis] = (ptrdiff_t)bytes;
-        bytes *= extent;
+        order[count++] = b->axis;
     }
-    schedule_reserve(c->schedule, view.buffer, bytes);
+    assert(count == rank);
+    device_view view = b->current;
+    view.type = type;
+    view.extent[b->axis] = extent;
+    lay_out_scratch(&view, b->current.buffer, order);
     return view;
 }
 
-static fftmod_status add_mixing(chain *c, const r2r_processing *mixing, size_t period, int axis,
-                                const device_view *to)
+static device_view real_temporary(const r2r_builder *b, size_t extent)
 {
-    schedule_step step = {.kind = STEP_MIX, .from = c->current.buffer, .to = to->buffer};
-    step.mix = mix_job_for(mixing, period, &c->current, to, c->rank, axis);
-    c->current = *to;
-    return schedule_append(c->schedule, &step);
+    return temporary(b, real_type(b->schedule->precision), extent, LINES_AS_IN_RESULT);
 }
 
-/* The lines among the `among` fastest dimensions. */
-static size_t count_lines(const chain *c, int axis, int among)
+static fftmod_status add_processing(r2r_builder *b, step_kind kind, const device_view *to)
 {
-    size_t lines = 1;
-    for (const int *d = c->order; d < c->order + among; d++) {
-        lines *= *d == axis ? 1 : c->current.extent[*d];
+    TRY(schedule_append(b->schedule, kind, &b->current, to));
+    r2r_step_for(kind == STEP_PRE_PROCESS ? &b->recipe.before : &b->recipe.after, b->recipe.period,
+                 &b->current, to, b->axis, &schedule_last(b->schedule)->r2r);
+    b->current = *to;
+    return FFTMOD_OK;
+}
+
+static fftmod_status add_multiplication(r2r_builder *b, multiplier_site site, const device_view *to)
+{
+    TRY(schedule_append_copy(b->schedule, &b->current, to, &b->task->multipliers[site], NULL));
+    b->current = *to;
+    return FFTMOD_OK;
+}
+
+static fftmod_status add_fft(r2r_builder *b, fftmod_kind kind, const device_view *to)
+{
+    fft_step step;
+    task_begin_fft(b->task, b->schedule->precision, kind, axis_bit(b->axis), &step);
+    step.backward = b->recipe.kind == KIND_C2R;
+    step.halved = kind == KIND_C2C ? -1 : b->axis;
+    for (int d = 0; d < to->rank; d++) {
+        step.length[d] = d == b->axis ? b->recipe.length : to->extent[d];
     }
-    return lines;
+    step.from = b->current;
+    step.to = b->current = *to;
+    return schedule_append_fft(b->schedule, &step);
 }
 
-/* A batch that has to be split is kept contiguous, so that no execution has gaps. */
-static line_layout choose_layout(const chain *c, int place, size_t length)
+static device_view fft_operand(const r2r_builder *b, bool spectrum, line_layout layout)
 {
-    int axis = c->order[place];
-    bool interleave = count_lines(c, axis, place) >= MIN_INTERLEAVED_LINES &&
-                      count_lines(c, axis, c->rank) * length < CUFFT_HUGE;
-    return interleave ? LINES_INTERLEAVED : LINES_CONTIGUOUS;
+    fftmod_precision precision = b->schedule->precision;
+    return spectrum ? temporary(b, complex_type(precision), b->recipe.length / 2 + 1, layout)
+                    : temporary(b, real_type(precision), b->recipe.length, layout);
 }
 
-static fft_side side_of(const device_view *view, int axis, line_layout layout)
+static fftmod_status begin_with_real_fft(r2r_builder *b, line_layout layout)
 {
-    size_t extent = view->extent[axis];
-    return (fft_side){
-        .type = view->type,
-        .embed = {(long long)extent},
-        .stride = view->stride[axis] / (ptrdiff_t)type_size(view->type),
-        .distance = layout == LINES_INTERLEAVED ? 1 : (long long)extent,
-    };
-}
-
-static fftmod_status add_fft(chain *c, const r2r_reduction *recipe, int axis, line_layout layout,
-                             const device_view *to)
-{
-    schedule_step step = {.kind = STEP_FFT, .from = c->current.buffer, .to = to->buffer};
-    step.fft = (fft_step){
-        .direction = recipe->kind == KIND_C2R ? CUFFT_INVERSE : CUFFT_FORWARD,
-        .rank = 1,
-        .lengths = {(long long)recipe->length},
-        .batch = (long long)count_lines(c, axis, c->rank),
-        .in = side_of(&c->current, axis, layout),
-        .out = side_of(to, axis, layout),
-    };
-    c->current = *to;
-    return schedule_append_fft(c->schedule, step);
-}
-
-static device_view fft_operand(chain *c, bool spectrum, size_t length, int axis, line_layout layout)
-{
-    fftmod_precision precision = c->schedule->precision;
-    return spectrum ? temporary(c, complex_type(precision), axis, length / 2 + 1, layout)
-                    : temporary(c, real_type(precision), axis, length, layout);
-}
-
-static fftmod_status mix_and_transform(chain *c, const r2r_reduction *recipe, int axis,
-                                       line_layout layout)
-{
-    bool from_spectrum = recipe->kind == KIND_C2R;
-    device_view to = fft_operand(c, from_spectrum, recipe->length, axis, layout);
-    TRY(add_mixing(c, &recipe->before, recipe->period, axis, &to));
-    if (recipe->length == 1) { /* one value is its own transform */
+    bool from_spectrum = b->recipe.kind == KIND_C2R;
+    device_view to = fft_operand(b, from_spectrum, layout);
+    TRY(add_processing(b, STEP_PRE_PROCESS, &to));
+    if (b->recipe.length == 1) { /* one value is its own transform */
         return FFTMOD_OK;
     }
-    to = fft_operand(c, !from_spectrum, recipe->length, axis, layout);
-    return add_fft(c, recipe, axis, layout, &to);
+    to = fft_operand(b, !from_spectrum, layout);
+    return add_fft(b, b->recipe.kind, &to);
 }
 
-/* What a mixing sees of complex lines: the first half of each, or the real parts. */
+/* What the processing sees of complex lines: the first half of each, or the real parts. */
 static device_view narrowed(device_view lines, bool spectrum, int axis)
 {
     if (spectrum) {
@@ -131,67 +113,89 @@ static device_view narrowed(device_view lines, bool spectrum, int axis)
     return lines;
 }
 
-static fftmod_status mix_and_transform_widened(chain *c, const r2r_reduction *recipe, int axis,
-                                               line_layout layout)
+static fftmod_status begin_with_widened_fft(r2r_builder *b, line_layout layout)
 {
-    bool from_spectrum = recipe->kind == KIND_C2R;
-    fftmod_type type = complex_type(c->schedule->precision);
-    device_view lines = temporary(c, type, axis, recipe->length, layout);
-    device_view to = narrowed(lines, from_spectrum, axis);
-    TRY(add_mixing(c, &recipe->before, recipe->period, axis, &to));
-    mix_job *mixing = &c->schedule->steps[c->schedule->step_count - 1].mix;
-    if (from_spectrum) {
-        mixing->mirror_length = (long long)recipe->length;
-    } else {
-        mixing->imaginary_offset = (long long)type_size(to.type);
+    if (b->recipe.length % 2 == 0) {
+        return DOES_NOT_FIT;
     }
-    c->current = lines;
-    TRY(add_fft(c, recipe, axis, layout, &lines));
-    c->current = narrowed(lines, !from_spectrum, axis);
+    bool from_spectrum = b->recipe.kind == KIND_C2R;
+    device_view lines =
+        temporary(b, complex_type(b->schedule->precision), b->recipe.length, layout);
+    device_view to = narrowed(lines, from_spectrum, b->axis);
+    TRY(add_processing(b, STEP_PRE_PROCESS, &to));
+    r2r_line *line = &schedule_last(b->schedule)->r2r.line;
+    if (from_spectrum) {
+        line->mirror_length = (int64_t)b->recipe.length;
+    } else {
+        line->imaginary_offset = (int64_t)type_size(to.type);
+    }
+    b->current = lines;
+    TRY(add_fft(b, KIND_C2C, &lines));
+    b->current = narrowed(lines, !from_spectrum, b->axis);
     return FFTMOD_OK;
 }
 
-/* Transforms the dimension at `place` in the order, into `result` or, if it is NULL, a temporary.
- */
-static fftmod_status add_axis(chain *c, const fftmod_problem *problem, int place,
-                              const device_view *result)
+/* The lines that lie side by side in the result. */
+static size_t neighbouring_lines(const r2r_builder *b)
 {
-    int axis = c->order[place];
-    size_t n = problem->dims[axis].length;
-    r2r_reduction recipe = r2r_reduce(problem->r2r, n, problem->scaling);
-    TRY(schedule_check_length(recipe.length, true));
-    line_layout layout = choose_layout(c, place, recipe.length);
-    bool widened =
-        recipe.length > 1 && cufft_pairs_signals(recipe.length, count_lines(c, axis, c->rank));
-    TRY((widened ? mix_and_transform_widened : mix_and_transform)(c, &recipe, axis, layout));
-    device_view to = result != NULL
-                         ? *result
-                         : temporary(c, real_type(problem->precision), axis, n, LINES_AS_IN_RESULT);
-    return add_mixing(c, &recipe.after, recipe.period, axis, &to);
+    size_t lines = 1;
+    for (const int *d = b->order; *d != b->axis; d++) {
+        lines *= b->current.extent[*d];
+    }
+    return lines;
 }
 
-fftmod_status schedule_add_trig(device_schedule *schedule, const fftmod_problem *problem)
+/* Adds the pre-processing and the FFT, in the first form that the provider takes. */
+static fftmod_status begin_axis(r2r_builder *b)
 {
-    chain c = {
-        .rank = (int)problem->rank,
-        .current = {.buffer = BUFFER_IN, .type = problem->in_type},
-        .schedule = schedule,
+    static const struct {
+        line_layout layout;
+        fftmod_status (*begin)(r2r_builder *b, line_layout layout);
+    } forms[] = {
+        {LINES_INTERLEAVED, begin_with_real_fft},
+        {LINES_INTERLEAVED, begin_with_widened_fft},
+        {LINES_CONTIGUOUS, begin_with_real_fft},
+        {LINES_CONTIGUOUS, begin_with_widened_fft},
     };
-    device_view result = {.buffer = BUFFER_OUT, .type = problem->out_type};
-    int pending = 0;
-    for (int d = 0; d < c.rank; d++) {
-        const fftmod_dimension *dim = &problem->dims[d];
-        c.current.extent[d] = dim->in_length;
-        c.current.stride[d] = dim->in_stride;
-        result.extent[d] = dim->out_length;
-        result.stride[d] = dim->out_stride;
-        pending += dim->role != ROLE_BATCH;
-    }
-    layout_order(result.stride, first_axes(c.rank), c.order);
-    for (int place = 0; place < c.rank; place++) {
-        if (problem->dims[c.order[place]].role != ROLE_BATCH) {
-            TRY(add_axis(&c, problem, place, --pending == 0 ? &result : NULL));
+    const gpu_provider *provider = b->schedule->provider;
+    TRY(provider->check_length(b->recipe.length, true));
+    bool interleave = neighbouring_lines(b) >= MIN_INTERLEAVED_LINES;
+    device_view start = b->current;
+    int step_count = b->schedule->step_count;
+    for (size_t i = 0; i < sizeof forms / sizeof forms[0]; i++) {
+        if (interleave || forms[i].layout == LINES_CONTIGUOUS) {
+            fftmod_status status = forms[i].begin(b, forms[i].layout);
+            if (status != DOES_NOT_FIT) {
+                return status;
+            }
+            b->current = start;
+            b->schedule->step_count = step_count;
         }
     }
-    return FFTMOD_OK;
+    return status_fail(FFTMOD_INVALID, "no %s layout fits this array", provider->name);
+}
+
+fftmod_status schedule_add_r2r(device_schedule *schedule, const fftmod_problem *problem,
+                               const transform_task *task)
+{
+    r2r_builder b = {.schedule = schedule, .task = task, .current = task->in};
+    axes_by_stride(task->out.stride, first_axes(task->rank), b.order);
+    if (task->multipliers[AT_LOAD].type != NO_MULTIPLIER) {
+        device_view to = real_temporary(&b, task->in.extent[b.axis]);
+        TRY(add_multiplication(&b, AT_LOAD, &to));
+    }
+    bool multiplies_result = task->multipliers[AT_STORE].type != NO_MULTIPLIER;
+    axis_set pending = task->transformed;
+    for (const int *d = b.order; pending != 0; d++) {
+        if (pending & axis_bit(*d)) {
+            pending &= ~axis_bit(*d);
+            b.axis = *d;
+            b.recipe = r2r_reduce(problem->r2r, task->length[*d], problem->scaling);
+            TRY(begin_axis(&b));
+            bool last = pending == 0 && !multiplies_result;
+            device_view to = last ? task->out : real_temporary(&b, task->length[*d]);
+            TRY(add_processing(&b, STEP_POST_PROCESS, &to));
+        }
+    }
+    return multiplies_result ? add_multiplication(&b, AT_STORE, &task->out) : FFTMOD_OK;
 }

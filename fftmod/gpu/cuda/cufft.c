@@ -1,0 +1,206 @@
+/* Makes, runs and destroys cuFFT's plans for the layouts of cufft_layout.c. */
+#include "gpu/cuda/cufft.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "gpu/cuda/cufft_layout.h"
+#include "gpu/cuda/errors.h"
+#include "gpu/device.h"
+
+/* A cuFFT plan holds device memory that it does not report; PyTorch's users found this much. */
+#define HIDDEN_BYTES_PER_PLAN ((size_t)512 << 10)
+/* Planning has memory to spare with this much free, or half of a small GPU, beyond its tables. */
+#define AMPLE_FREE_BYTES 0x1p28
+/* The tables are taken to be no larger than the largest work area of one signal. */
+#define TABLE_VALUES_PER_POINT 8
+
+typedef struct {
+    fft_plan base;
+    const fft_step *step;
+    int handle_count;
+    cufft_handle handles[CUFFT_MAX_PARTS];
+    cufft_layout layouts[CUFFT_MAX_PARTS];
+} cufft_plan;
+
+static int cufft_type(const fft_step *step)
+{
+    static const int types[][3] = {
+        [PRECISION_FLOAT] = {[KIND_C2C] = CUFFT_C2C, [KIND_R2C] = CUFFT_R2C, [KIND_C2R] = CUFFT_C2R},
+        [PRECISION_DOUBLE] = {[KIND_C2C] = CUFFT_Z2Z, [KIND_R2C] = CUFFT_D2Z, [KIND_C2R] = CUFFT_Z2D},
+    };
+    return types[step->precision][step->kind];
+}
+
+/* Returns cuFFT's own status, and names the function that gave it. */
+static int try_plan(cufft_layout *layout, int type, cufft_handle *handle, size_t *work_bytes,
+                    const char **function)
+{
+    *function = "cufftCreate";
+    int result = cuda.cufftCreate(handle);
+    if (result != 0) {
+        return result;
+    }
+    *function = "cufftSetAutoAllocation";
+    result = cuda.cufftSetAutoAllocation(*handle, 0);
+    if (result == 0) {
+        *function = "cufftMakePlanMany64";
+        result = cuda.cufftMakePlanMany64(*handle, layout->rank, layout->lengths, layout->in.embed,
+                                          layout->in.stride, layout->in.distance, layout->out.embed,
+                                          layout->out.stride, layout->out.distance, type,
+                                          layout->batch, work_bytes);
+    }
+    if (result != 0) {
+        cuda.cufftDestroy(*handle);
+    }
+    return result;
+}
+
+/* cuFFT reports a shortage of memory as an internal error too, so only the driver can tell. */
+static bool may_lack_memory(const cufft_layout *layout, fftmod_precision precision)
+{
+    double tables = TABLE_VALUES_PER_POINT * (double)type_size(complex_type(precision));
+    for (int axis = 0; axis < layout->rank; axis++) {
+        tables *= (double)layout->lengths[axis];
+    }
+    size_t free_bytes = 0;
+    size_t total_bytes = 0;
+    return driver_succeeded(cuda.cuMemGetInfo(&free_bytes, &total_bytes)) &&
+           (double)free_bytes < tables + fmin(AMPLE_FREE_BYTES, (double)total_bytes / 2);
+}
+
+static fftmod_status add_handle(const gpu_device *device, cufft_plan *plan)
+{
+    cufft_layout *layout = &plan->layouts[plan->handle_count];
+    cufft_handle *handle = &plan->handles[plan->handle_count];
+    int type = cufft_type(plan->step);
+    size_t work_bytes = 0;
+    const char *function = NULL;
+    int result = try_plan(layout, type, handle, &work_bytes, &function);
+    if (result == CUFFT_ALLOC_FAILED || result == CUFFT_INTERNAL_ERROR) {
+        /* Either can mean a shortage of memory, and a handle that has failed is spoilt. */
+        device_trim(device);
+        result = try_plan(layout, type, handle, &work_bytes, &function);
+    }
+    if (result == CUFFT_INTERNAL_ERROR && may_lack_memory(layout, plan->step->precision)) {
+        return status_fail(FFTMOD_NO_MEMORY,
+                           "%s failed with CUFFT_INTERNAL_ERROR (%d): GPU %d is probably out of "
+                           "memory",
+                           function, result, device->ordinal);
+    }
+    TRY(cufft_status(function, result));
+    plan->handle_count++;
+    plan->base.bytes += HIDDEN_BYTES_PER_PLAN;
+    plan->base.work_bytes = work_bytes > plan->base.work_bytes ? work_bytes : plan->base.work_bytes;
+    return FFTMOD_OK;
+}
+
+static void destroy(fft_plan *base, bool abandon)
+{
+    cufft_plan *plan = (cufft_plan *)base;
+    for (int i = 0; !abandon && i < plan->handle_count; i++) {
+        cuda.cufftDestroy(plan->handles[i]);
+    }
+    free(plan);
+}
+
+static fftmod_status add_handles(const gpu_device *device, cufft_plan *plan)
+{
+    int parts = cufft_lay_out(plan->step, plan->layouts);
+    while (plan->handle_count < parts) {
+        TRY(add_handle(device, plan));
+    }
+    /* Planning uploads tables on the legacy stream, which a non-blocking stream can overtake. */
+    return DRIVER(cuStreamSynchronize, (cuda_stream)CU_STREAM_LEGACY);
+}
+
+static fftmod_status make_plan(const gpu_device *device, const fft_step *step, fft_plan **result)
+{
+    cufft_plan *plan = calloc(1, sizeof *plan);
+    if (plan == NULL) {
+        return FFTMOD_NO_MEMORY;
+    }
+    plan->base.bytes = sizeof *plan;
+    plan->step = step;
+    fftmod_status status = add_handles(device, plan);
+    if (status != FFTMOD_OK) {
+        destroy(&plan->base, !device_is_usable(device));
+        return status;
+    }
+    *result = &plan->base;
+    return FFTMOD_OK;
+}
+
+static void *pointer_to(device_buffer buffer, ptrdiff_t offset)
+{
+    return (void *)buffer_address(buffer_plus(buffer, offset));
+}
+
+static fftmod_status execute(const cufft_layout *layout, cufft_handle handle, int direction,
+                             const fft_buffers *buffers)
+{
+    size_t executions = cufft_executions(layout);
+    for (size_t execution = 0; execution < executions; execution++) {
+        ptrdiff_t in_offset = layout->in_offset;
+        ptrdiff_t out_offset = layout->out_offset;
+        size_t rest = execution;
+        for (int i = 0; i < layout->loop_count; i++) {
+            const cufft_loop *loop = &layout->loops[i];
+            in_offset += (ptrdiff_t)(rest % loop->count) * loop->in_stride;
+            out_offset += (ptrdiff_t)(rest % loop->count) * loop->out_stride;
+            rest /= loop->count;
+        }
+        TRY(CUFFT(cufftXtExec, handle, pointer_to(buffers->from, in_offset),
+                  pointer_to(buffers->to, out_offset), direction));
+    }
+    return FFTMOD_OK;
+}
+
+static fftmod_status enqueue(fft_plan *base, gpu_queue queue, const fft_buffers *buffers)
+{
+    const cufft_plan *plan = (const cufft_plan *)base;
+    int direction = plan->step->backward ? CUFFT_INVERSE : CUFFT_FORWARD;
+    for (int i = 0; i < plan->handle_count; i++) {
+        TRY(CUFFT(cufftSetStream, plan->handles[i], (cuda_stream)queue));
+        if (base->work_bytes > 0) {
+            TRY(CUFFT(cufftSetWorkArea, plan->handles[i], pointer_to(buffers->work, 0)));
+        }
+        TRY(execute(&plan->layouts[i], plan->handles[i], direction, buffers));
+    }
+    return FFTMOD_OK;
+}
+
+static void describe(const fft_step *step, const char *prefix, FILE *text)
+{
+    const char *name = step->kind == KIND_R2C   ? "R2C"
+                       : step->kind == KIND_C2R ? "C2R"
+                       : step->backward         ? "C2C inverse"
+                                                : "C2C forward";
+    cufft_layout layouts[CUFFT_MAX_PARTS];
+    int parts = cufft_lay_out(step, layouts);
+    for (const cufft_layout *layout = layouts; layout < layouts + parts; layout++) {
+        fprintf(text, "%scuFFT %s of ", prefix, name);
+        for (int i = 0; i < layout->rank; i++) {
+            fprintf(text, "%s%lld", i > 0 ? " x " : "", layout->lengths[i]);
+        }
+        fprintf(text, ", batch %lld", layout->batch);
+        if (layout->in.stride != 1 || layout->out.stride != 1) {
+            fprintf(text, ", strides %lld and %lld", layout->in.stride, layout->out.stride);
+        }
+        if (layout->loop_count > 0) {
+            fprintf(text, ", %zu times", cufft_executions(layout));
+        }
+        fputc('\n', text);
+    }
+}
+
+const gpu_provider cufft_provider = {
+    .name = "cuFFT",
+    .check_length = cufft_check_length,
+    .can_access = cufft_can_access,
+    .choose_axes = cufft_choose_axes,
+    .describe = describe,
+    .plan = make_plan,
+    .enqueue = enqueue,
+    .destroy = destroy,
+};

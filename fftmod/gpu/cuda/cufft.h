@@ -1,0 +1,9 @@
+/* cuFFT as an FFT provider. It fuses no operation. */
+#ifndef FFTMOD_GPU_CUDA_CUFFT_H
+#define FFTMOD_GPU_CUDA_CUFFT_H
+
+#include "gpu/provider.h"
+
+extern const gpu_provider cufft_provider;
+
+#endif

@@ -1,0 +1,48 @@
+/* The element kernels of a device: compiling them, and what their launches have in common.
+ *
+ * Their source is the common subset of CUDA C++ and OpenCL C 1.2, compiled once for each precision.
+ * A driver's `dialect` goes before it, and defines these:
+ *
+ *     int64_t, uint64_t
+ *     KERNEL, DEVICE_FUNCTION      what an entry point and an inline function begin with
+ *     GLOBAL                       the address space of a buffer
+ *     GROUP_COUNT, GROUP_INDEX,    a thread's place in the grid, as unsigned
+ *     GROUP_SIZE, INDEX_IN_GROUP
+ *     MULTIPLY_HIGH(a, b)          the upper 32 bits of an unsigned product
+ *     SINCOSPI(x, &sine, &cosine)  of pi x */
+#ifndef FFTMOD_GPU_KERNELS_MODULE_H
+#define FFTMOD_GPU_KERNELS_MODULE_H
+
+#include "gpu/axes.h"
+#include "gpu/device.h"
+
+/* For the text that the host compiles too. */
+#define DEVICE_FUNCTION static inline
+
+#define DEVICE_SOURCE(...) __VA_ARGS__
+#include "gpu/kernels/element_types.h"
+#undef DEVICE_SOURCE
+
+typedef enum { KERNEL_COPY, KERNEL_LEAN, KERNEL_R2R, KERNEL_COUNT } element_kernel;
+
+/* Compiles the kernels and finds their entry points, under `device->opening`. They cannot wait for
+ * their first use, which may be during a capture. After a failure, the next call carries on. */
+fftmod_status kernels_load(gpu_device *device);
+
+/* Double, if the device has it. KERNEL_R2R exists only in this precision. */
+fftmod_precision kernels_widest_precision(const gpu_device *device);
+
+/* Sets the kernel and the group size of a launch. It fails if the device lacks the precision. */
+fftmod_status kernels_select(const gpu_device *device, element_kernel kernel,
+                             fftmod_precision precision, gpu_launch *launch);
+
+/* Groups for a kernel that visits `count` indices, and loops if it has fewer threads. */
+size_t groups_for(size_t count, size_t group_size);
+
+/* Which of `rank` dimensions the host loops over, if a job holds only `capacity`: the shortest, so
+ * that there are few launches. Those in `kept` are never among them. */
+axis_set dimensions_for_host(const size_t *lengths, int rank, int capacity, axis_set kept);
+
+real_bits real_bits_of(fftmod_precision precision, double value);
+
+#endif

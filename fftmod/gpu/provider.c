@@ -1,0 +1,29 @@
+/* Which operations on elements an FFT step asks its provider for. */
+#include "gpu/provider.h"
+
+/* `resizing` is what it means for the view to hold less than the transform reads or writes. */
+static operation_set operations_of(const fft_step *step, const device_view *view, bool real,
+                                   const fused_operations *fused, operation_set resizing)
+{
+    fftmod_type native = real ? real_type(step->precision) : complex_type(step->precision);
+    operation_set set = (view->type != native ? OPERATION_CONVERT : 0) |
+                        (fused->multiplier.type != NO_MULTIPLIER ? OPERATION_MULTIPLY : 0) |
+                        (fused->conjugate ? OPERATION_CONJUGATE : 0) |
+                        (fused->scale != 1 ? OPERATION_SCALE : 0) |
+                        (fused->real_edges ? OPERATION_REAL_EDGES : 0);
+    for (int d = 0; d < view->rank; d++) {
+        size_t values = d == step->halved && !real ? step->length[d] / 2 + 1 : step->length[d];
+        set |= view->extent[d] < values ? resizing : 0;
+    }
+    return set;
+}
+
+operation_set fft_load_operations(const fft_step *step)
+{
+    return operations_of(step, &step->from, step->kind == KIND_R2C, &step->load, OPERATION_PAD);
+}
+
+operation_set fft_store_operations(const fft_step *step)
+{
+    return operations_of(step, &step->to, step->kind == KIND_C2R, &step->store, OPERATION_CROP);
+}

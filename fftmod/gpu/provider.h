@@ -1,0 +1,94 @@
+/* What the GPU layer needs of an FFT library, or of our own FFT kernels: which transforms it takes,
+ * and making, running and destroying their plans.
+ *
+ * The scheduler offers a provider one step at a time. Whatever the provider does not fuse becomes a
+ * copy step, and an array that it cannot use is copied to a dense temporary. So the least that a
+ * provider must take is a batch of dense lines along one dimension: C2C, in place or not, and R2C
+ * and C2R of even length, out of place. */
+#ifndef FFTMOD_GPU_PROVIDER_H
+#define FFTMOD_GPU_PROVIDER_H
+
+#include "gpu/driver.h"
+#include "gpu/view.h"
+
+/* What a provider may do to elements as it loads or stores them, in the order of problem.h. */
+enum {
+    OPERATION_CONVERT = 1,    /* from or to any type of a copy step; a real one takes the real part */
+    OPERATION_PAD = 2,        /* at the load, in any dimension */
+    OPERATION_CROP = 4,       /* at the store, in any dimension */
+    OPERATION_MULTIPLY = 8,   /* first at the load, and last at the store */
+    OPERATION_CONJUGATE = 16, /* either side */
+    OPERATION_SCALE = 32,
+    /* Bins 0 and n/2 are real: a C2R of one dimension ignores their imaginary parts and leaves its
+     * input intact, and an R2C of one dimension writes zeros there. Without this, a C2R gets a
+     * Hermitian temporary, which it may destroy. */
+    OPERATION_REAL_EDGES = 64,
+};
+typedef unsigned operation_set;
+
+/* Those that the views do not already imply. */
+typedef struct {
+    device_multiplier multiplier;
+    double scale;
+    bool conjugate;
+    bool real_edges;
+} fused_operations;
+
+/* An unnormalised FFT from one view to another. They are the same elements, or do not overlap. */
+typedef struct {
+    fftmod_kind kind; /* KIND_C2C, KIND_R2C and forward, or KIND_C2R and backward */
+    bool backward;
+    fftmod_precision precision;
+    axis_set axes;                   /* to transform; the other dimensions are the batch */
+    int halved;                      /* the real one among them, or -1 for KIND_C2C */
+    size_t length[PROBLEM_MAX_RANK]; /* by dimension of the views; above 1 if it is in `axes` */
+    device_view from, to;
+    fused_operations load, store;
+} fft_step;
+
+/* The operations that a step asks for. */
+operation_set fft_load_operations(const fft_step *step);
+operation_set fft_store_operations(const fft_step *step);
+
+/* The first member of a provider's own plan. */
+typedef struct {
+    size_t bytes;      /* what it holds, on the host and on the device */
+    size_t work_bytes; /* of the work area that each run needs */
+} fft_plan;
+
+typedef struct {
+    device_buffer from, to;
+    device_buffer load_multiplier, store_multiplier; /* if the step has them */
+    device_buffer work;
+} fft_buffers;
+
+typedef struct gpu_provider {
+    const char *name;
+
+    /* What it takes. None of this needs a device. */
+
+    /* No step that it is offered asks for any other operation. */
+    operation_set fused_at_load, fused_at_store;
+    /* Refuses, with a message, a length that it cannot transform in any layout. */
+    fftmod_status (*check_length)(size_t length, bool real);
+    /* Whether a view's start and strides are aligned well enough for it to read or write. */
+    bool (*can_access)(const device_view *view);
+    /* Those of `step->axes` that one plan would transform, the halved one among them; none if it
+     * refuses. Offered only those again, it chooses them all. */
+    axis_set (*choose_axes)(const fft_step *step);
+    /* Prints a step that it has accepted, as whole lines that each begin with `prefix`. */
+    void (*describe)(const fft_step *step, const char *prefix, FILE *text);
+
+    /* Plans. The device has been entered. */
+
+    /* The step outlives the plan, which is ready for any queue. On failure nothing is left
+     * allocated. It is never called during a capture. */
+    fftmod_status (*plan)(const gpu_device *device, const fft_step *step, fft_plan **plan);
+    /* Does not wait. It is not called for one plan by two threads at once. */
+    fftmod_status (*enqueue)(fft_plan *plan, gpu_queue queue, const fft_buffers *buffers);
+    /* Follows a successful device_drain. If the device is not usable any more, or a graph may still
+     * run the plan, it is told to `abandon` what it has there and free only host memory. */
+    void (*destroy)(fft_plan *plan, bool abandon);
+} gpu_provider;
+
+#endif

@@ -1,0 +1,109 @@
+/* Turns pairs of views into steps. */
+#include "gpu/schedule/steps.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+void schedule_destroy(device_schedule *schedule)
+{
+    free(schedule->steps);
+    schedule->steps = NULL;
+    schedule->step_count = 0;
+}
+
+size_t schedule_scratch_bytes(const device_schedule *schedule, buffer_id buffer)
+{
+    size_t bytes = 0;
+    for (int i = 0; i < schedule->step_count; i++) {
+        const schedule_step *step = &schedule->steps[i];
+        bytes = step->to == buffer && step->scratch_bytes > bytes ? step->scratch_bytes : bytes;
+    }
+    return bytes;
+}
+
+fftmod_status schedule_append(device_schedule *schedule, step_kind kind, const device_view *from,
+                              const device_view *to)
+{
+    assert(to->buffer != BUFFER_IN);
+    schedule_step *steps = realloc(schedule->steps, (schedule->step_count + 1U) * sizeof *steps);
+    if (steps == NULL) {
+        return FFTMOD_NO_MEMORY;
+    }
+    schedule->steps = steps;
+    steps[schedule->step_count++] = (schedule_step){
+        .kind = kind, .from = from->buffer, .to = to->buffer, .scratch_bytes = to->scratch_bytes};
+    return FFTMOD_OK;
+}
+
+/* Neighbouring threads write neighbouring elements, and every merged dimension saves a division. */
+fftmod_status schedule_append_copy(device_schedule *schedule, const device_view *from,
+                                   const device_view *to, const device_multiplier *multiplier,
+                                   const hermitian_symmetry *symmetry)
+{
+    TRY(schedule_append(schedule, STEP_COPY, from, to));
+    copy_step *copy = &schedule_last(schedule)->copy;
+    *copy = (copy_step){
+        .in_type = from->type,
+        .out_type = to->type,
+        .multiplier_type = multiplier != NULL ? multiplier->type : NO_MULTIPLIER,
+        .multiplier_site = multiplier != NULL ? multiplier->site : AT_LOAD,
+        .scale = 1,
+        .symmetry = symmetry != NULL ? symmetry->symmetry : SYMMETRY_NONE,
+    };
+    int order[PROBLEM_MAX_RANK];
+    int count = axes_by_stride(to->stride, first_axes(to->rank), order);
+    for (const int *d = order; d < order + count; d++) {
+        bool mirrored = symmetry != NULL && symmetry->mirrored & axis_bit(*d);
+        copy_append(copy, (copy_dimension){
+                              .length = to->extent[*d],
+                              .in_length = from->extent[*d],
+                              .period = mirrored ? symmetry->periods[*d] : 0,
+                              .in_stride = from->stride[*d],
+                              .out_stride = to->stride[*d],
+                              .multiplier_stride = multiplier != NULL ? multiplier->stride[*d] : 0,
+                          });
+        if (mirrored && *d == symmetry->halved) {
+            copy->halved = copy->rank - 1; /* a mirrored dimension is never merged */
+        }
+    }
+    if (copy->rank == 0) {
+        copy_append(copy, (copy_dimension){.length = 1, .in_length = 1});
+    }
+    return FFTMOD_OK;
+}
+
+axis_set schedule_offer_fft(const device_schedule *schedule, const fft_step *step)
+{
+    const gpu_provider *provider = schedule->provider;
+    if ((fft_load_operations(step) & ~provider->fused_at_load) != 0 ||
+        (fft_store_operations(step) & ~provider->fused_at_store) != 0 ||
+        !provider->can_access(&step->from) || !provider->can_access(&step->to)) {
+        return 0;
+    }
+    axis_set axes = provider->choose_axes(step);
+    assert((axes & ~step->axes) == 0);
+    assert(axes == 0 || step->kind == KIND_C2C || axes & axis_bit(step->halved));
+    return axes;
+}
+
+fftmod_status schedule_append_fft(device_schedule *schedule, fft_step *step)
+{
+    step->axes = schedule_offer_fft(schedule, step);
+    if (step->axes == 0) {
+        return DOES_NOT_FIT;
+    }
+    TRY(schedule_append(schedule, STEP_FFT, &step->from, &step->to));
+    schedule_last(schedule)->fft = *step;
+    return FFTMOD_OK;
+}
+
+void lay_out_scratch(device_view *view, buffer_id in_use, const int *order)
+{
+    view->buffer = in_use == BUFFER_SCRATCH_A ? BUFFER_SCRATCH_B : BUFFER_SCRATCH_A;
+    view->aligned = true;
+    view->scratch_bytes = type_size(view->type);
+    for (const int *d = order; d < order + view->rank; d++) {
+        view->stride[*d] = (ptrdiff_t)view->scratch_bytes;
+        view->scratch_bytes *= view->extent[*d];
+    }
+}

@@ -1,0 +1,69 @@
+/* The list of steps that a schedule is, and how the files that choose steps add to it. */
+#ifndef FFTMOD_GPU_SCHEDULE_STEPS_H
+#define FFTMOD_GPU_SCHEDULE_STEPS_H
+
+#include "gpu/kernels/copy.h"
+#include "gpu/kernels/r2r.h"
+#include "gpu/provider.h"
+
+/* What choosing steps returns when the provider refuses one of them. It carries no message. */
+#define DOES_NOT_FIT FFTMOD_INVALID
+
+typedef enum { STEP_COPY, STEP_PRE_PROCESS, STEP_POST_PROCESS, STEP_FFT } step_kind;
+
+typedef struct {
+    step_kind kind;
+    buffer_id from, to;
+    size_t scratch_bytes; /* that `to` must have, if it is a scratch buffer */
+    union {
+        copy_step copy;
+        r2r_step r2r; /* for both kinds of DCT and DST processing */
+        fft_step fft;
+    };
+} schedule_step;
+
+typedef struct {
+    const gpu_provider *provider;
+    fftmod_precision precision;
+    int step_count;
+    schedule_step *steps;
+} device_schedule;
+
+/* Frees the steps, and leaves a schedule that has none. */
+void schedule_destroy(device_schedule *schedule);
+
+size_t schedule_scratch_bytes(const device_schedule *schedule, buffer_id buffer);
+
+static inline schedule_step *schedule_last(const device_schedule *schedule)
+{
+    return &schedule->steps[schedule->step_count - 1];
+}
+
+/* Appends a step for the caller to fill in, at schedule_last(). */
+fftmod_status schedule_append(device_schedule *schedule, step_kind kind, const device_view *from,
+                              const device_view *to);
+
+typedef struct {
+    copy_symmetry symmetry;
+    axis_set mirrored;     /* the dimensions whose index is negated in a mirror image */
+    int halved;            /* one of them */
+    const size_t *periods; /* their lengths as transforms, by dimension */
+} hermitian_symmetry;
+
+/* Appends a copy that fills `to`. Either of the last two may be NULL. */
+fftmod_status schedule_append_copy(device_schedule *schedule, const device_view *from,
+                                   const device_view *to, const device_multiplier *multiplier,
+                                   const hermitian_symmetry *symmetry);
+
+/* The dimensions among `step->axes` that the provider would transform; none if the step needs an
+ * operation that the provider does not fuse, or an array that it cannot access. */
+axis_set schedule_offer_fft(const device_schedule *schedule, const fft_step *step);
+
+/* Narrows `step->axes` to those dimensions and appends the step, or gives DOES_NOT_FIT. */
+fftmod_status schedule_append_fft(device_schedule *schedule, fft_step *step);
+
+/* Makes `view`, whose type and extents are set, a dense temporary in the scratch buffer that is not
+ * `in_use`. `order` lists its dimensions, fastest first. */
+void lay_out_scratch(device_view *view, buffer_id in_use, const int *order);
+
+#endif
