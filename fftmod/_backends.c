@@ -5,8 +5,8 @@
 
 #include "cpu/isa.h"
 #include "gpu/backend.h"
+#include "gpu/cuda/cufft.h"
 #include "gpu/cuda/driver.h"
-#include "gpu/cuda/provider.h"
 #include "gpu/operations.h"
 
 static fftmod_status make_gpu_plan(const fftmod_problem *problem, const fftmod_call *call,

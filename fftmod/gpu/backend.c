@@ -14,7 +14,8 @@ typedef struct {
     host_plan *host;
 } gpu_plan;
 
-/* Setting a GPU up takes some of its memory, so for a host array one that is full is passed over. */
+/* Setting a GPU up takes some of its memory, so for a host array one that is full is passed over.
+ */
 static fftmod_status open_first_with_room(const fftmod_backend *backend,
                                           const fftmod_problem *problem, gpu_device **device)
 {
@@ -131,7 +132,8 @@ void gpu_report(const fftmod_backend *backend, FILE *text)
 uint64_t gpu_failed_devices(const gpu_driver *driver)
 {
     int last = device_last_used();
-    return driver->device_count() > 0 && last < PIPELINE_MAX_GPUS ? (uint64_t)1 << last : UINT64_MAX;
+    return driver->device_count() > 0 && last < PIPELINE_MAX_GPUS ? (uint64_t)1 << last
+                                                                  : UINT64_MAX;
 }
 
 /* One that does not exist stays, for planning to refuse. */

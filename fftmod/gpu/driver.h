@@ -164,13 +164,16 @@ struct gpu_driver {
                          void **host);
     fftmod_status (*unmap)(gpu_queue queue, device_buffer buffer, void *host);
     /* Optional: without them, data goes from one device to another through the host. If `device`
-     * reaches `peer`, its queues may copy from the peer's buffers and wait for the peer's events. */
+     * reaches `peer`, its queues may copy from the peer's buffers and wait for the peer's events.
+     */
     bool (*reaches)(const gpu_device *device, const gpu_device *peer);
     fftmod_status (*copy_from_peer)(const gpu_device *device, gpu_queue queue, device_buffer to,
                                     const gpu_device *peer, device_buffer from, size_t bytes);
 
     /* Kernels. A module, and each kernel found in it, lasts as long as the process. */
 
+    /* Defines the words of gpu/kernels/module.h in the language that `compile` takes. */
+    const char *dialect;
     /* A failure's message holds the compiler's log. */
     fftmod_status (*compile)(const gpu_device *device, const gpu_source *source,
                              gpu_module *module);

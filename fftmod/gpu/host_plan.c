@@ -1,7 +1,8 @@
 /* Fits a transform of host arrays to the GPUs' free memory, and runs its round trips.
  *
- * Only the FFT provider knows its work area, and only once it has planned. So the problem is chunked
- * by a guess, the pieces are planned, and if they turn out too large it is chunked again. */
+ * Only the FFT provider knows its work area, and only once it has planned. So the problem is
+ * chunked by a guess, the pieces are planned, and if they turn out too large it is chunked again.
+ */
 #include "gpu/host_plan.h"
 
 #include <assert.h>
@@ -83,7 +84,8 @@ static void forget_chunking(host_plan *plan)
     chunking_destroy(&plan->chunks);
 }
 
-static fftmod_status plan_shares(const chunking *chunks, const gpu_device *device, device_share *shares)
+static fftmod_status plan_shares(const chunking *chunks, const gpu_device *device,
+                                 device_share *shares)
 {
     for (int trip = 0; trip < chunks->trip_count; trip++) {
         shares[trip].device = device;
@@ -114,8 +116,8 @@ static int wanted_depth(const round_trip *trip)
     return trip->piece_count < PIPELINE_DEPTH ? (int)trip->piece_count : PIPELINE_DEPTH;
 }
 
-/* Plans every round trip on one more GPU, and gives the room that the plans have left there. A round trip
- * whose pieces do not fit gets a depth of 0. */
+/* Plans every round trip on one more GPU, and gives the room that the plans have left there. A
+ * round trip whose pieces do not fit gets a depth of 0. */
 static fftmod_status add_gpu(host_plan *plan, const gpu_device *device, double *room)
 {
     const chunking *chunks = &plan->chunks;
@@ -133,19 +135,22 @@ static fftmod_status add_gpu(host_plan *plan, const gpu_device *device, double *
 
     double wanted = 0;
     for (int trip = 0; trip < chunks->trip_count; trip++) {
-        wanted = fmax(wanted, wanted_depth(&chunks->trips[trip]) * share_memory(&shares[trip]).total);
+        wanted =
+            fmax(wanted, wanted_depth(&chunks->trips[trip]) * share_memory(&shares[trip]).total);
     }
     TRY(measure_room(device, wanted, room));
     for (int trip = 0; trip < chunks->trip_count; trip++) {
         piece_memory memory = share_memory(&shares[trip]);
-        double fitting = memory.largest <= (double)device->largest_allocation ? *room / memory.total : 0;
+        double fitting =
+            memory.largest <= (double)device->largest_allocation ? *room / memory.total : 0;
         shares[trip].depth = (int)fmin(wanted_depth(&chunks->trips[trip]), fitting);
     }
     return FFTMOD_OK;
 }
 
-/* Lowers a limit if the round trip is short of room: fewer signals in a piece, or else fewer dimensions
- * in a signal. A signal that fits only alone is left whole, since a round trip costs two transfers. */
+/* Lowers a limit if the round trip is short of room: fewer signals in a piece, or else fewer
+ * dimensions in a signal. A signal that fits only alone is left whole, since a round trip costs two
+ * transfers. */
 static fftmod_status tighten(const round_trip *trip, const device_share *share, double room,
                              chunk_limits *limits, bool *settled)
 {
@@ -163,15 +168,17 @@ static fftmod_status tighten(const round_trip *trip, const device_share *share, 
         limits->signal_points = fmin(limits->signal_points, points - 1);
         *settled = false;
     } else if (share->depth == 0) {
-        return memory.total > room ? refuse(share->device, &piece, memory.total, room) : refuse(share->device, &piece, memory.largest, largest);
+        return memory.total > room ? refuse(share->device, &piece, memory.total, room)
+                                   : refuse(share->device, &piece, memory.largest, largest);
     }
     return FFTMOD_OK;
 }
 
 static fftmod_status chunk_to_fit(host_plan *plan, const fftmod_problem *problem,
-                                const gpu_device *device, double room)
+                                  const gpu_device *device, double room)
 {
-    /* Refuses before the provider is asked, since planning a huge line is slow and takes memory too. */
+    /* Refuses before the provider is asked, since planning a huge line is slow and takes memory
+     * too. */
     double least_bytes = indivisible_points(problem) * point_bytes(problem);
     double one_array = fmin(room, (double)device->largest_allocation);
     if (least_bytes > one_array) {
@@ -186,7 +193,8 @@ static fftmod_status chunk_to_fit(host_plan *plan, const fftmod_problem *problem
         TRY(add_gpu(plan, device, &room));
         settled = true;
         for (int trip = 0; trip < plan->chunks.trip_count; trip++) {
-            TRY(tighten(&plan->chunks.trips[trip], &plan->shares[0][trip], room, &limits, &settled));
+            TRY(tighten(&plan->chunks.trips[trip], &plan->shares[0][trip], room, &limits,
+                        &settled));
         }
     }
     return FFTMOD_OK;
@@ -218,9 +226,10 @@ static fftmod_status spread(host_plan *plan, const fftmod_backend *backend, uint
     return FFTMOD_OK;
 }
 
-/* Starting from `*device`, finds the GPU to fit the pieces to. Others are opened only if it is tight. */
-static fftmod_status choose_gpu(const fftmod_backend *backend, const fftmod_problem *problem, const gpu_device **device,
-                                double *room)
+/* Starting from `*device`, finds the GPU to fit the pieces to. Others are opened only if it is
+ * tight. */
+static fftmod_status choose_gpu(const fftmod_backend *backend, const fftmod_problem *problem,
+                                const gpu_device **device, double *room)
 {
     double wanted = problem_points(problem) * point_bytes(problem) * VALUES_PER_POINT;
     uint64_t others = problem->devices & ~((uint64_t)1 << (*device)->ordinal);
@@ -247,7 +256,8 @@ static fftmod_status choose_gpu(const fftmod_backend *backend, const fftmod_prob
     return FFTMOD_OK;
 }
 
-static fftmod_status fit(host_plan *plan, const fftmod_backend *backend, const fftmod_problem *problem)
+static fftmod_status fit(host_plan *plan, const fftmod_backend *backend,
+                         const fftmod_problem *problem)
 {
     const gpu_device *device = plan->device;
     double room = 0;
@@ -268,15 +278,16 @@ static fftmod_status fit(host_plan *plan, const fftmod_backend *backend, const f
 }
 
 /* Its locals would otherwise stay on the stack throughout planning. */
-__attribute__((noinline)) static void plan_result_packing(const fftmod_problem *problem, packing *out)
+__attribute__((noinline)) static void plan_result_packing(const fftmod_problem *problem,
+                                                          packing *out)
 {
     packing in;
     fftmod_problem packed;
     packing_plan(problem, &in, out, &packed);
 }
 
-fftmod_status host_plan_create(const fftmod_backend *backend, const gpu_device *device, const fftmod_problem *problem,
-                                host_plan **plan)
+fftmod_status host_plan_create(const fftmod_backend *backend, const gpu_device *device,
+                               const fftmod_problem *problem, host_plan **plan)
 {
     host_plan *made = calloc(1, sizeof *made);
     if (made == NULL) {

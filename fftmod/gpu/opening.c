@@ -1,14 +1,14 @@
 /* Before a GPU is trusted with data, it must get one small transform right in each precision
  * that it has.
  *
- * The transform is a scaled inverse of padded integers. That takes both transfers, the FFT provider,
- * and the copy kernel's cast, padding, conjugation, scaling and filling in. */
+ * The transform is a scaled inverse of padded integers. That takes both transfers, the FFT
+ * provider, and the copy kernel's cast, padding, conjugation, scaling and filling in. */
 #include "gpu/opening.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "gpu/kernels/element_kernels.h"
+#include "gpu/kernels/module.h"
 #include "gpu/transfer/pipeline.h"
 
 enum { LENGTH = 8, SAMPLES = 5 };
@@ -94,7 +94,7 @@ static fftmod_status set_up_and_test(gpu_device *device)
 {
     TRY(device_refuse_capture(device, device->default_queue, "set up a GPU"));
     TRY(device->driver->set_up(device));
-    TRY(element_kernels_load(device));
+    TRY(kernels_load(device));
     return self_test(device);
 }
 

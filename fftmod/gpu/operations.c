@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "gpu/kernels/copy.h"
+#include "gpu/kernels/copy_request.h"
 #include "gpu/opening.h"
 
 /* A GPU that has been entered on behalf of one queue. */
@@ -47,9 +48,9 @@ static fftmod_status enter(device_target target, const char *action, device_scop
     if (!atomic_load(&scope->device->proven)) {
         action = "use a GPU for the first time";
     }
-    fftmod_status status = action != NULL
-                               ? device_refuse_capture(scope->device, scope->queue, action)
-                               : device_is_capturing(scope->device, scope->queue, &scope->capturing);
+    fftmod_status status =
+        action != NULL ? device_refuse_capture(scope->device, scope->queue, action)
+                       : device_is_capturing(scope->device, scope->queue, &scope->capturing);
     if (status == FFTMOD_OK) {
         status = device_open(target.backend, target.gpu, &scope->device);
     }
@@ -76,7 +77,8 @@ static fftmod_status allocate(device_target target, size_t bytes, device_buffer 
     device_scope scope;
     TRY(enter(target, "allocate an array", &scope));
     *buffer = (device_buffer){0};
-    return leave(&scope, bytes > 0 ? device_allocate(scope.device, scope.queue, bytes, buffer) : FFTMOD_OK);
+    return leave(&scope,
+                 bytes > 0 ? device_allocate(scope.device, scope.queue, bytes, buffer) : FFTMOD_OK);
 }
 
 static bool try_free(const gpu_device *device, gpu_queue queue, device_buffer buffer)
@@ -140,14 +142,16 @@ static fftmod_status upload(device_target target, device_buffer to, const void *
 {
     device_scope scope;
     TRY(enter(target, "copy from the host", &scope));
-    return finish_transfer(&scope, bytes > 0 ? scope.driver->upload(scope.queue, to, from, bytes) : FFTMOD_OK);
+    return finish_transfer(&scope, bytes > 0 ? scope.driver->upload(scope.queue, to, from, bytes)
+                                             : FFTMOD_OK);
 }
 
 static fftmod_status download(device_target target, void *to, device_buffer from, size_t bytes)
 {
     device_scope scope;
     TRY(enter(target, "copy to the host", &scope));
-    return finish_transfer(&scope, bytes > 0 ? scope.driver->download(scope.queue, to, from, bytes) : FFTMOD_OK);
+    return finish_transfer(&scope, bytes > 0 ? scope.driver->download(scope.queue, to, from, bytes)
+                                             : FFTMOD_OK);
 }
 
 static fftmod_status copy(device_target target, const gpu_copy_request *request)
@@ -160,8 +164,8 @@ static fftmod_status copy(device_target target, const gpu_copy_request *request)
     }
     device_scope scope;
     TRY(enter(target, NULL, &scope));
-    device_arrays arrays = {.in = request->in, .out = request->out};
-    fftmod_status status = copy_launch(scope.device, precision, &step, arrays, scope.queue);
+    copy_arrays arrays = {.in = request->in, .out = request->out};
+    fftmod_status status = copy_launch(scope.device, scope.queue, precision, &step, arrays);
     if (!scope.capturing) {
         device_watch(scope.device, scope.queue);
     }
@@ -197,7 +201,8 @@ static fftmod_status wait_queue(device_target target, gpu_queue awaited)
         return FFTMOD_OK;
     }
     device_scope scope;
-    TRY(enter((device_target){target.backend, target.gpu, awaited}, "wait for another stream", &scope));
+    TRY(enter((device_target){target.backend, target.gpu, awaited}, "wait for another stream",
+              &scope));
     return leave(&scope, order_queues(or_default(scope.device, target.queue), &scope));
 }
 
@@ -229,7 +234,8 @@ static fftmod_status wait_event(device_target target, gpu_event event)
     /* A graph cannot wait for work outside it, so that work must be over. */
     return leave(&scope, event_is_complete(target, event)
                              ? FFTMOD_OK
-                             : device_refuse_capture(scope.device, scope.queue, "wait for an unfinished array"));
+                             : device_refuse_capture(scope.device, scope.queue,
+                                                     "wait for an unfinished array"));
 }
 
 static void destroy_event(device_target target, gpu_event event)

@@ -13,10 +13,10 @@
 
 /* What a provider may do to elements as it loads or stores them, in the order of problem.h. */
 enum {
-    OPERATION_CONVERT = 1,    /* from or to any type of a copy step; a real one takes the real part */
-    OPERATION_PAD = 2,        /* at the load, in any dimension */
-    OPERATION_CROP = 4,       /* at the store, in any dimension */
-    OPERATION_MULTIPLY = 8,   /* first at the load, and last at the store */
+    OPERATION_CONVERT = 1,  /* from or to any type of a copy step; a real one takes the real part */
+    OPERATION_PAD = 2,      /* at the load, in any dimension */
+    OPERATION_CROP = 4,     /* at the store, in any dimension */
+    OPERATION_MULTIPLY = 8, /* first at the load, and last at the store */
     OPERATION_CONJUGATE = 16, /* either side */
     OPERATION_SCALE = 32,
     /* Bins 0 and n/2 are real: a C2R of one dimension ignores their imaginary parts and leaves its

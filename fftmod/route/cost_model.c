@@ -47,7 +47,8 @@ static double multiplier_bytes(const fftmod_problem *problem)
     for (multiplier_site site = 0; site < SITE_COUNT; site++) {
         fftmod_type type = problem->multiplier_types[site];
         double bytes = type == NO_MULTIPLIER ? 0 : (double)type_size(type);
-        for (const fftmod_dimension *dim = problem->dims; dim < problem->dims + problem->rank; dim++) {
+        for (const fftmod_dimension *dim = problem->dims; dim < problem->dims + problem->rank;
+             dim++) {
             bytes *= dim->multiplier_strides[site] != 0 ? (double)multiplier_extent(dim, site) : 1;
         }
         total += bytes;
@@ -77,7 +78,7 @@ time_estimate estimate_times(const fftmod_problem *problem, int threads, int gpu
         }
     }
     bool real = convolves ? problem->kind == KIND_R2C
-                        : problem->kind != KIND_C2C || !type_is_complex(problem->in_type);
+                          : problem->kind != KIND_C2C || !type_is_complex(problem->in_type);
     bool single = problem->precision == PRECISION_FLOAT;
     double operations = (real ? 2.5 : 5) * problem_points(problem) * levels * (convolves ? 2 : 1);
     double bytes = in_bytes + out_bytes + multiplier_bytes(problem);

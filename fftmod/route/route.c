@@ -59,11 +59,12 @@ backend_reason route_explain(const fftmod_problem *problem, const fftmod_options
     time_estimate estimate = estimate_times(problem, options->threads, gpus > 0 ? gpus : 1);
     if (problem->precision == PRECISION_LONG_DOUBLE) {
         snprintf(text, size, "only the CPU has long double");
-    } else if (options->backend == CHOICE_CPU || (options->backend != CHOICE_AUTO && problem->backend != BACKEND_CPU)) {
+    } else if (options->backend == CHOICE_CPU ||
+               (options->backend != CHOICE_AUTO && problem->backend != BACKEND_CPU)) {
         snprintf(text, size, "the backend option asks for it");
     } else if (options->backend != CHOICE_AUTO) {
- snprintf(text, size, "no GPU that it may use has this precision");
- } else if (estimate.cpu_seconds < MIN_SECONDS_FOR_GPU) {
+        snprintf(text, size, "no GPU that it may use has this precision");
+    } else if (estimate.cpu_seconds < MIN_SECONDS_FOR_GPU) {
         snprintf(text, size, "the array is too small to be worth a GPU");
     } else if (problem->backend == BACKEND_CPU && gpus == 0) {
         snprintf(text, size, "there is no usable GPU");

@@ -52,7 +52,8 @@ static fftmod_status compile(nvrtc_program program, const char *option)
 
 /* A driver loads a CUBIN from a newer toolkit but not its PTX, so PTX is only for a GPU that NVRTC
  * does not know. */
-static fftmod_status build_module(const cuda_device *device, nvrtc_program program, gpu_module *result)
+static fftmod_status build_module(const cuda_device *device, nvrtc_program program,
+                                  gpu_module *result)
 {
     int target = 0;
     TRY(choose_target(device, &target));
@@ -93,7 +94,8 @@ static char *join(const gpu_source *source)
     char *text = calloc(bytes, 1);
     size_t used = 0;
     for (int i = 0; text != NULL && i < source->define_count; i++) {
-        used += (size_t)snprintf(text + used, bytes - used, DEFINE_FORMAT, defines[i].name, defines[i].value);
+        used += (size_t)snprintf(text + used, bytes - used, DEFINE_FORMAT, defines[i].name,
+                                 defines[i].value);
     }
     for (int i = 0; text != NULL && i < source->text_count; i++) {
         used += (size_t)snprintf(text + used, bytes - used, "%s", source->texts[i]);

@@ -4,6 +4,7 @@
 
 #include "gpu/driver.h"
 
-fftmod_status compiler_build(const gpu_device *device, const gpu_source *source, gpu_module *module);
+fftmod_status compiler_build(const gpu_device *device, const gpu_source *source,
+                             gpu_module *module);
 
 #endif

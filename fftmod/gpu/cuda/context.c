@@ -1,4 +1,5 @@
-/* Setting up a GPU, borrowing its context without disturbing the caller's, and watching its work. */
+/* Setting up a GPU, borrowing its context without disturbing the caller's, and watching its work.
+ */
 #include "gpu/cuda/context.h"
 
 #include "gpu/cuda/errors.h"

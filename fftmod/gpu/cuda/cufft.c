@@ -26,8 +26,10 @@ typedef struct {
 static int cufft_type(const fft_step *step)
 {
     static const int types[][3] = {
-        [PRECISION_FLOAT] = {[KIND_C2C] = CUFFT_C2C, [KIND_R2C] = CUFFT_R2C, [KIND_C2R] = CUFFT_C2R},
-        [PRECISION_DOUBLE] = {[KIND_C2C] = CUFFT_Z2Z, [KIND_R2C] = CUFFT_D2Z, [KIND_C2R] = CUFFT_Z2D},
+        [PRECISION_FLOAT] =
+            {[KIND_C2C] = CUFFT_C2C, [KIND_R2C] = CUFFT_R2C, [KIND_C2R] = CUFFT_C2R},
+        [PRECISION_DOUBLE] =
+            {[KIND_C2C] = CUFFT_Z2Z, [KIND_R2C] = CUFFT_D2Z, [KIND_C2R] = CUFFT_Z2D},
     };
     return types[step->precision][step->kind];
 }

@@ -201,7 +201,8 @@ static bool batch_keeps_alignment(const cufft_layout *layout)
 /* Signals at an odd real distance can only be split into pairs, which must not be huge. */
 static bool can_split_batch(const cufft_layout *layout)
 {
-    return layout->batch == 1 || batch_keeps_alignment(layout) || 2 * points_per_signal(layout) < CUFFT_HUGE;
+    return layout->batch == 1 || batch_keeps_alignment(layout) ||
+           2 * points_per_signal(layout) < CUFFT_HUGE;
 }
 
 /* cuFFT computes a batch of real transforms of odd length two at a time, as the parts of one
@@ -240,7 +241,8 @@ static axis_set choose_layout(const fft_step *step, cufft_layout *best)
             if (step->halved >= 0 && order[first] != step->halved) {
                 continue;
             }
-            grouping g = {.from = &step->from, .to = &step->to, .rank = rank, .group = &order[first]};
+            grouping g = {
+                .from = &step->from, .to = &step->to, .rank = rank, .group = &order[first]};
             cufft_layout layout;
             axis_set axes = fit_group(step, &g, &layout);
             if (axes != 0 && (chosen == 0 || cufft_executions(&layout) < cufft_executions(best))) {

@@ -3,6 +3,7 @@
 
 #include "gpu/cuda/compiler.h"
 #include "gpu/cuda/context.h"
+#include "gpu/cuda/dialect.h"
 #include "gpu/cuda/errors.h"
 
 /* A block has 65,536 registers and a thread at most 255, so any kernel can run this many. */
@@ -34,7 +35,8 @@ static fftmod_status allocate(const gpu_device *device, gpu_queue queue, size_t 
                               device_buffer *buffer)
 {
     cuda_address address = 0;
-    TRY(DRIVER(cuMemAllocFromPoolAsync, &address, bytes, as_cuda_device(device)->pool, as_stream(queue)));
+    TRY(DRIVER(cuMemAllocFromPoolAsync, &address, bytes, as_cuda_device(device)->pool,
+               as_stream(queue)));
     *buffer = buffer_at_address((uintptr_t)address);
     return FFTMOD_OK;
 }
@@ -57,7 +59,8 @@ static void trim(const gpu_device *device)
     driver_succeeded(cuda.cuMemPoolTrimTo(as_cuda_device(device)->pool, 0));
 }
 
-static fftmod_status allocate_staging(const gpu_device *device, size_t bytes, staging_buffer *staging)
+static fftmod_status allocate_staging(const gpu_device *device, size_t bytes,
+                                      staging_buffer *staging)
 {
     (void)device;
     void *host = NULL;
@@ -217,6 +220,7 @@ const gpu_driver cuda_driver = {
     .upload = upload,
     .download = download,
 
+    .dialect = cuda_dialect,
     .compile = compiler_build,
     .find_kernel = find_kernel,
     .launch = launch,

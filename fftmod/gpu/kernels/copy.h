@@ -2,16 +2,11 @@
 #ifndef FFTMOD_GPU_KERNELS_COPY_H
 #define FFTMOD_GPU_KERNELS_COPY_H
 
-#include "common/device_operations.h"
 #include "gpu/kernels/copy_step.h"
 
 /* Queues the copy, with its arithmetic in `precision`. Only the multiplier need be aligned. The
  * lean kernel makes it if it can, and otherwise the general one. */
 fftmod_status copy_launch(const gpu_device *device, gpu_queue queue, fftmod_precision precision,
                           const copy_step *step, copy_arrays arrays);
-
-/* The same for a copy that the binding asks for. */
-fftmod_status copy_launch_request(const gpu_device *device, gpu_queue queue,
-                                  const gpu_copy_request *request);
 
 #endif

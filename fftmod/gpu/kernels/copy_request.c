@@ -1,8 +1,9 @@
-/* Turns a general strided copy into a copy step, and launches it. */
+/* Turns a general strided copy into a copy step. */
+#include "gpu/kernels/copy_request.h"
+
 #include <math.h>
 
 #include "gpu/axes.h"
-#include "gpu/kernels/copy.h"
 
 #define WIDEST_WORD 16
 
@@ -23,8 +24,7 @@ static bool fits_float(fftmod_type type)
     return type == TYPE_HALF || type == TYPE_FLOAT || type == TYPE_COMPLEX_FLOAT;
 }
 
-/* Also gives the precision that the step needs. */
-static fftmod_status copy_step_for(const gpu_copy_request *request, copy_step *step,
+fftmod_status copy_step_for(const gpu_copy_request *request, copy_step *step,
                             fftmod_precision *precision)
 {
     *step = (copy_step){.scale = 1};
@@ -84,14 +84,4 @@ static fftmod_status copy_step_for(const gpu_copy_request *request, copy_step *s
         step->dims[0].in_length = 0;
     }
     return FFTMOD_OK;
-}
-
-fftmod_status copy_launch_request(const gpu_device *device, gpu_queue queue,
-                                  const gpu_copy_request *request)
-{
-    copy_step step;
-    fftmod_precision precision = PRECISION_FLOAT;
-    TRY(copy_step_for(request, &step, &precision));
-    return copy_launch(device, queue, precision, &step,
-                       (copy_arrays){.in = request->in, .out = request->out});
 }

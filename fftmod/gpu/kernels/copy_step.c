@@ -7,8 +7,10 @@
 
 static bool can_merge(const copy_dimension *inner, const copy_dimension *outer)
 {
-    const ptrdiff_t inner_strides[] = {inner->in_stride, inner->out_stride, inner->multiplier_stride};
-    const ptrdiff_t outer_strides[] = {outer->in_stride, outer->out_stride, outer->multiplier_stride};
+    const ptrdiff_t inner_strides[] = {inner->in_stride, inner->out_stride,
+                                       inner->multiplier_stride};
+    const ptrdiff_t outer_strides[] = {outer->in_stride, outer->out_stride,
+                                       outer->multiplier_stride};
     return inner->period == 0 && outer->period == 0 && inner->roll == 0 &&
            inner->in_length == inner->length &&
            strides_merge((strided_dimension){inner->length, inner_strides},

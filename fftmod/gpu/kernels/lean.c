@@ -124,15 +124,17 @@ static void choose_packets(lean_job *job, fftmod_precision precision, copy_array
     job->body_end = job->body_start + packets * width;
 }
 
-bool lean_prepare(fftmod_precision precision, bool has_double, const copy_step *step, copy_arrays arrays,
-                  lean_copy *copy)
+bool lean_prepare(fftmod_precision precision, bool has_double, const copy_step *step,
+                  copy_arrays arrays, lean_copy *copy)
 {
     size_t count = copy_count(step);
     bool repairs = step->symmetry == SYMMETRY_REPAIR;
-    if (step->word_size != 0 || step->multiplier_type != NO_MULTIPLIER || step->symmetry == SYMMETRY_FILL ||
+    if (step->word_size != 0 || step->multiplier_type != NO_MULTIPLIER ||
+        step->symmetry == SYMMETRY_FILL ||
         (repairs && (step->halved != 0 || step->dims[0].period == 0)) || count == 0 ||
         count > INT_MAX || !choose_precision(step, has_double, &precision) ||
-        arrays.in.offset % type_size(step->in_type) != 0 || arrays.out.offset % type_size(step->out_type) != 0) {
+        arrays.in.offset % type_size(step->in_type) != 0 ||
+        arrays.out.offset % type_size(step->out_type) != 0) {
         return false;
     }
     uint64_t period = step->dims[0].period;

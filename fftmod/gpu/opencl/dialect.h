@@ -2,19 +2,20 @@
 #ifndef FFTMOD_GPU_OPENCL_DIALECT_H
 #define FFTMOD_GPU_OPENCL_DIALECT_H
 
-static const char opencl_dialect[] = "#if DOUBLE_PRECISION\n"
-                                     "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
-                                     "#endif\n"
-                                     "typedef long int64_t;\n"
-                                     "typedef ulong uint64_t;\n"
-                                     "#define KERNEL __kernel\n"
-                                     "#define DEVICE_FUNCTION static inline\n"
-                                     "#define GLOBAL __global\n"
-                                     "#define GROUP_COUNT ((uint)get_num_groups(0))\n"
-                                     "#define GROUP_INDEX ((uint)get_group_id(0))\n"
-                                     "#define GROUP_SIZE ((uint)get_local_size(0))\n"
-                                     "#define INDEX_IN_GROUP ((uint)get_local_id(0))\n"
-                                     "#define MULTIPLY_HIGH mul_hi\n"
-                                     "#define SINCOSPI(x, s, c) (*(s) = sinpi(x), *(c) = cospi(x))\n";
+static const char opencl_dialect[] =
+    "#if DOUBLE_PRECISION\n"
+    "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+    "#endif\n"
+    "typedef long int64_t;\n"
+    "typedef ulong uint64_t;\n"
+    "#define KERNEL __kernel\n"
+    "#define DEVICE_FUNCTION static inline\n"
+    "#define GLOBAL __global\n"
+    "#define GROUP_COUNT ((uint)get_num_groups(0))\n"
+    "#define GROUP_INDEX ((uint)get_group_id(0))\n"
+    "#define GROUP_SIZE ((uint)get_local_size(0))\n"
+    "#define INDEX_IN_GROUP ((uint)get_local_id(0))\n"
+    "#define MULTIPLY_HIGH mul_hi\n"
+    "#define SINCOSPI(x, s, c) (*(s) = sinpi(x), *(c) = cospi(x))\n";
 
 #endif

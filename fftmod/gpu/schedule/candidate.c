@@ -182,8 +182,8 @@ static double scale_early(candidate *c)
 /* Has the last FFT do `operations` and write the result, and returns whether the provider can. */
 static bool fuse_store(candidate *c, const fused_operations *operations)
 {
-    if (c->schedule.provider->fused_at_store == 0 ||
-        c->transform->fills || c->choices & CHOICE_WIDENED) {
+    if (c->schedule.provider->fused_at_store == 0 || c->transform->fills ||
+        c->choices & CHOICE_WIDENED) {
         return false;
     }
     schedule_step *last = schedule_last(&c->schedule);

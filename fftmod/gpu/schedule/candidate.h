@@ -21,7 +21,8 @@ typedef struct {
 
 /* The choices in which candidates differ. */
 enum {
-    /* A copy stands between the provider and the caller's array: the input, or for C2R the result. */
+    /* A copy stands between the provider and the caller's array: the input, or for C2R the result.
+     */
     CHOICE_STAGED = 1,
     /* Temporaries have the transformed dimensions innermost, and not the order of the result. */
     CHOICE_TRANSPOSED = 2,

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/schedule/layout.h"
+#include "gpu/axes.h"
 
 /* Unless memory forces it, a piece has runs this long for the host to copy. An estimate. */
 #define MIN_RUN_BYTES 1024.0
@@ -132,8 +132,8 @@ static void drop_multiplier(fftmod_problem *problem, multiplier_site site)
     }
 }
 
-/* Dimensions outside `group` are batches. Those not `done` are not yet padded, so no round trip carries
- * rows of zeros. Each round trip applies the scale of its own lengths. Only the first loads
+/* Dimensions outside `group` are batches. Those not `done` are not yet padded, so no round trip
+ * carries rows of zeros. Each round trip applies the scale of its own lengths. Only the first loads
  * the input and only the last stores the result, so only they have the multipliers there. */
 static void pose_trip(const fftmod_problem *whole, axis_set done, axis_set group, bool last,
                       const ptrdiff_t *spare_strides, round_trip *trip)

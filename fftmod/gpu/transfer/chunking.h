@@ -14,8 +14,8 @@
 typedef enum { HOST_IN, HOST_OUT, HOST_SPARE, HOST_ARRAY_COUNT } host_array;
 
 typedef struct {
-    double signal_points;   /* a round trip takes no more dimensions than fit this, but always one */
-    double piece_points;    /* a piece takes no more signals than fit this, but always one */
+    double signal_points; /* a round trip takes no more dimensions than fit this, but always one */
+    double piece_points;  /* a piece takes no more signals than fit this, but always one */
     size_t preferred_bytes; /* of a piece's input or result, where the layout allows */
 } chunk_limits;
 

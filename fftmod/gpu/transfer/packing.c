@@ -7,7 +7,7 @@
 #include "common/multiplier.h"
 #include "common/pool.h"
 #include "common/strides.h"
-#include "gpu/schedule/layout.h"
+#include "gpu/axes.h"
 
 /* What one thread moves at a time: large enough to hide handing it out. An estimate. */
 #define TASK_BYTES ((size_t)256 << 10)
@@ -22,12 +22,15 @@ static void plan_array(int rank, const size_t *length, ptrdiff_t *stride, size_t
         moving |= stride[d] != 0 ? axis_bit(d) : 0;
     }
     int order[PROBLEM_MAX_RANK];
-    int count = layout_order(stride, moving, order);
+    int count = axes_by_stride(stride, moving, order);
     *layout = (packing){.element_size = element_size, .count = 1, .length = {1}};
     for (int i = 0; i < count; i++) {
         int d = order[i];
         int last = layout->rank - 1;
-        size_t merged = i == 0 ? 0 : strides_merge((strided_dimension){layout->length[last], &layout->stride[last]}, (strided_dimension){length[d], &stride[d]}, 1);
+        size_t merged =
+            i == 0 ? 0
+                   : strides_merge((strided_dimension){layout->length[last], &layout->stride[last]},
+                                   (strided_dimension){length[d], &stride[d]}, 1);
         if (merged != 0) {
             layout->length[last] = merged;
         } else {

@@ -60,7 +60,8 @@ void piece_describe(const piece_plan *plan, const gpu_device *device, FILE *text
     fprintf(text, "download %zu bytes\n", packing_bytes(&plan->out));
 }
 
-static fftmod_status allocate(const staging_queue *staging, const packing *layout, device_buffer *buffer)
+static fftmod_status allocate(const staging_queue *staging, const packing *layout,
+                              device_buffer *buffer)
 {
     assert(buffer->handle == NULL);
     return device_allocate(staging->device, staging->queue, packing_bytes(layout), buffer);
@@ -117,7 +118,8 @@ fftmod_status piece_start(const piece_plan *plan, staging_queue *staging, const 
 
 fftmod_status piece_finish(active_piece *piece, staging_queue *staging, const fftmod_call *call)
 {
-    TRY(staging_finish_download(staging, &piece->plan->out, piece->destination, result_buffer(piece), call));
+    TRY(staging_finish_download(staging, &piece->plan->out, piece->destination,
+                                result_buffer(piece), call));
     release(staging, &piece->buffers.in);
     release(staging, &piece->buffers.out);
     return FFTMOD_OK;

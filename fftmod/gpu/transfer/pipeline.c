@@ -1,5 +1,6 @@
-/* The calling thread goes round a ring of queues. From each it collects the piece that it left there,
- * and starts the next, so the transfers and transforms in the other queues go on meanwhile. */
+/* The calling thread goes round a ring of queues. From each it collects the piece that it left
+ * there, and starts the next, so the transfers and transforms in the other queues go on meanwhile.
+ */
 #include "gpu/transfer/pipeline.h"
 
 #include <assert.h>
@@ -67,7 +68,8 @@ static fftmod_status exchange(ring_entry *entry, const round_trip *trip, size_t 
     part.out = (char *)call->out + place.out_offset;
     for (multiplier_site site = 0; site < SITE_COUNT; site++) {
         if (trip->problem.multiplier_types[site] != NO_MULTIPLIER) {
-            part.multipliers[site] = (const char *)call->multipliers[site] + place.multiplier_offsets[site];
+            part.multipliers[site] =
+                (const char *)call->multipliers[site] + place.multiplier_offsets[site];
         }
     }
     return piece_start(&entry->share->plans[place.shape], entry->staging, &part, &entry->piece);
@@ -89,12 +91,13 @@ static fftmod_status go_round(queue_ring *ring, const round_trip *trip, const ff
     return FFTMOD_OK;
 }
 
-fftmod_status pipeline_run(const round_trip *trip, const device_share *const *shares, int share_count,
-                           const fftmod_call *call)
+fftmod_status pipeline_run(const round_trip *trip, const device_share *const *shares,
+                           int share_count, const fftmod_call *call)
 {
     assert(share_count > 0 && share_count <= PIPELINE_MAX_GPUS);
     cleanup_retry(RETRY_SOON);
-    queue_ring *ring = calloc(1, sizeof *ring + (size_t)share_count * PIPELINE_DEPTH * sizeof(ring_entry));
+    queue_ring *ring =
+        calloc(1, sizeof *ring + (size_t)share_count * PIPELINE_DEPTH * sizeof(ring_entry));
     if (ring == NULL) {
         return FFTMOD_NO_MEMORY;
     }

@@ -16,7 +16,7 @@ typedef struct {
 
 /* The call's arrays are those of the round trip. Enters the devices itself, and returns with
  * nothing left queued or allocated; on a device that it cannot enter, that cleanup is deferred. */
-fftmod_status pipeline_run(const round_trip *trip, const device_share *const *shares, int share_count,
-                           const fftmod_call *call);
+fftmod_status pipeline_run(const round_trip *trip, const device_share *const *shares,
+                           int share_count, const fftmod_call *call);
 
 #endif

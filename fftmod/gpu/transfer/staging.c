@@ -1,4 +1,5 @@
-/* An array crosses the bus in blocks: the host fills or drains one buffer while the other is sent. */
+/* An array crosses the bus in blocks: the host fills or drains one buffer while the other is sent.
+ */
 #include "gpu/transfer/staging.h"
 
 #include <assert.h>
@@ -103,7 +104,8 @@ static int count_newer(const staging_queue *staging)
 }
 
 /* Returns the queue that no longer fits the budget, or NULL. Each device keeps those that one
- * pipeline needs, since locking their pages again takes longer than the transfers that they serve. */
+ * pipeline needs, since locking their pages again takes longer than the transfers that they serve.
+ */
 static staging_queue *keep_idle(staging_queue *staging)
 {
     lock();
@@ -166,7 +168,8 @@ static block block_at(const packing *layout, size_t number)
 fftmod_status staging_check_interrupt(const gpu_device *device, const fftmod_call *call)
 {
     bool stop = call_is_interrupted(call);
-    return stop ? FFTMOD_INTERRUPTED : device->driver->check(); /* a signal handler may have forked */
+    return stop ? FFTMOD_INTERRUPTED
+                : device->driver->check(); /* a signal handler may have forked */
 }
 
 /* Packs into the device's own buffer, or unpacks from it. */
@@ -187,7 +190,8 @@ static fftmod_status move_mapped(const staging_queue *staging, const packing *la
     return FFTMOD_OK;
 }
 
-static fftmod_status wait_for_buffer(const staging_queue *staging, size_t index, const fftmod_call *call)
+static fftmod_status wait_for_buffer(const staging_queue *staging, size_t index,
+                                     const fftmod_call *call)
 {
     TRY(staging_check_interrupt(staging->device, call));
     return staging->device->driver->synchronize_event(staging->copied[index]);
@@ -208,15 +212,16 @@ fftmod_status staging_upload(staging_queue *staging, const packing *layout, cons
             TRY(wait_for_buffer(staging, index, call));
         }
         packing_move(layout, PACK, (void *)array, host, part.first, part.count, call->threads);
-        TRY(driver->upload(staging->queue, buffer_plus(to, (ptrdiff_t)part.offset), host, part.bytes));
+        TRY(driver->upload(staging->queue, buffer_plus(to, (ptrdiff_t)part.offset), host,
+                           part.bytes));
         TRY(driver->record_event(staging->queue, &staging->copied[index]));
     }
     return FFTMOD_OK;
 }
 
 /* Does nothing past the last block. */
-static fftmod_status request_block(staging_queue *staging, const packing *layout, device_buffer from,
-                                   size_t number)
+static fftmod_status request_block(staging_queue *staging, const packing *layout,
+                                   device_buffer from, size_t number)
 {
     if (number >= block_count(layout)) {
         return FFTMOD_OK;
@@ -229,10 +234,12 @@ static fftmod_status request_block(staging_queue *staging, const packing *layout
     return driver->record_event(staging->queue, &staging->copied[index]);
 }
 
-fftmod_status staging_start_download(staging_queue *staging, const packing *layout, device_buffer from)
+fftmod_status staging_start_download(staging_queue *staging, const packing *layout,
+                                     device_buffer from)
 {
     staging->blocks_sent = 0;
-    for (size_t number = 0; number < STAGING_BUFFERS && !staging->device->shares_host_memory; number++) {
+    for (size_t number = 0; number < STAGING_BUFFERS && !staging->device->shares_host_memory;
+         number++) {
         TRY(request_block(staging, layout, from, number));
     }
     return FFTMOD_OK;
@@ -248,7 +255,8 @@ fftmod_status staging_finish_download(staging_queue *staging, const packing *lay
         block part = block_at(layout, number);
         size_t index = number % STAGING_BUFFERS;
         TRY(wait_for_buffer(staging, index, call));
-        packing_move(layout, UNPACK, array, staging->buffers[index].host, part.first, part.count, call->threads);
+        packing_move(layout, UNPACK, array, staging->buffers[index].host, part.first, part.count,
+                     call->threads);
         TRY(request_block(staging, layout, from, number + STAGING_BUFFERS));
     }
     return FFTMOD_OK;

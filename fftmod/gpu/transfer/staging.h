@@ -41,7 +41,8 @@ fftmod_status staging_upload(staging_queue *staging, const packing *layout, cons
                              device_buffer to, const fftmod_call *call);
 
 /* Queues as much of a download as the buffers hold, and does not wait. */
-fftmod_status staging_start_download(staging_queue *staging, const packing *layout, device_buffer from);
+fftmod_status staging_start_download(staging_queue *staging, const packing *layout,
+                                     device_buffer from);
 
 /* Returns when the array is complete. */
 fftmod_status staging_finish_download(staging_queue *staging, const packing *layout, void *array,
