@@ -1,7 +1,9 @@
 """Our declarations and our kernel against NVIDIA's real headers and compiler. Needs no GPU."""
 
 import ctypes
+import functools
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -9,7 +11,7 @@ from fake_cuda import build
 from support import ROOT
 
 SOURCES = ROOT / "fftmod"
-LEAN_KERNELS = ("lean_float", "lean_double")
+REALS = ("float", "double")
 
 
 @pytest.fixture(scope="module")
@@ -91,12 +93,24 @@ def test_constants_and_error_names_match_the_headers(toolkit):
     run(toolkit, ["cc", "-fsyntax-only", "-xc"], "\n".join(lines))
 
 
-def embedded_kernel(toolkit):
-    """The text that copy.c hands to NVRTC."""
-    text = run(toolkit, ["cc", "-E", "-P", "-xc"], '#include "gpu/kernels/copy.c"')
-    literals = re.search(r"source\[\] =((?:\s*\"(?:[^\"\\]|\\.)*\")+)\s*;", text, re.S)[1]
+@functools.cache
+def embedded_text(file, variable):
+    """The value of a string constant in a C file."""
+    command = ["cc", "-E", "-P", f"-I{SOURCES}", "-xc", SOURCES / file]
+    text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    literals = re.search(variable + r"\[\] =((?:\s*\"(?:[^\"\\]|\\.)*\")+)\s*;", text, re.S)[1]
     parts = re.findall(r'"((?:[^"\\]|\\.)*)"', literals)
-    return "".join(parts).encode().decode("unicode_escape").encode()
+    return "".join(parts).encode().decode("unicode_escape")
+
+
+def kernel_source(driver, real, widest="double"):
+    """The text that kernels/module.c hands to a driver, for a device whose widest type is that."""
+    return (
+        f"#define DOUBLE_PRECISION {int(real == 'double')}\n"
+        f"#define WIDEST_PRECISION {int(real == widest)}\n"
+        + embedded_text(f"gpu/{driver}/dialect.h", "dialect")
+        + embedded_text("gpu/kernels/module.c", "kernel_source")
+    )
 
 
 def compile_kernels(nvrtc, source, target, *options):
@@ -109,7 +123,8 @@ def compile_kernels(nvrtc, source, target, *options):
         assert getattr(nvrtc, f"nvrtcGet{what}")(program, content) == 0
         return content.raw
 
-    assert nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"k.cu", 0, None, None) == 0
+    text = source.encode()
+    assert nvrtc.nvrtcCreateProgram(ctypes.byref(program), text, b"k.cu", 0, None, None) == 0
     # Without --no-cache NVRTC would start the driver in this process.
     words = [word.encode() for word in (f"--gpu-architecture={target}", "--no-cache", *options)]
     status = nvrtc.nvrtcCompileProgram(program, len(words), (ctypes.c_char_p * len(words))(*words))
@@ -120,38 +135,52 @@ def compile_kernels(nvrtc, source, target, *options):
     return log, image
 
 
-def test_nvrtc_compiles_the_kernel_for_every_target_without_a_warning(toolkit):
+@pytest.mark.parametrize("real", REALS)
+def test_nvrtc_compiles_the_kernels_for_every_target_without_a_warning(toolkit, real):
     nvrtc = ctypes.CDLL(str(toolkit.nvrtc))
     count = ctypes.c_int()
     assert nvrtc.nvrtcGetNumSupportedArchs(ctypes.byref(count)) == 0
     known = (ctypes.c_int * count.value)()
     assert nvrtc.nvrtcGetSupportedArchs(known) == 0
-    source = embedded_kernel(toolkit)
+    source = kernel_source("cuda", real)
     for target in [*(f"sm_{number}" for number in known), f"compute_{max(known)}"]:
         hasty = toolkit.major >= 13 and target not in ("sm_90", f"sm_{max(known)}")
         log, image = compile_kernels(nvrtc, source, target, *["--Ofast-compile=max"] * hasty)
         assert (target, log) == (target, "")
-        for name in ("copy_float", "copy_double", *LEAN_KERNELS):
+        for name in (f"copy_{real}", f"lean_{real}"):
             assert name.encode() in image
 
 
-def test_lean_kernels_keep_to_48_registers_and_no_local_memory(toolkit):
+@pytest.mark.parametrize("real", REALS)
+def test_lean_kernel_keeps_to_48_registers_and_no_local_memory(toolkit, real):
     """That lets five blocks share the 65,536 registers of a multiprocessor."""
     nvrtc = ctypes.CDLL(str(toolkit.nvrtc))
-    log, _ = compile_kernels(nvrtc, embedded_kernel(toolkit), "sm_90", "--ptxas-options=-v")
-    for name in LEAN_KERNELS:
-        pattern = rf"properties for {name}\s.*?(\d+) bytes stack frame.*?Used (\d+) registers"
-        stack, registers = map(int, re.search(pattern, log, re.S).groups())
-        assert stack == 0 and registers <= 48, (name, stack, registers)
+    log, _ = compile_kernels(nvrtc, kernel_source("cuda", real), "sm_90", "--ptxas-options=-v")
+    pattern = rf"properties for lean_{real}\s.*?(\d+) bytes stack frame.*?Used (\d+) registers"
+    stack, registers = map(int, re.search(pattern, log, re.S).groups())
+    assert stack == 0 and registers <= 48, (stack, registers)
 
 
-def test_lean_kernels_move_16_bytes_at_once_and_never_divide(toolkit):
+@pytest.mark.parametrize("real", REALS)
+def test_lean_kernel_moves_16_bytes_at_once_and_never_divides(toolkit, real):
     nvrtc = ctypes.CDLL(str(toolkit.nvrtc))
-    _, image = compile_kernels(nvrtc, embedded_kernel(toolkit), "compute_90")
+    _, image = compile_kernels(nvrtc, kernel_source("cuda", real), "compute_90")
     entries = {text.partition("(")[0]: text for text in image.decode().split(".entry ")}
-    for name in LEAN_KERNELS:
-        for access in ("ld", "st"):
-            wide = re.findall(rf"{access}\.global\.(?:v4\.\w32|v2\.\w64)", entries[name])
-            assert len(wide) == 4, (name, access)
-        assert not re.search(r"\b(div|rem)\.[su]", entries[name])
-    assert ".f64" not in entries["lean_float"]
+    lean = entries[f"lean_{real}"]
+    for access in ("ld", "st"):
+        assert len(re.findall(rf"{access}\.global\.(?:v4\.\w32|v2\.\w64)", lean)) == 4, access
+    assert not re.search(r"\b(div|rem)\.[su]", lean)
+    assert (b".f64" in image) == (real == "double")
+
+
+@pytest.mark.skipif(shutil.which("clang") is None, reason="needs Clang")
+@pytest.mark.parametrize(
+    ("real", "widest"), [("float", "float"), ("float", "double"), ("double", "double")]
+)
+def test_the_kernels_are_opencl_c_and_single_precision_needs_no_double(real, widest):
+    fp64 = "+" if real == "double" else "-"
+    command = ["clang", "-xcl", "-cl-std=CL1.2", "--target=spir64", "-fsyntax-only", "-Werror"]
+    command += ["-Xclang", f"-cl-ext={fp64}cl_khr_fp64,{fp64}__opencl_c_fp64", "-"]
+    source = kernel_source("opencl", real, widest)
+    done = subprocess.run(command, input=source, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-2000:]

@@ -1,11 +1,18 @@
 /* Lets tests launch any copy. It is linked with the back end's sources into a library of its own.
  */
+#include "gpu/kernels/copy.h"
 #include "gpu/kernels/lean.h"
+#include "probe_backend.h"
+
+static copy_arrays arrays_at(uintptr_t in, uintptr_t out)
+{
+    return (copy_arrays){.in = buffer_at_address(in), .out = buffer_at_address(out)};
+}
 
 /* `settings` has the precision, both types, conjugate and the symmetry. The halved dimension is the
  * first. */
 int probe_copy(const int *settings, double scale, int rank, const copy_dimension *dims,
-               cuda_address in, cuda_address out)
+               uintptr_t in, uintptr_t out)
 {
     copy_step step = {
         .in_type = (fftmod_type)settings[1],
@@ -18,18 +25,17 @@ int probe_copy(const int *settings, double scale, int rank, const copy_dimension
     for (int d = 0; d < rank; d++) {
         step.dims[d] = dims[d];
     }
-    cuda_device *device = NULL;
-    TRY(device_open(0, &device));
-    bool pushed = false;
-    TRY(device_enter(device, &pushed));
-    fftmod_status status =
-        copy_launch(device, (fftmod_precision)settings[0], &step,
-                    (device_arrays){.in = in, .out = out}, (cuda_stream)CU_STREAM_LEGACY);
-    device_leave(pushed);
+    gpu_device *device = NULL;
+    TRY(device_open(&probe_backend, 0, &device));
+    bool switched = false;
+    TRY(device_enter(device, &switched));
+    fftmod_status status = copy_launch(device, device->default_queue, (fftmod_precision)settings[0],
+                                       &step, arrays_at(in, out));
+    device_leave(device, switched);
     return status;
 }
 
-/* The lean kernel's packet width, multiplier and shift for rows of floats that are `pitch` apart.
+/* The lean kernel's packet width, magic number and shift for rows of floats that are `pitch` apart.
  */
 int probe_rows(unsigned length, unsigned rows, unsigned pitch, unsigned in, unsigned out,
                unsigned found[3])
@@ -45,11 +51,11 @@ int probe_rows(unsigned length, unsigned rows, unsigned pitch, unsigned in, unsi
                   .out_stride = 4LL * length}},
     };
     lean_copy copy;
-    if (!lean_prepare(PRECISION_FLOAT, &step, (device_arrays){.in = in, .out = out}, &copy)) {
+    if (!lean_prepare(PRECISION_FLOAT, true, &step, arrays_at(in, out), &copy)) {
         return false;
     }
     found[0] = copy.job.width;
-    found[1] = copy.job.dims[0].multiplier;
+    found[1] = copy.job.dims[0].magic;
     found[2] = copy.job.dims[0].shift;
     return true;
 }

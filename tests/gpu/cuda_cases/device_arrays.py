@@ -24,7 +24,8 @@ HELD = ("live_allocations", "live_plans", "live_events", "live_bytes")
 
 class CopyRequest(ctypes.Structure):
     _fields_ = (
-        *[(name, c_size_t) for name in ("source", "target", "item_size")],
+        ("buffers", c_size_t * 4),
+        ("item_size", c_size_t),
         *[(name, c_int) for name in ("in_type", "out_type")],
         *[(name, c_bool) for name in ("conjugate", "negate")],
         ("exponent", c_int8),
@@ -74,19 +75,19 @@ class Gpu:
         self.call("probe_destroy", plan)
 
     def copy(self, a, source, out, target, rolls=None, **fields):
-        request = CopyRequest(source, target, rank=out.ndim, **fields)
+        request = CopyRequest(rank=out.ndim, **fields)
         if not request.item_size:
             request.in_type, request.out_type = TYPES.index(a.dtype), TYPES.index(out.dtype)
         rolls = [0] * out.ndim if rolls is None else rolls
         for axis, dim in enumerate(zip(out.shape, rolls, a.strides, out.strides, strict=True)):
             request.dims[axis][:] = dim
-        self.check("gpu_copy", 0, byref(request), 0)
+        self.check("probe_copy", 0, byref(request), source, target)
 
 
 @pytest.fixture
 def gpu(probe):
     gpu = Gpu(probe)
-    gpu.check("gpu_begin", 0, 0, byref(c_bool()))
+    gpu.check("probe_begin", 0, 0, byref(c_bool()))
     probe.probe_release_memory()
     gpu.baseline = control.counters()
     yield gpu
@@ -145,7 +146,7 @@ def test_captured_call_replays_after_its_plan_and_the_pool_have_been_released(gp
     source, target, stream = gpu.mirror(a), gpu.mirror(np.zeros_like(answer)), gpu.stream()
     with irfft_plan(gpu) as run, control.on_device(0), control.capturing(stream) as graph:
         before, capturing = control.counters(), c_bool()
-        gpu.check("gpu_begin", 0, stream, byref(capturing))
+        gpu.check("probe_begin", 0, stream, byref(capturing))
         run(source, target, stream)
         cost = control.counters() - before
         assert capturing and cost.synchronisations == cost.plans == cost.compilations == 0
@@ -160,29 +161,29 @@ def test_what_cannot_be_captured_is_refused(tidy):
     stream, result = tidy.stream(), c_void_p()
     with control.on_device(0), control.capturing(stream):
         for function, *arguments in [
-            ("gpu_allocate", 8, stream, byref(result)),
-            ("gpu_download", byref(result), 8, 8, stream),
-            ("gpu_upload", 8, byref(result), 8, stream),
-            ("gpu_marker_place", stream, byref(result)),
-            ("gpu_stream_wait", stream, 0),
-            ("gpu_stream_wait", 0, stream),
+            ("probe_allocate", 8, stream, byref(result)),
+            ("probe_download", byref(result), 8, 8, stream),
+            ("probe_upload", 8, byref(result), 8, stream),
+            ("probe_record_event", stream, byref(result)),
+            ("probe_wait_queue", stream, 0),
+            ("probe_wait_queue", 0, stream),
         ]:
             with pytest.raises(ValueError, match="during graph capture"):
                 tidy.check(function, 0, *arguments)
     with control.on_device(1):
         stream = control.create_stream()
         with control.capturing(stream), pytest.raises(ValueError, match="for the first time"):
-            tidy.check("gpu_begin", 1, stream, byref(c_bool()))
+            tidy.check("probe_begin", 1, stream, byref(c_bool()))
 
 
 def test_capture_of_a_blocking_stream_postpones_eviction_and_frees_and_refuses_planning(tidy):
     a, address = random_array(8, np.complex64), c_void_p()
     plan, stream = tidy.make_plan(COMPLEX, a, a, {0: 8}), tidy.stream(blocking=True)
-    tidy.check("gpu_allocate", 0, 64, 0, byref(address))
+    tidy.check("probe_allocate", 0, 64, 0, byref(address))
     before = control.counters()
     with control.on_device(0), control.capturing(stream):
         tidy.call("probe_destroy", plan)
-        tidy.call("gpu_free", 0, address, 0)
+        tidy.call("probe_free", 0, address, 0)
         tidy.call("probe_release_memory")
         with pytest.raises(ValueError, match="graph capture"):
             tidy.make_plan(COMPLEX, a, a, {0: 8})
@@ -209,37 +210,37 @@ def test_plan_that_cannot_be_destroyed_now_is_destroyed_later(tidy, function):
 
 def test_pool_keeps_an_eighth_of_the_gpu_at_most(tidy):
     address, total = c_void_p(), control.create("cuDeviceTotalMem_v2", 0)
-    tidy.check("gpu_allocate", 0, total // 8 + 4096, 0, byref(address))
-    tidy.call("gpu_free", 0, address, 0)
+    tidy.check("probe_allocate", 0, total // 8 + 4096, 0, byref(address))
+    tidy.call("probe_free", 0, address, 0)
     control.finish()
     assert 0 < (control.counters() - tidy.baseline).live_bytes <= total // 8
 
 
-def test_streams_and_markers_order_work_without_waiting(tidy):
+def test_streams_and_events_order_work_without_waiting(tidy):
     a, found = random_array(8, np.complex64), np.zeros(8, np.complex64)
     first, second, third = (tidy.stream() for _ in range(3))
-    address, marker, device = c_void_p(), c_void_p(), c_int(-1)
-    tidy.check("gpu_allocate", 0, a.nbytes, first, byref(address))
-    tidy.check("gpu_upload", 0, address, a.ctypes.data, a.nbytes, first)
-    tidy.check("gpu_of_address", address.value + 9, byref(device))
+    address, event, device = c_void_p(), c_void_p(), c_int(-1)
+    tidy.check("probe_allocate", 0, a.nbytes, first, byref(address))
+    tidy.check("probe_upload", 0, address, a.ctypes.data, a.nbytes, first)
+    tidy.check("probe_locate", address.value + 9, byref(device))
     assert device.value == 0
     with pytest.raises(ValueError, match="not in the memory of any GPU"):
-        tidy.check("gpu_of_address", a.ctypes.data, byref(device))
-    tidy.library.gpu_marker_passed.restype = c_bool
+        tidy.check("probe_locate", a.ctypes.data, byref(device))
+    tidy.library.probe_event_is_complete.restype = c_bool
     with tidy.plan(COMPLEX, a, a, {0: 8}) as run:
         before = control.counters()
         run(address, address, first)
-        tidy.check("gpu_stream_wait", 0, second, first)
+        tidy.check("probe_wait_queue", 0, second, first)
         run(address, address, second)
-        tidy.check("gpu_marker_place", 0, second, byref(marker))
-        tidy.check("gpu_marker_await", marker, third)
-        assert not tidy.call("gpu_marker_passed", marker)
+        tidy.check("probe_record_event", 0, second, byref(event))
+        tidy.check("probe_wait_event", event, third)
+        assert not tidy.call("probe_event_is_complete", event)
         assert (control.counters() - before).synchronisations == 0
-        tidy.check("gpu_download", 0, found.ctypes.data, address, a.nbytes, third)
-    assert tidy.call("gpu_marker_passed", marker)
+        tidy.check("probe_download", 0, found.ctypes.data, address, a.nbytes, third)
+    assert tidy.call("probe_event_is_complete", event)
     assert_close(found, np.fft.fft(np.fft.fft(a)))
-    tidy.call("gpu_marker_destroy", marker)
-    tidy.call("gpu_free", 0, address, third)
+    tidy.call("probe_destroy_event", event)
+    tidy.call("probe_free", 0, address, third)
 
 
 @pytest.mark.parametrize("seed", range(4))

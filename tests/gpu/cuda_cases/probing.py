@@ -46,17 +46,13 @@ class Problem(ctypes.Structure):
 
 def build_probe(folder, source):
     path = folder / "probe.so"
-    shared = [
-        SOURCES / name
-        for name in ("common/problem.c", "common/r2r.c", "common/status.c", "common/pool.c")
-    ]
     compiler = shlex.split(os.environ.get("CC", "cc"))
     flags = ["-std=c11", "-D_GNU_SOURCE", "-shared", "-fPIC", "-pthread", f"-I{SOURCES}"]
-    sources = [HERE / source, *shared, *SOURCES.glob("gpu/**/*.c")]
+    sources = [HERE / source, *SOURCES.glob("common/*.c"), *SOURCES.glob("gpu/**/*.c")]
     subprocess.run([*compiler, *flags, *sources, "-o", path, "-lm", "-ldl"], check=True)
     library = ctypes.CDLL(str(path))
     library.status_take_message.restype = ctypes.c_char_p
-    assert library.cuda_start(*machine.find_cuda_libraries()) == 0, library.status_take_message()
+    assert library.probe_start(*machine.find_cuda_libraries()) == 0, library.status_take_message()
     return library
 
 

@@ -238,9 +238,9 @@ def cosine_steps(probe, shape, axis, type):
 
 def test_lines_of_a_cosine_transform_stay_interleaved_if_they_are_many(probe):
     assert cosine_steps(probe, (4, 6, 16), 1, type=3) == [
-        "input -> scratch A: mixing into 512 values",
+        "input -> scratch A: pre-processing into 512 values",
         "scratch A -> scratch B: cuFFT C2R of 6, batch 64, strides 64 and 64",
-        "scratch B -> output: mixing into 384 values",
+        "scratch B -> output: post-processing into 384 values",
     ]
     assert cosine_steps(probe, (4, 6, 2), 1, type=4)[1].endswith("R2C of 12, batch 8")
 
