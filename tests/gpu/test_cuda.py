@@ -127,7 +127,8 @@ def test_set_up_carries_on_after_a_fault_in_any_of_its_steps():
         works()
         config.get_plan_cache().clear()
         held = control.counters()
-        assert held.live_pools == held.live_modules == held.live_streams == held.live_events == 1
+        assert held.live_pools == held.live_streams == held.live_events == 1
+        assert held.live_modules == 2  # one for each precision
         assert held.live_bytes == held.live_pinned == 0
     """)
 

@@ -103,7 +103,7 @@ def test_plan_says_where_its_latest_call_ran(layout):
 
 @pytest.mark.parametrize(
     ("function", "code", "nth", "failed"),
-    [("cuModuleLoadData", 209, 1, 0), ("cuModuleLoadData", 209, 2, 1), ("cufftXtExec", 6, 6, 1)],
+    [("cuModuleLoadData", 209, 1, 0), ("cuModuleLoadData", 209, 3, 1), ("cufftXtExec", 6, 6, 1)],
 )
 def test_auto_gives_up_only_the_gpu_that_failed(function, code, nth, failed):
     """Each self-test has two executions, so the sixth is that of the second piece."""
