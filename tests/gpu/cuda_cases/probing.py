@@ -40,6 +40,8 @@ class Problem(ctypes.Structure):
         ("rank", ctypes.c_uint32),
         ("devices", ctypes.c_uint64),
         *[(name, ctypes.c_uint8) for name in ("on_device", "in_aligned", "out_aligned", "trig")],
+        ("convolves", ctypes.c_uint8),
+        ("multiplier_types", ctypes.c_uint8 * 3),
         ("dims", Dimension * 64),
     )
 
@@ -72,6 +74,18 @@ def pose(kind, a, out, lengths, backward=False, scaling=UNSCALED, single=True, t
             length, min(read, a.shape[axis]), out.shape[axis], *strides, role
         )
     return problem
+
+
+def reference(kind, a, lengths, backward, scaling):
+    norms = ["backward", "ortho", "forward"]
+    s, axes = list(lengths.values()), list(lengths)
+    a = a.astype(complex if a.dtype.kind == "c" else float)
+    if kind == C2R:
+        return np.fft.irfftn(a if backward else a.conj(), s, axes, norms[::-1][scaling])
+    forward = np.fft.fftn if kind == COMPLEX else np.fft.rfftn
+    if backward:
+        return forward(a.conj(), s, axes, norms[scaling]).conj()
+    return forward(a, s, axes, norms[scaling])
 
 
 def scatter(rng, shape, dtype, readonly=False):

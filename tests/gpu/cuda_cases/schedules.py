@@ -12,6 +12,7 @@ from probing import (
     R2C,
     R2R,
     pose,
+    reference,
     scatter,
 )
 
@@ -169,18 +170,6 @@ def test_huge_length_with_a_large_prime_factor_is_refused(probe):
     line = phantom((19 * 2**27,), "F")
     with pytest.raises(ValueError, match="prime factor above 17"):
         steps(probe, COMPLEX, line, line[:], {0: line.size})
-
-
-def reference(kind, a, lengths, backward, scaling):
-    norms = ["backward", "ortho", "forward"]
-    s, axes = list(lengths.values()), list(lengths)
-    a = a.astype(complex if a.dtype.kind == "c" else float)
-    if kind == C2R:
-        return np.fft.irfftn(a if backward else a.conj(), s, axes, norms[::-1][scaling])
-    forward = np.fft.fftn if kind == COMPLEX else np.fft.rfftn
-    if backward:
-        return forward(a.conj(), s, axes, norms[scaling]).conj()
-    return forward(a, s, axes, norms[scaling])
 
 
 def check_random_problem(probe, rng):
