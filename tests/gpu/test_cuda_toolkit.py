@@ -135,30 +135,14 @@ def compile_kernels(nvrtc, source, target, *options):
     return log, image
 
 
-@pytest.mark.parametrize("real", REALS)
-def test_nvrtc_compiles_the_kernels_for_every_target_without_a_warning(toolkit, real):
-    nvrtc = ctypes.CDLL(str(toolkit.nvrtc))
-    count = ctypes.c_int()
-    assert nvrtc.nvrtcGetNumSupportedArchs(ctypes.byref(count)) == 0
-    known = (ctypes.c_int * count.value)()
-    assert nvrtc.nvrtcGetSupportedArchs(known) == 0
-    source = kernel_source("cuda", real)
-    for target in [*(f"sm_{number}" for number in known), f"compute_{max(known)}"]:
-        hasty = toolkit.major >= 13 and target not in ("sm_90", f"sm_{max(known)}")
-        log, image = compile_kernels(nvrtc, source, target, *["--Ofast-compile=max"] * hasty)
-        assert (target, log) == (target, "")
-        for name in (f"copy_{real}", f"lean_{real}"):
-            assert name.encode() in image
-
-
-@pytest.mark.parametrize("real", REALS)
-def test_lean_kernel_keeps_to_48_registers_and_no_local_memory(toolkit, real):
-    """That lets five blocks share the 65,536 registers of a multiprocessor."""
+@pytest.mark.parametrize(("real", "most"), [("float", 48), ("double", 40)])
+def test_lean_kernel_keeps_to_few_registers_and_no_local_memory(toolkit, real, most):
+    """That lets five or six blocks share the 65,536 registers of a multiprocessor."""
     nvrtc = ctypes.CDLL(str(toolkit.nvrtc))
     log, _ = compile_kernels(nvrtc, kernel_source("cuda", real), "sm_90", "--ptxas-options=-v")
     pattern = rf"properties for lean_{real}\s.*?(\d+) bytes stack frame.*?Used (\d+) registers"
     stack, registers = map(int, re.search(pattern, log, re.S).groups())
-    assert stack == 0 and registers <= 48, (stack, registers)
+    assert stack == 0 and registers <= most, (stack, registers)
 
 
 @pytest.mark.parametrize("real", REALS)
@@ -171,6 +155,23 @@ def test_lean_kernel_moves_16_bytes_at_once_and_never_divides(toolkit, real):
         assert len(re.findall(rf"{access}\.global\.(?:v4\.\w32|v2\.\w64)", lean)) == 4, access
     assert not re.search(r"\b(div|rem)\.[su]", lean)
     assert (b".f64" in image) == (real == "double")
+
+
+@pytest.mark.parametrize("real", REALS)
+def test_nvrtc_compiles_the_kernels_for_every_target_without_a_warning(toolkit, real):
+    """This comes after the two above: it changes the code that NVRTC makes later in the process."""
+    nvrtc = ctypes.CDLL(str(toolkit.nvrtc))
+    count = ctypes.c_int()
+    assert nvrtc.nvrtcGetNumSupportedArchs(ctypes.byref(count)) == 0
+    known = (ctypes.c_int * count.value)()
+    assert nvrtc.nvrtcGetSupportedArchs(known) == 0
+    source = kernel_source("cuda", real)
+    for target in [*(f"sm_{number}" for number in known), f"compute_{max(known)}"]:
+        hasty = toolkit.major >= 13 and target not in ("sm_90", f"sm_{max(known)}")
+        log, image = compile_kernels(nvrtc, source, target, *["--Ofast-compile=max"] * hasty)
+        assert (target, log) == (target, "")
+        for name in (f"copy_{real}", f"lean_{real}"):
+            assert name.encode() in image
 
 
 @pytest.mark.skipif(shutil.which("clang") is None, reason="needs Clang")

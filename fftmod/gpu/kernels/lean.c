@@ -124,6 +124,11 @@ static void choose_packets(lean_job *job, fftmod_precision precision, copy_array
     job->body_end = job->body_start + packets * width;
 }
 
+static word_pair split(uint64_t bits)
+{
+    return (word_pair){(unsigned)bits, (unsigned)(bits >> 32)};
+}
+
 bool lean_prepare(fftmod_precision precision, bool has_double, const copy_step *step,
                   copy_arrays arrays, lean_copy *copy)
 {
@@ -140,9 +145,9 @@ bool lean_prepare(fftmod_precision precision, bool has_double, const copy_step *
     uint64_t period = step->dims[0].period;
     *copy = (lean_copy){
         .precision = precision,
-        .job.in_offset = arrays.in.offset,
-        .job.out_offset = arrays.out.offset,
-        .job.scale = real_bits_of(precision, step->scale),
+        .job.in_offset = split(arrays.in.offset),
+        .job.out_offset = split(arrays.out.offset),
+        .job.scale = split(real_bits_of(precision, step->scale)),
         .job.count = (unsigned)count,
         .job.in_scalar = scalar_of(step->in_type),
         .job.out_scalar = scalar_of(step->out_type),

@@ -7,6 +7,11 @@ DEVICE_SOURCE(
  * four. */
 enum { LEAN_RANK = 3, PACKET_BYTES = 16, PACKETS_PER_THREAD = 4 };
 
+/* 64 bits. A member that is aligned to 8 bytes would cost the double kernel six registers. */
+typedef struct {
+    unsigned low, high;
+} word_pair;
+
 typedef struct {
     unsigned length;                /* indices visited */
     unsigned in_length;             /* those from here on read as zero */
@@ -17,8 +22,8 @@ typedef struct {
 /* Flat indices, all below 2^31, fall into a head, a body and a tail. The body moves in packets of
  * `width` values. The other two are shorter than a packet, and move value by value. */
 typedef struct {
-    uint64_t in_offset, out_offset; /* bytes */
-    real_bits scale;
+    word_pair in_offset, out_offset; /* bytes */
+    word_pair scale;                 /* real_bits */
     unsigned body_start, body_end, count;
     unsigned body_groups; /* if there are two more, they take the head and the tail */
     unsigned width;

@@ -29,15 +29,21 @@ DEVICE_FUNCTION unsigned quotient(unsigned i, lean_dimension dim)
     return (MULTIPLY_HIGH(i, dim.magic) + i) >> dim.shift;
 }
 
-DEVICE_FUNCTION place find(const lean_dimension *dims, unsigned i, unsigned end)
+DEVICE_FUNCTION uint64_t joined(word_pair words)
 {
+    return (uint64_t)words.high << 32 | words.low;
+}
+
+DEVICE_FUNCTION place find(const lean_job *job, unsigned i, unsigned end)
+{
+    const lean_dimension *dims = job->dims;
     unsigned line = quotient(i, dims[0]), column = i - line * dims[0].length;
     unsigned plane = quotient(line, dims[1]), row = line - plane * dims[1].length;
     place at = {
-        (uint64_t)column * dims[0].in_stride + (uint64_t)row * dims[1].in_stride +
-            (uint64_t)plane * dims[2].in_stride,
-        (uint64_t)column * dims[0].out_stride + (uint64_t)row * dims[1].out_stride +
-            (uint64_t)plane * dims[2].out_stride,
+        joined(job->in_offset) + (uint64_t)column * dims[0].in_stride +
+            (uint64_t)row * dims[1].in_stride + (uint64_t)plane * dims[2].in_stride,
+        joined(job->out_offset) + (uint64_t)column * dims[0].out_stride +
+            (uint64_t)row * dims[1].out_stride + (uint64_t)plane * dims[2].out_stride,
         column,
         i < end && column < dims[0].in_length && row < dims[1].in_length &&
             plane < dims[2].in_length,
@@ -131,9 +137,7 @@ DEVICE_FUNCTION void put(GLOBAL char *out, const lean_job *job, real scale, plac
 /* Neighbouring threads take neighbouring packets, and all four loads come before the first store. */
 KERNEL void LEAN_KERNEL(GLOBAL const char *in, GLOBAL char *out, const lean_job job)
 {
-    in += (int64_t)job.in_offset;
-    out += (int64_t)job.out_offset;
-    real scale = real_from_bits(job.scale);
+    real scale = real_from_bits(joined(job.scale));
     unsigned width = job.width, end = job.body_end;
     unsigned start = job.body_start + GROUP_INDEX * GROUP_SIZE * PACKETS_PER_THREAD * width;
     if (GROUP_INDEX >= job.body_groups) {
@@ -148,7 +152,7 @@ KERNEL void LEAN_KERNEL(GLOBAL const char *in, GLOBAL char *out, const lean_job 
     }
     place at[PACKETS_PER_THREAD];
     for (int p = 0; p < PACKETS_PER_THREAD; p++) {
-        at[p] = find(job.dims, i + p * increment, end);
+        at[p] = find(&job, i + p * increment, end);
     }
     packet taken[PACKETS_PER_THREAD];
     switch (width * job.in_size) {
