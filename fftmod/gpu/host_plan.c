@@ -177,8 +177,7 @@ static fftmod_status tighten(const round_trip *trip, const device_share *share, 
 static fftmod_status chunk_to_fit(host_plan *plan, const fftmod_problem *problem,
                                   const gpu_device *device, double room)
 {
-    /* Refuses before the provider is asked, since planning a huge line is slow and takes memory
-     * too. */
+    /* Refuses before the provider is asked, since planning a huge line takes time and memory. */
     double least_bytes = indivisible_points(problem) * point_bytes(problem);
     double one_array = fmin(room, (double)device->largest_allocation);
     if (least_bytes > one_array) {

@@ -43,7 +43,7 @@ extern "C" {
 double sqrt(double), fabs(double), sin(double), cos(double), exp(double), fma(double, double, double);
 float sqrtf(float), fabsf(float), sinf(float), cosf(float), expf(float), fmaf(float, float, float);
 }
-inline void sincospi(double x, double *sine, double *cosine)
+template <typename T> void sincospi(T x, T *sine, T *cosine)
 {
     long double angle = x * 3.141592653589793238462643383279502884L;
     *sine = __builtin_sinl(angle);

@@ -4,9 +4,10 @@ import ctypes
 
 import numpy as np
 import pytest
+import scipy.fft
 from fake_cuda import control
-from probing import C2R, COMPLEX, R2C, TYPES, build_probe, pose, reference
-from support import assert_close
+from probing import C2R, COMPLEX, R2C, R2R, TYPES, build_probe, pose, reference
+from support import assert_close, random_array
 
 AT_LOAD, AT_STORE = 0, 2
 
@@ -60,4 +61,26 @@ def test_random_problems_give_numpys_answer_and_fusing_leaves_no_copy(probe, fus
     for _ in range(300):
         check_random_problem(probe, rng, fusing)
     assert (control.take_launches() == []) == fusing
+    assert control.take_violations() == []
+
+
+def test_a_gpu_with_shared_memory_small_allocations_and_no_double_precision(tmp_path):
+    probe = build_probe(tmp_path, "fusing_probe.c")
+    probe.probe_make_integrated(ctypes.c_size_t(2**15))
+
+    def transform(kind, a, lengths, **keywords):
+        out = np.zeros_like(a)
+        problem = pose(kind, a, out, lengths, **keywords)
+        if probe.probe_transform(False, ctypes.byref(problem), a.ctypes, out.ctypes, None, None):
+            raise ValueError(probe.status_take_message().decode())
+        return out
+
+    before = control.counters()
+    a = random_array((100, 128), np.complex64)
+    assert_close(transform(COMPLEX, a, {0: 100, 1: 128}), np.fft.fft2(a))
+    assert_close(transform(R2R, a.real.copy(), {1: 128}, trig=2), scipy.fft.dct(a.real))
+    with pytest.raises(ValueError, match="no arithmetic in this precision"):
+        transform(COMPLEX, a.astype(complex), {1: 128}, single=False)
+    cost = control.counters() - before
+    assert (cost.compilations, cost.pinned_allocations) == (1, 0)
     assert control.take_violations() == []

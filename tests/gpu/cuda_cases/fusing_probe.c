@@ -1,5 +1,6 @@
 /* An FFT provider that fuses every operation, as cuFFT fuses none. It works on the host, by the
- * defining sum, along one axis at a time and in double precision only. */
+ * defining sum, along one axis at a time and in double precision only. There
+ * is also a GPU with the limits that CUDA's never have. */
 #include <complex.h>
 #include <math.h>
 #include <stdlib.h>
@@ -120,6 +121,7 @@ static fftmod_status enqueue(fft_plan *plan, gpu_queue queue, const fft_buffers 
 
 static fftmod_status make_plan(const gpu_device *device, const fft_step *step, fft_plan **result)
 {
+    (void)device;
     host_fft *plan = calloc(1, sizeof *plan);
     if (plan == NULL) {
         return FFTMOD_NO_MEMORY;
@@ -131,16 +133,20 @@ static fftmod_status make_plan(const gpu_device *device, const fft_step *step, f
 
 static void destroy(fft_plan *plan, bool abandon)
 {
+    (void)abandon;
     free(plan);
 }
 
 static fftmod_status check_length(size_t length, bool real)
 {
+    (void)length;
+    (void)real;
     return FFTMOD_OK;
 }
 
 static bool can_access(const device_view *view)
 {
+    (void)view;
     return true;
 }
 
@@ -161,7 +167,46 @@ static const gpu_provider fusing_provider = {
     .destroy = destroy,
 };
 
-/* Transforms host arrays, with that provider or with cuFFT. */
+/* Mapping, for one buffer at a time, by way of a copy. */
+static size_t bytes_to_write_back;
+
+static fftmod_status map(gpu_queue queue, device_buffer buffer, size_t bytes, bool replacing,
+                         void **host)
+{
+    static double complex mapped[MAX_VALUES];
+    if (bytes > sizeof mapped) {
+        return status_fail(FFTMOD_INVALID, "too many bytes for the probe");
+    }
+    *host = mapped;
+    bytes_to_write_back = replacing ? bytes : 0;
+    TRY(cuda_driver.download(queue, mapped, buffer, bytes));
+    return cuda_driver.synchronize(queue);
+}
+
+static fftmod_status unmap(gpu_queue queue, device_buffer buffer, void *host)
+{
+    if (bytes_to_write_back > 0) {
+        TRY(cuda_driver.upload(queue, buffer, host, bytes_to_write_back));
+    }
+    return cuda_driver.synchronize(queue);
+}
+
+/* Before its first use, makes GPU 0 like an integrated one: it shares the host's memory, has no
+ * double precision, and limits each allocation. */
+void probe_make_integrated(size_t largest_allocation)
+{
+    static gpu_driver mapping_driver;
+    mapping_driver = cuda_driver;
+    mapping_driver.map = map;
+    mapping_driver.unmap = unmap;
+    gpu_device *device = cuda_driver.device(0);
+    device->driver = &mapping_driver;
+    device->shares_host_memory = true;
+    device->has_double = false;
+    device->largest_allocation = largest_allocation;
+}
+
+/* Transforms host arrays, with the fusing provider or with cuFFT. */
 int probe_transform(bool fusing, const fftmod_problem *problem, const void *in, void *out,
                     const void *at_load, const void *at_store)
 {

@@ -2,6 +2,7 @@
 
 import numpy as np
 import scipy.fft
+from fake_cuda import control
 from support import assert_close, random_array
 
 import fftmod
@@ -13,7 +14,10 @@ SHAPE = (2,) * 17 + (1,) * (64 - 17)
 
 def test_a_shift_rolls_every_axis():
     a = random_array(SHAPE, np.float32)
-    assert np.array_equal(fftmod.fftshift(fftmod.to_device(a)).get(), np.fft.fftshift(a))
+    on_gpu = fftmod.to_device(a)
+    control.take_launches()
+    assert np.array_equal(fftmod.fftshift(on_gpu).get(), np.fft.fftshift(a))
+    assert control.take_launches() == ["copy_float"] * 4
 
 
 def test_real_input_is_filled_in_by_symmetry_across_every_axis():

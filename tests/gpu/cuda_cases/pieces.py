@@ -28,6 +28,7 @@ from support.on_double import (
 
 import fftmod
 from fftmod import _core, config
+from fftmod._api import transforms
 
 
 @pytest.mark.parametrize(
@@ -74,6 +75,21 @@ def test_in_place_transform_takes_several_passes(layout, pieces):
     with only_free(4):
         assert fftmod.fft2(a, out=a) is a
     assert_close(a, np.fft.fft2(values))
+    assert len(pieces()) == 2
+
+
+@pytest.mark.parametrize("name", ["fftn", "rfftn", "irfftn"])
+def test_multipliers_go_with_the_first_and_last_round_trip(name, pieces):
+    transform = {"fftn": transforms.FFT, "rfftn": transforms.RFFT, "irfftn": transforms.IRFFT}[name]
+    a, s = input_for(name, (400, 251)), (512, 500)
+    at_load = random_array(a.shape, float, 1)
+    expected = getattr(np.fft, name)(a * at_load, s, (0, 1))
+    at_store = random_array((512, 1), expected.dtype, 2)
+    with only_free(4):
+        result = _core.transform_multiplied(
+            transform, a, s, (0, 1), None, at_load=at_load, at_store=at_store
+        )
+    assert_close(result, expected * at_store)
     assert len(pieces()) == 2
 
 
