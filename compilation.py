@@ -12,7 +12,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 INCLUDE = "fftmod"
-KERNEL = "fftmod/cpu/kernel.c"  # compiled once per variant
 LIBRARIES = ["m", "dl"]
 
 FLAGS = [
@@ -43,9 +42,14 @@ def binding_sources() -> list[str]:
     return ["fftmod/_core.c", *sources_in("binding")]
 
 
+def kernel_sources() -> list[str]:
+    """List the files that are compiled once per variant."""
+    return sources_in("cpu/kernel")
+
+
 def engine_sources() -> list[str]:
     """List the files below the binding, except the kernel."""
-    return sorted(set(sources_in(".")) - {KERNEL, *binding_sources()})
+    return sorted(set(sources_in(".")) - {*kernel_sources(), *binding_sources()})
 
 
 def kernel_variants(target: str) -> dict[str, list[str]]:
@@ -73,7 +77,7 @@ def make_variables(target: str) -> str:
         "LIBRARIES": [f"-l{name}" for name in LIBRARIES],
         "BINDING_SOURCES": binding_sources(),
         "ENGINE_SOURCES": engine_sources(),
-        "KERNEL_SOURCE": [KERNEL],
+        "KERNEL_SOURCES": kernel_sources(),
         "VARIANTS": list(variants),
         **{f"FLAGS_{name}": flags for name, flags in variants.items()},
     }

@@ -26,8 +26,9 @@ class BuildVariants(build_ext):
 
     def build_extension(self, ext: Extension) -> None:
         variants = compilation.kernel_variants(target())
-        jobs = [(compilation.KERNEL, name, flags) for name, flags in variants.items()]
-        jobs += [(str(source), "", []) for source in ext.sources if source != compilation.KERNEL]
+        kernel = compilation.kernel_sources()
+        jobs = [(source, name, flags) for source in kernel for name, flags in variants.items()]
+        jobs += [(str(source), "", []) for source in ext.sources if source not in kernel]
 
         def compile_one(job: tuple[str, str, list[str]]) -> str:
             source, folder, flags = job
@@ -51,7 +52,7 @@ class BuildVariants(build_ext):
 if __name__ == "__main__":
     core = Extension(
         "fftmod._core",
-        sources=[compilation.KERNEL, *compilation.binding_sources(), *compilation.engine_sources()],
+        sources=compilation.sources_in("."),
         include_dirs=[compilation.INCLUDE, numpy.get_include()],
         libraries=compilation.LIBRARIES,
     )

@@ -1,4 +1,4 @@
-/* Choosing among the builds of the kernel that setup.py makes. */
+/* Choosing among the builds of the kernel that compilation.py lists. */
 #include "cpu/isa.h"
 
 #include <stdatomic.h>

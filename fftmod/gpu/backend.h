@@ -3,7 +3,7 @@
 #ifndef FFTMOD_GPU_BACKEND_H
 #define FFTMOD_GPU_BACKEND_H
 
-#include "gpu/driver.h"
+#include "gpu/device/driver.h"
 
 fftmod_status gpu_make_plan(const fftmod_backend *backend, const fftmod_problem *problem,
                             fftmod_plan **result);

@@ -2,7 +2,7 @@
 #ifndef FFTMOD_GPU_OPENING_H
 #define FFTMOD_GPU_OPENING_H
 
-#include "gpu/device.h"
+#include "gpu/device/device.h"
 
 /* Gives a device that is set up, has its kernels and has passed its self-test. It enters the device
  * itself. After a failure, the next call carries on from where that was. */

@@ -12,7 +12,7 @@ $(if $(VARIANTS),,$(error compilation.py gave no list))
 FLAGS += -fPIC -MMD
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
-KERNELS := $(VARIANTS:%=$(BUILD)/kernel_%.o)
+KERNELS := $(foreach variant,$(VARIANTS),$(call objects,$(KERNEL_SOURCES:%=$(variant)/%)))
 ENGINE := $(KERNELS) $(call objects,$(ENGINE_SOURCES))
 BINDING := $(call objects,$(BINDING_SOURCES))
 CHECKER := $(call objects,$(addprefix tests/engine/,trial.c elements.c reference.c))
@@ -43,9 +43,12 @@ $(BUILD)/python/fftmod/_core.so: $(BINDING) $(ENGINE)
 $(BINDING): override CPPFLAGS += $(shell $(PYTHON) -c 'import numpy, sysconfig; \
 	print("-isystem", numpy.get_include(), "-isystem", sysconfig.get_path("include"))')
 
-$(KERNELS): $(BUILD)/kernel_%.o: $(KERNEL_SOURCE)
-	mkdir -p $(@D)
-	$(CC) $(FLAGS) $(CFLAGS) $(KERNEL_FLAGS) $(FLAGS_$*) -c $< -o $@
+define KERNEL_RULE
+$(BUILD)/$(1)/%.o: %.c
+	mkdir -p $$(@D)
+	$$(CC) $$(FLAGS) $$(CFLAGS) $$(KERNEL_FLAGS) $$(FLAGS_$(1)) -c $$< -o $$@
+endef
+$(foreach variant,$(VARIANTS),$(eval $(call KERNEL_RULE,$(variant))))
 
 # The checker would take most of the time if it were instrumented too.
 $(CHECKER): override CFLAGS := $(filter-out -fsanitize% -O%,$(CFLAGS)) -O2

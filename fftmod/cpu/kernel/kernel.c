@@ -1,6 +1,6 @@
-/* The kernel: all the arithmetic of the CPU engine, in the headers under kernel/. The build
- * compiles this file once for each precision and instruction set, defining REAL, LANES and
- * KERNEL_NAME. */
+/* The kernel: all the arithmetic of the CPU engine, in the headers beside this file. The build
+ * compiles each C file of this folder once for each precision and instruction set, defining REAL,
+ * LANES and KERNEL_NAME. */
 #include "cpu/kernel/lines.h"
 #include "cpu/kernel/sweep.h"
 

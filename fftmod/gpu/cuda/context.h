@@ -1,5 +1,6 @@
-/* The entries of gpu/driver.h that concern a GPU's context. Between entering and leaving, the
- * thread's capture mode is relaxed, so that we cannot spoil the capture of an unrelated stream. */
+/* The entries of gpu/device/driver.h that concern a GPU's context. Between entering and leaving,
+ * the thread's capture mode is relaxed, so that we cannot spoil the capture of an unrelated stream.
+ */
 #ifndef FFTMOD_GPU_CUDA_CONTEXT_H
 #define FFTMOD_GPU_CUDA_CONTEXT_H
 

@@ -6,7 +6,7 @@
 
 #include "gpu/cuda/cufft_layout.h"
 #include "gpu/cuda/errors.h"
-#include "gpu/device.h"
+#include "gpu/device/device.h"
 
 /* A cuFFT plan holds device memory that it does not report; PyTorch's users found this much. */
 #define HIDDEN_BYTES_PER_PLAN ((size_t)512 << 10)

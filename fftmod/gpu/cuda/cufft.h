@@ -2,7 +2,7 @@
 #ifndef FFTMOD_GPU_CUDA_CUFFT_H
 #define FFTMOD_GPU_CUDA_CUFFT_H
 
-#include "gpu/provider.h"
+#include "gpu/device/provider.h"
 
 extern const gpu_provider cufft_provider;
 

@@ -2,7 +2,7 @@
 #ifndef FFTMOD_GPU_CUDA_CUFFT_LAYOUT_H
 #define FFTMOD_GPU_CUDA_CUFFT_LAYOUT_H
 
-#include "gpu/provider.h"
+#include "gpu/device/provider.h"
 
 #define CUFFT_MAX_RANK 3
 /* A batch that has to be split may leave a remainder, which needs a layout of its own. */

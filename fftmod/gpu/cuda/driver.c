@@ -1,4 +1,5 @@
-/* gpu/driver.h in CUDA's terms: a queue is a stream, and a buffer's handle is a device address. */
+/* gpu/device/driver.h in CUDA's terms: a queue is a stream, and a buffer's handle is a device
+ * address. */
 #include "gpu/cuda/driver.h"
 
 #include "gpu/cuda/compiler.h"

@@ -2,7 +2,7 @@
 #ifndef FFTMOD_GPU_CUDA_DRIVER_H
 #define FFTMOD_GPU_CUDA_DRIVER_H
 
-#include "gpu/driver.h"
+#include "gpu/device/driver.h"
 
 extern const gpu_driver cuda_driver;
 

@@ -1,10 +1,10 @@
 /* CUDA in this process: whether it has started and can still be used, and the GPUs that it lists.
- * gpu/driver.h describes the functions that have the names of its entries. */
+ * gpu/device/driver.h describes the functions that have the names of its entries. */
 #ifndef FFTMOD_GPU_CUDA_SESSION_H
 #define FFTMOD_GPU_CUDA_SESSION_H
 
 #include "gpu/cuda/api.h"
-#include "gpu/driver.h"
+#include "gpu/device/driver.h"
 
 typedef struct {
     /* Set by session_start. */

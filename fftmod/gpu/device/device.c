@@ -1,5 +1,5 @@
 /* Where a driver lacks contexts, capture or a pool, the matching function here does nothing. */
-#include "gpu/device.h"
+#include "gpu/device/device.h"
 
 #include <assert.h>
 

@@ -1,9 +1,9 @@
 /* A device as the rest of the GPU layer uses it: the driver's optional parts made uniform, and
  * cleaning up that has to wait. What needs no wrapping is called through `device->driver`. */
-#ifndef FFTMOD_GPU_DEVICE_H
-#define FFTMOD_GPU_DEVICE_H
+#ifndef FFTMOD_GPU_DEVICE_DEVICE_H
+#define FFTMOD_GPU_DEVICE_DEVICE_H
 
-#include "gpu/driver.h"
+#include "gpu/device/driver.h"
 
 /* Gives a device that has its context, but perhaps nothing else. This is safe during capture. */
 fftmod_status device_attach(const gpu_driver *driver, int ordinal, gpu_device **device);

@@ -1,12 +1,13 @@
 /* What the GPU layer needs of CUDA or OpenCL: devices and their limits, memory, queues, events,
- * transfers, compiling and launching. The layer above gpu/device.h is written once, over this.
+ * transfers, compiling and launching. The layer above gpu/device/device.h is written once, over
+ * this.
  *
  * Work in one queue runs in order, and starts without a further call; a driver sees to both, even
  * in a caller's queue. Nothing waits for the device unless it says so. Every function may be called
  * from many threads at once. Those that return no status serve for cleaning up, and record no
  * message that would hide the failure being reported. Those marked optional may be NULL. */
-#ifndef FFTMOD_GPU_DRIVER_H
-#define FFTMOD_GPU_DRIVER_H
+#ifndef FFTMOD_GPU_DEVICE_DRIVER_H
+#define FFTMOD_GPU_DEVICE_DRIVER_H
 
 #include <pthread.h>
 #include <stdatomic.h>

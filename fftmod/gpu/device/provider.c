@@ -1,5 +1,5 @@
 /* Which operations on elements an FFT step asks its provider for. */
-#include "gpu/provider.h"
+#include "gpu/device/provider.h"
 
 /* `resizing` is what it means for the view to hold less than the transform reads or writes. */
 static operation_set operations_of(const fft_step *step, const device_view *view, bool real,

@@ -5,11 +5,11 @@
  * copy step, and an array that it cannot use is copied to a dense temporary. So the least that a
  * provider must take is a batch of dense lines along one dimension: C2C, in place or not, and R2C
  * and C2R of even length, out of place. */
-#ifndef FFTMOD_GPU_PROVIDER_H
-#define FFTMOD_GPU_PROVIDER_H
+#ifndef FFTMOD_GPU_DEVICE_PROVIDER_H
+#define FFTMOD_GPU_DEVICE_PROVIDER_H
 
-#include "gpu/driver.h"
-#include "gpu/view.h"
+#include "gpu/device/driver.h"
+#include "gpu/device/view.h"
 
 /* What a provider may do to elements as it loads or stores them, in the order of problem.h. */
 enum {

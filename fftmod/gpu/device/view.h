@@ -1,8 +1,8 @@
 /* Arrays in device memory as a schedule sees them: layouts, with no addresses. */
-#ifndef FFTMOD_GPU_VIEW_H
-#define FFTMOD_GPU_VIEW_H
+#ifndef FFTMOD_GPU_DEVICE_VIEW_H
+#define FFTMOD_GPU_DEVICE_VIEW_H
 
-#include "gpu/axes.h"
+#include "gpu/device/axes.h"
 
 typedef enum { BUFFER_IN, BUFFER_OUT, BUFFER_SCRATCH_A, BUFFER_SCRATCH_B, BUFFER_COUNT } buffer_id;
 

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "gpu/axes.h"
+#include "gpu/device/axes.h"
 
 #define WIDEST_WORD 16
 

@@ -13,8 +13,8 @@
 #ifndef FFTMOD_GPU_KERNELS_MODULE_H
 #define FFTMOD_GPU_KERNELS_MODULE_H
 
-#include "gpu/axes.h"
-#include "gpu/device.h"
+#include "gpu/device/axes.h"
+#include "gpu/device/device.h"
 
 /* For the text that the host compiles too. */
 #define DEVICE_FUNCTION static inline

@@ -3,8 +3,8 @@
 #define FFTMOD_GPU_KERNELS_R2R_H
 
 #include "common/r2r.h"
+#include "gpu/device/view.h"
 #include "gpu/kernels/module.h"
-#include "gpu/view.h"
 
 #define DEVICE_SOURCE(...) __VA_ARGS__
 #include "gpu/kernels/r2r_job.h"

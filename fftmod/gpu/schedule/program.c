@@ -1,5 +1,5 @@
 /* Has the provider plan a schedule's FFTs, and queues its steps. */
-#include "gpu/program.h"
+#include "gpu/schedule/program.h"
 
 #include <assert.h>
 #include <stdlib.h>

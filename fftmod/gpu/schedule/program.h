@@ -1,8 +1,8 @@
 /* A schedule with its FFT plans made, ready to run on one device and in any of its queues. */
-#ifndef FFTMOD_GPU_PROGRAM_H
-#define FFTMOD_GPU_PROGRAM_H
+#ifndef FFTMOD_GPU_SCHEDULE_PROGRAM_H
+#define FFTMOD_GPU_SCHEDULE_PROGRAM_H
 
-#include "gpu/device.h"
+#include "gpu/device/device.h"
 #include "gpu/schedule/schedule.h"
 
 typedef struct device_program device_program;

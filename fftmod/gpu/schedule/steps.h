@@ -2,9 +2,9 @@
 #ifndef FFTMOD_GPU_SCHEDULE_STEPS_H
 #define FFTMOD_GPU_SCHEDULE_STEPS_H
 
+#include "gpu/device/provider.h"
 #include "gpu/kernels/copy.h"
 #include "gpu/kernels/r2r.h"
-#include "gpu/provider.h"
 
 /* What choosing steps returns when the provider refuses one of them. It carries no message. */
 #define DOES_NOT_FIT FFTMOD_INVALID

@@ -2,7 +2,7 @@
 #ifndef FFTMOD_GPU_SCHEDULE_TASK_H
 #define FFTMOD_GPU_SCHEDULE_TASK_H
 
-#include "gpu/provider.h"
+#include "gpu/device/provider.h"
 
 typedef struct {
     int rank;

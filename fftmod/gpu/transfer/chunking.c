@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/axes.h"
+#include "gpu/device/axes.h"
 
 /* Unless memory forces it, a piece has runs this long for the host to copy. An estimate. */
 #define MIN_RUN_BYTES 1024.0

@@ -7,7 +7,7 @@
 #include "common/multiplier.h"
 #include "common/pool.h"
 #include "common/strides.h"
-#include "gpu/axes.h"
+#include "gpu/device/axes.h"
 
 /* What one thread moves at a time: large enough to hide handing it out. An estimate. */
 #define TASK_BYTES ((size_t)256 << 10)

@@ -2,7 +2,7 @@
 #ifndef FFTMOD_GPU_TRANSFER_PIECE_H
 #define FFTMOD_GPU_TRANSFER_PIECE_H
 
-#include "gpu/program.h"
+#include "gpu/schedule/program.h"
 #include "gpu/transfer/staging.h"
 
 /* For all pieces of one shape on one device. */

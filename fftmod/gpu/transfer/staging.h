@@ -3,7 +3,7 @@
 #ifndef FFTMOD_GPU_TRANSFER_STAGING_H
 #define FFTMOD_GPU_TRANSFER_STAGING_H
 
-#include "gpu/device.h"
+#include "gpu/device/device.h"
 #include "gpu/transfer/packing.h"
 
 /* While the host fills or drains one piece, the GPU is busy with the other. */

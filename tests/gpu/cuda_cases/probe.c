@@ -3,7 +3,7 @@
 #include "gpu/backend.h"
 #include "gpu/cuda/cufft_layout.h"
 #include "gpu/operations.h"
-#include "gpu/program.h"
+#include "gpu/schedule/program.h"
 #include "probe_backend.h"
 
 /* Memory on the host that is mirrored on the device, and where in it an array starts. */
