@@ -21,24 +21,24 @@ _HOW_TO_COPY = (
 )
 
 
-class Marker:
-    """The end of the work queued on a stream so far, or a later point if marking that fails."""
+class Event:
+    """The end of the work queued on a stream so far, or a later point if recording that fails."""
 
-    __slots__ = ("gpu", "placed", "stream")
+    __slots__ = ("gpu", "recorded", "stream")
 
     def __init__(self, gpu: int, stream: int) -> None:
         self.gpu, self.stream = gpu, stream
-        self.placed = self.place()
+        self.recorded = self.record()
 
-    def place(self) -> object:
+    def record(self) -> object:
         try:
             return _core.gpu_record_event(self.gpu, self.stream)
         except (_core.CudaError, MemoryError):
             return None
 
-    def passed(self) -> bool:
-        self.placed = self.placed or self.place()
-        return self.placed is not None and _core.gpu_event_is_complete(self.placed)
+    def is_complete(self) -> bool:
+        self.recorded = self.recorded or self.record()
+        return self.recorded is not None and _core.gpu_event_is_complete(self.recorded)
 
 
 class Exchange:
@@ -95,7 +95,7 @@ class Exchange:
         finally:
             if to_hold:
                 hold(
-                    Marker(self.gpu, self.stream).passed,
+                    Event(self.gpu, self.stream).is_complete,
                     (self.source, self.target, self.multipliers),
                 )
         return self.library.adopt(result, self.a) if is_ours else result
