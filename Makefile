@@ -43,6 +43,8 @@ bench: $(VENV)/bench-extra.stamp
 	$(RACE) --random 50
 	$(RACE) --random 50 --threads 2
 	FFTMOD_ISA=avx2 $(RACE) --random 50
+	$(BIN)/python benchmarks/bare_race.py
+	FFTMOD_ISA=avx2 $(BIN)/python benchmarks/bare_race.py
 	$(BIN)/python benchmarks/overheads.py
 	$(BIN)/python benchmarks/programs.py
 	$(BIN)/python benchmarks/cosines.py

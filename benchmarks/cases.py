@@ -70,13 +70,13 @@ _SMOOTH = sorted(
 )
 
 
-def _any_length(rng: np.random.Generator, low: float, high: float) -> int:
+def any_length(rng: np.random.Generator, low: float, high: float) -> int:
     return round(math.exp(rng.uniform(math.log(low), math.log(high))))
 
 
-def _usual_length(rng: np.random.Generator, low: float, high: float) -> int:
+def usual_length(rng: np.random.Generator, low: float, high: float) -> int:
     """A power of two, or else a length with no prime factor above 7."""
-    target = _any_length(rng, low, high)
+    target = any_length(rng, low, high)
     if rng.random() < 0.4:
         return 1 << round(math.log2(target))
     return min(_SMOOTH, key=lambda length: abs(length - target))
@@ -86,23 +86,23 @@ def _random_shape(rng: np.random.Generator, family: str) -> tuple[list[int], str
     """The shape of the signal, the function's suffix, and the axis."""
     if family == "small":
         if rng.random() < 0.3:
-            return [_usual_length(rng, 8, 64) for _ in range(2)], "2", -1
-        return [_usual_length(rng, 16, 4096)], "", -1
+            return [usual_length(rng, 8, 64) for _ in range(2)], "2", -1
+        return [usual_length(rng, 16, 4096)], "", -1
     if family == "long":
-        return [_usual_length(rng, 8192, 2**22)], "", -1
+        return [usual_length(rng, 8192, 2**22)], "", -1
     if family == "awkward":
         if rng.random() < 0.5:
-            return [_any_length(rng, 100, 300_000)], "", -1
-        length = _any_length(rng, 30, 10_000)
-        return [max(2, _any_length(rng, 2**15, 2**19) // length), length], "", -1
-    points = _any_length(rng, 2**15, 2**21.5)
+            return [any_length(rng, 100, 300_000)], "", -1
+        length = any_length(rng, 30, 10_000)
+        return [max(2, any_length(rng, 2**15, 2**19) // length), length], "", -1
+    points = any_length(rng, 2**15, 2**21.5)
     if family == "batch":
-        length = _usual_length(rng, 16, 16384)
+        length = usual_length(rng, 16, 16384)
         lines = max(2, points // length)
         return ([length, lines], "", 0) if rng.random() < 0.4 else ([lines, length], "", -1)
     rank = 2 if rng.random() < 0.6 else 3
     side = points ** (1 / rank)
-    return [_usual_length(rng, side / 2, side * 2) for _ in range(rank)], "2n"[rank - 2], -1
+    return [usual_length(rng, side / 2, side * 2) for _ in range(rank)], "2n"[rank - 2], -1
 
 
 def random_cases(count: int, seed: int) -> Iterator[Case]:

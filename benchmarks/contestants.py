@@ -68,20 +68,15 @@ def _mkl(case: Case, a: NDArray[Any], threads: int) -> Call:
     return _like_numpy(mkl_fft, case, a)
 
 
-def _fftw(case: Case, a: NDArray[Any], threads: int) -> Call:
-    """What pyfftw.builders makes, but it would copy NumPy's arrays or deny FFTW its vectors."""
+def plan_fftw(case: Case, a: NDArray[Any], out: NDArray[Any], threads: int) -> Any:
     import pyfftw
 
     if WISDOM.exists():
         pyfftw.import_wisdom(WISDOM.read_bytes().split(b"\0"))
-    destroys_input = case.function.startswith("irfft") and not case.one_axis
-    work = a.copy() if destroys_input else a
     before = a.copy()
-    like = getattr(fftmod, case.function)(a, **case.keywords)
-    empty = partial(np.empty, like.shape, like.dtype)
     plan = pyfftw.FFTW(
-        work,
-        empty(),
+        a,
+        out,
         axes=case.axes,
         direction="FFTW_BACKWARD" if case.function.startswith("i") else "FFTW_FORWARD",
         flags=["FFTW_MEASURE"],
@@ -92,6 +87,16 @@ def _fftw(case: Case, a: NDArray[Any], threads: int) -> Call:
     a[...] = before  # planning overwrites it
     WISDOM.parent.mkdir(exist_ok=True)
     WISDOM.write_bytes(b"\0".join(pyfftw.export_wisdom()))
+    return plan
+
+
+def _fftw(case: Case, a: NDArray[Any], threads: int) -> Call:
+    """What pyfftw.builders makes, but it would copy NumPy's arrays or deny FFTW its vectors."""
+    destroys_input = case.function.startswith("irfft") and not case.one_axis
+    work = a.copy() if destroys_input else a
+    like = getattr(fftmod, case.function)(a, **case.keywords)
+    empty = partial(np.empty, like.shape, like.dtype)
+    plan = plan_fftw(case, work, empty(), threads)
 
     def call() -> NDArray[Any]:
         if destroys_input:

@@ -5,11 +5,11 @@ import math
 import statistics
 import time
 import timeit
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 from cases import LISTED, Case, random_cases
-from contestants import CONTESTANTS, PEERS, Call
+from contestants import CONTESTANTS, PEERS
 
 from fftmod import _core
 
@@ -18,7 +18,9 @@ SETTLING_SECONDS = 0.002  # for one contestant's threads to stop spinning before
 ALLOWED_EPS = 20
 
 
-def median_seconds(calls: Mapping[str, Call], rounds: int, threads: int = 1) -> dict[str, float]:
+def median_seconds(
+    calls: Mapping[str, Callable[[], object]], rounds: int, threads: int = 1
+) -> dict[str, float]:
     """Time the calls in turn, round after round, so that drift affects all alike."""
     timers = {name: timeit.Timer(call) for name, call in calls.items()}
     counts = {
@@ -54,10 +56,21 @@ def race(case: Case, names: Iterable[str], threads: int, rounds: int) -> dict[st
     return median_seconds(calls, rounds, threads)
 
 
-def _microseconds(seconds: float | None) -> str:
+def microseconds(seconds: float | None) -> str:
     if seconds is None:
         return "inexact"
     return f"{seconds * 1e6:,.{2 if seconds < 1e-5 else 1 if seconds < 1e-4 else 0}f}"
+
+
+def print_leads(leads: dict[Case, float]) -> None:
+    worst = min(leads, key=leads.__getitem__)
+    print("\nLead over the fastest peer of each case, geometric mean:")
+    for family in dict.fromkeys(case.family for case in leads):
+        members = [lead for case, lead in leads.items() if case.family == family]
+        print(f"- {family}: {statistics.geometric_mean(members):.2f}")
+    print(f"- all: {statistics.geometric_mean(leads.values()):.2f}")
+    print(f"- worst: {leads[worst]:.2f}, on {worst}")
+    print(f"- behind a peer: {sum(lead < 1 for lead in leads.values())} of {len(leads)}")
 
 
 def print_race(cases: Iterable[Case], peers: Sequence[str], threads: int, rounds: int) -> None:
@@ -70,17 +83,9 @@ def print_race(cases: Iterable[Case], peers: Sequence[str], threads: int, rounds
         seconds = race(case, ["fftmod", *peers], threads, rounds)
         leads[case] = min(seconds[name] for name in peers if name in seconds) / seconds["fftmod"]
         over_numpy.append(seconds["numpy"] / seconds["fftmod"])
-        figures = " | ".join(_microseconds(seconds.get(name)) for name in columns)
+        figures = " | ".join(microseconds(seconds.get(name)) for name in columns)
         print(f"| {case} | {figures} | {leads[case]:.2f} |", flush=True)
-
-    worst = min(leads, key=leads.__getitem__)
-    print("\nLead over the fastest peer of each case, geometric mean:")
-    for family in dict.fromkeys(case.family for case in leads):
-        members = [lead for case, lead in leads.items() if case.family == family]
-        print(f"- {family}: {statistics.geometric_mean(members):.2f}")
-    print(f"- all: {statistics.geometric_mean(leads.values()):.2f}")
-    print(f"- worst: {leads[worst]:.2f}, on {worst}")
-    print(f"- behind a peer: {sum(lead < 1 for lead in leads.values())} of {len(leads)}")
+    print_leads(leads)
     print(f"Over NumPy: {statistics.geometric_mean(over_numpy):.2f}, worst {min(over_numpy):.2f}")
 
 
