@@ -225,6 +225,15 @@ def test_a_missing_short_or_aliased_work_area_is_refused():
         plan.prepare(work_area=data).execute(data, data)
 
 
+def test_an_empty_work_area_must_be_set_too():
+    plan, data = Plan().make((8,)), upload(np.ones(8, complex))
+    with refused(NO_WORKSPACE, "missing"):
+        plan.execute(data, data)
+    control.call("cufftSetWorkArea", plan.handle, 0)
+    plan.execute(data, data)
+    assert_close(download(data, 8, complex), np.fft.fft(np.ones(8)))
+
+
 def test_two_streams_share_a_work_area_only_with_an_event_between():
     plan = Plan().make((N,))
     area, a, b = allocate(plan.work_bytes), upload(noise(N)), upload(noise(N))
@@ -263,7 +272,7 @@ def test_a_plan_needs_its_own_context():
 
 
 def test_an_early_destroy_shows():
-    plan, data = Plan().make((8,)), upload(noise(8))
+    plan, data = Plan().make((8,)).prepare(), upload(noise(8))
     plan.execute(data, data)
     assert control.status("cufftDestroy", plan.handle) == INVALID_PLAN
     assert "before its last execution" in control.take_violations()[0]

@@ -378,6 +378,8 @@ static cufftResult check_pointers(const plan *used, execution *queued)
     TRY(check_range(used, "input", in));
     TRY(check_range(used, "output", out));
     REQUIRE(in_place || !overlap(in, out), CUFFT_INVALID_VALUE, "input and output partly overlap");
+    REQUIRE(used->own_work_area || used->work_setter != NULL, CUFFT_NO_WORKSPACE,
+            "the work area is missing: even an empty one must be set");
     if (used->work_bytes > 0 && (used->work_area != 0 || !used->own_work_area)) {
         footprint area = {used->work_area, used->work_area + used->work_bytes, true, true};
         REQUIRE(area.first != 0, CUFFT_NO_WORKSPACE, "the work area is missing");

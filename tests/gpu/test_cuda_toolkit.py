@@ -136,13 +136,16 @@ def compile_kernels(nvrtc, source, target, *options):
 
 
 @pytest.mark.parametrize(("real", "most"), [("float", 48), ("double", 40)])
-def test_lean_kernel_keeps_to_few_registers_and_no_local_memory(toolkit, real, most):
-    """That lets five or six blocks share the 65,536 registers of a multiprocessor."""
+def test_no_kernel_uses_local_memory_and_the_lean_one_few_registers(toolkit, real, most):
+    """Five or six of its blocks then share the 65,536 registers of a multiprocessor.
+
+    Local memory would mean that every thread makes its own copy of the job.
+    """
     nvrtc = ctypes.CDLL(str(toolkit.nvrtc))
     log, _ = compile_kernels(nvrtc, kernel_source("cuda", real), "sm_90", "--ptxas-options=-v")
-    pattern = rf"properties for lean_{real}\s.*?(\d+) bytes stack frame.*?Used (\d+) registers"
-    stack, registers = map(int, re.search(pattern, log, re.S).groups())
-    assert stack == 0 and registers <= most, (stack, registers)
+    assert set(re.findall(r"(\d+) bytes stack frame", log)) == {"0"}, log
+    registers = re.search(rf"properties for lean_{real}\s.*?Used (\d+) registers", log, re.S)[1]
+    assert int(registers) <= most
 
 
 @pytest.mark.parametrize("real", REALS)

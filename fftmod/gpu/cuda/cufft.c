@@ -162,11 +162,11 @@ static fftmod_status enqueue(fft_plan *base, gpu_queue queue, const fft_buffers 
 {
     const cufft_plan *plan = (const cufft_plan *)base;
     int direction = plan->step->backward ? CUFFT_INVERSE : CUFFT_FORWARD;
+    /* cuFFT does not promise to run without a work area having been set, even an empty one. */
+    void *work = base->work_bytes > 0 ? pointer_to(buffers->work, 0) : NULL;
     for (int i = 0; i < plan->handle_count; i++) {
         TRY(CUFFT(cufftSetStream, plan->handles[i], (cuda_stream)queue));
-        if (base->work_bytes > 0) {
-            TRY(CUFFT(cufftSetWorkArea, plan->handles[i], pointer_to(buffers->work, 0)));
-        }
+        TRY(CUFFT(cufftSetWorkArea, plan->handles[i], work));
         TRY(execute(&plan->layouts[i], plan->handles[i], direction, buffers));
     }
     return FFTMOD_OK;
