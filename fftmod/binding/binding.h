@@ -3,7 +3,7 @@
  *
  * A module includes only those listed after it:
  *     plan, calls > adjoint, arguments > arrays > multipliers > copies > operands > dlpack > gpu
- *     > text > run > options, transform, function, results, types, request */
+ *     > shortcut, text > run > options, transform, function, results, types, request */
 #ifndef FFTMOD_BINDING_BINDING_H
 #define FFTMOD_BINDING_BINDING_H
 

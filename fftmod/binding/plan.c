@@ -2,17 +2,21 @@
  * Making one is a dry run of the call. After that, only its pinned plans change. */
 #include "binding/plan.h"
 
+#include <structmember.h>
+
 #include "_backends.h"
 #include "binding/adjoint.h"
 #include "binding/arguments.h"
 #include "binding/arrays.h"
 #include "binding/operands.h"
 #include "binding/options.h"
+#include "binding/shortcut.h"
 #include "binding/text.h"
 #include "binding/types.h"
 
 typedef struct {
     PyObject ob_base;
+    vectorcallfunc vectorcall;
     PyObject *module;
     fftmod_request request;
     pinned_plans pinned, adjoint_pinned;
@@ -22,7 +26,11 @@ typedef struct {
     int gpu;
     int ndim;
     npy_intp shape[NPY_MAXDIMS], result_shape[NPY_MAXDIMS];
+    shortcut shortcut;
 } plan_object;
+
+static PyObject *plan_call(PyObject *self, PyObject *const *args, size_t nargsf,
+                           PyObject *keywords);
 
 /* `result` is that of the dry run. */
 static void prepare_adjoint(plan_object *plan, PyArrayObject *result)
@@ -72,6 +80,9 @@ static int fill_in(core_state *state, plan_object *plan, const fftmod_request *r
     plan->pinned.dry_run = true;
     PyObject *unwritten = transform_arrays(state, &plan->request);
     plan->pinned.dry_run = false;
+    if (unwritten != NULL) {
+        shortcut_prepare(&plan->shortcut, &plan->request, (PyArrayObject *)unwritten);
+    }
     plan->request.operands = NULL; /* each call brings its own */
     if (unwritten == NULL) {
         return -1;
@@ -96,6 +107,10 @@ static PyObject *make_plan(PyObject *module, PyObject *cls, call_opener *open_ca
     }
     plan_object *plan = (plan_object *)type->tp_alloc(type, 0);
     if (plan != NULL) {
+#if PY_VERSION_HEX < 0x030C0000 /* from then on a Python subclass inherits this */
+        type->tp_flags |= type->tp_call == PyVectorcall_Call ? Py_TPFLAGS_HAVE_VECTORCALL : 0;
+#endif
+        plan->vectorcall = plan_call;
         plan->module = Py_NewRef(module);
         if (fill_in(state, plan, &call.request) < 0) {
             Py_CLEAR(plan);
@@ -199,16 +214,53 @@ static int check_match(plan_object *plan, const fftmod_operands *operands)
                           plan_operand((PyObject *)plan, NULL), operands);
 }
 
-static PyObject *plan_call(PyObject *self, PyObject *args, PyObject *keywords)
+/* Sets `given` to `a` and `out`, of which the second may stay NULL. */
+static int parse_call(PyObject *const *args, Py_ssize_t count, PyObject *keywords,
+                      PyObject *given[2])
 {
-    static char *names[] = {"a", "out", NULL};
+    Py_ssize_t total = count + (keywords == NULL ? 0 : PyTuple_GET_SIZE(keywords));
+    if (total > 2) {
+        PyErr_Format(PyExc_TypeError, "Plan() takes at most 2 arguments (%zd given)", total);
+        return -1;
+    }
+    for (Py_ssize_t i = 0; i < total; i++) {
+        PyObject *name = i < count ? NULL : PyTuple_GET_ITEM(keywords, i - count);
+        Py_ssize_t place = name == NULL                                         ? i
+                           : PyUnicode_CompareWithASCIIString(name, "out") == 0 ? 1
+                           : PyUnicode_CompareWithASCIIString(name, "a") == 0   ? 0
+                                                                                : -1;
+        if (place < 0 || given[place] != NULL) {
+            PyErr_Format(PyExc_TypeError, "Plan() got %s argument %R",
+                         place < 0 ? "an unexpected keyword" : "multiple values for", name);
+            return -1;
+        }
+        given[place] = args[i];
+    }
+    if (given[0] == NULL) {
+        PyErr_SetString(PyExc_TypeError, "Plan() missing required argument 'a' (pos 1)");
+        return -1;
+    }
+    return 0;
+}
+
+static PyObject *plan_call(PyObject *self, PyObject *const *args, size_t nargsf, PyObject *keywords)
+{
     plan_object *plan = (plan_object *)self;
     core_state *state = state_of(plan);
-    PyObject *a = NULL;
-    PyObject *out = Py_None;
+    PyObject *given[2] = {0};
+    if (parse_call(args, PyVectorcall_NARGS(nargsf), keywords, given) < 0) {
+        return NULL;
+    }
+    PyObject *a = given[0];
+    PyObject *out = given[1] == NULL ? Py_None : given[1];
+    if (plan->pinned.backend == BACKEND_CPU && shortcut_fits(&plan->shortcut, a, out)) {
+        PyObject *result = shortcut_take(state, &plan->shortcut, a, out);
+        if (result != NULL || PyErr_Occurred()) {
+            return result;
+        }
+    }
     fftmod_operands operands;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O|O:Plan", names, &a, &out) ||
-        operands_open(state, a, plan->multipliers, out, &operands) < 0) {
+    if (operands_open(state, a, plan->multipliers, out, &operands) < 0) {
         return NULL;
     }
     fftmod_request request = plan->request;
@@ -283,6 +335,7 @@ static void plan_dealloc(PyObject *self)
     pinned_plans_release(&plan->pinned);
     pinned_plans_release(&plan->adjoint_pinned);
     PyEval_RestoreThread(thread);
+    shortcut_release(&plan->shortcut);
     PyMem_Free((void *)plan->request.axes);
     for (int site = 0; site < SITE_COUNT; site++) {
         Py_XDECREF(plan->multipliers[site]);
@@ -307,14 +360,25 @@ static PyGetSetDef plan_attributes[] = {
     {0},
 };
 
+static PyMemberDef plan_members[] = {
+    {"__vectorcalloffset__", T_PYSSIZET, offsetof(plan_object, vectorcall), READONLY, NULL},
+    {0},
+};
+
 static PyType_Slot plan_slots[] = {
-    {Py_tp_new, refuse_new},       {Py_tp_call, plan_call},         {Py_tp_dealloc, plan_dealloc},
-    {Py_tp_methods, plan_methods}, {Py_tp_getset, plan_attributes}, {0},
+    {Py_tp_members, plan_members},
+    {Py_tp_new, refuse_new},
+    {Py_tp_call, PyVectorcall_Call},
+    {Py_tp_dealloc, plan_dealloc},
+    {Py_tp_methods, plan_methods},
+    {Py_tp_getset, plan_attributes},
+    {0},
 };
 
 PyType_Spec plan_spec = {
     .name = "fftmod._core.Plan",
     .basicsize = sizeof(plan_object),
-    .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_IMMUTABLETYPE,
+    .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_VECTORCALL |
+             Py_TPFLAGS_IMMUTABLETYPE,
     .slots = plan_slots,
 };

@@ -63,18 +63,42 @@ static bool signal_handler_raised(void *context)
     return watch->raised;
 }
 
+static void release_gil(signal_watch *watch, fftmod_call *call)
+{
+    if (PyThread_get_thread_ident() == atomic_load_explicit(&main_thread, memory_order_relaxed)) {
+        call->interrupted = signal_handler_raised;
+        call->context = watch;
+    }
+    *watch = (signal_watch){.thread = PyEval_SaveThread()};
+}
+
+bool run_held_plan(core_state *state, const cached_plan *held, bool is_brief, const void *in,
+                   void *out)
+{
+    fftmod_call call = {.in = in, .out = out, .threads = 1};
+    if (is_brief) {
+        return route_execute(held, &call) == FFTMOD_OK;
+    }
+    fftmod_options options;
+    if (read_options(state, &options) < 0) {
+        return false;
+    }
+    call.threads = options.threads;
+    signal_watch watch;
+    release_gil(&watch, &call);
+    fftmod_status status = route_execute(held, &call);
+    PyEval_RestoreThread(watch.thread);
+    return status == FFTMOD_OK && !watch.raised;
+}
+
 /* On FFTMOD_INTERRUPTED, and only then, an exception is set. */
 static fftmod_status run_without_gil(const fftmod_problem *problem, const fftmod_options *options,
                                      fftmod_call call, pinned_plans *pinned)
 {
     /* An attempt that the CPU can take over is not worth every other plan in the cache. */
     bool can_fall_back = problem->backend != BACKEND_CPU && options->backend == CHOICE_AUTO;
-    signal_watch watch = {0};
-    if (PyThread_get_thread_ident() == atomic_load_explicit(&main_thread, memory_order_relaxed)) {
-        call.interrupted = signal_handler_raised;
-        call.context = &watch;
-    }
-    watch.thread = PyEval_SaveThread();
+    signal_watch watch;
+    release_gil(&watch, &call);
     fftmod_status status =
         can_fall_back ? route_try(problem, &call, pinned) : route_run(problem, &call, pinned);
     PyEval_RestoreThread(watch.thread);
@@ -241,6 +265,9 @@ int run_problem(core_state *state, fftmod_problem *problem, const void *in, void
     }
     if (problem->backend != BACKEND_CPU) {
         return run_on_gpu(state, problem, &options, call, pinned);
+    }
+    if (request_is_dry_run(request)) {
+        pinned->latest_on_cpu = (cpu_dry_run){in, out, route_is_brief(problem)};
     }
     return route_run_if_brief(problem, &call, pinned)
                ? 0

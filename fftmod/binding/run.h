@@ -12,6 +12,10 @@ int run_prepare(void);
 int run_problem(core_state *state, fftmod_problem *problem, const void *in, void *out,
                 const fftmod_request *request);
 
+/* Runs a CPU plan with no multipliers. On failure an exception is set, unless memory ran out. */
+bool run_held_plan(core_state *state, const cached_plan *held, bool is_brief, const void *in,
+                   void *out);
+
 int start_cuda(core_state *state, fftmod_status *status);
 
 /* 0 for FFTMOD_OK. Any other status becomes an exception. */

@@ -23,12 +23,19 @@ typedef struct {
     char text[256];
 } backend_reason;
 
+/* What a dry run would have done on the CPU, had it been a call. */
+typedef struct {
+    const void *in, *out; /* only to be compared */
+    bool is_brief;
+} cpu_dry_run;
+
 /* It starts zeroed. */
 typedef struct {
     /* Constant once it is shared. */
-    fftmod_options options; /* that decide the back end, as they were when it was made */
-    bool dry_run;           /* plans are made but not executed */
-    int dry_run_count;      /* how many places the dry run filled */
+    fftmod_options options;    /* that decide the back end, as they were when it was made */
+    bool dry_run;              /* plans are made but not executed */
+    int dry_run_count;         /* how many places the dry run filled */
+    cpu_dry_run latest_on_cpu; /* of the problems that went there as a first choice */
 
     /* Written under the lock of route/pinned_plans.c. */
     _Atomic fftmod_backend_id backend;

@@ -104,14 +104,20 @@ static cached_plan *find_pinned(pinned_plans *pinned, const fftmod_problem *prob
     return pinned != NULL ? pinned_plans_find(pinned, problem) : NULL;
 }
 
+fftmod_status route_execute(const cached_plan *held, const fftmod_call *call)
+{
+    fftmod_status status = held->backend->execute(held->plan, call);
+    if (status == FFTMOD_OK) {
+        last_backend = held->backend->name;
+    }
+    return status;
+}
+
 /* Takes over the reference. */
 static fftmod_status execute(cached_plan *held, const fftmod_call *call, const pinned_plans *pinned)
 {
-    fftmod_status status = FFTMOD_OK;
-    if (pinned == NULL || !pinned->dry_run) {
-        status = held->backend->execute(held->plan, call);
-        last_backend = status == FFTMOD_OK ? held->backend->name : last_backend;
-    }
+    fftmod_status status =
+        pinned != NULL && pinned->dry_run ? FFTMOD_OK : route_execute(held, call);
     plan_cache_release(held);
     return status;
 }
@@ -125,10 +131,15 @@ static fftmod_status pin_and_execute(const fftmod_problem *problem, cached_plan 
     return execute(held, call, pinned);
 }
 
+bool route_is_brief(const fftmod_problem *problem)
+{
+    return problem->backend == BACKEND_CPU && problem_points(problem) <= BRIEF_MAX_POINTS;
+}
+
 bool route_run_if_brief(const fftmod_problem *problem, const fftmod_call *call,
                         pinned_plans *pinned)
 {
-    if (problem->backend != BACKEND_CPU || problem_points(problem) > BRIEF_MAX_POINTS) {
+    if (!route_is_brief(problem)) {
         return false;
     }
     cached_plan *held =

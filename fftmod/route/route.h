@@ -25,8 +25,13 @@ backend_reason route_explain(const fftmod_problem *problem, const fftmod_options
 route_fallback route_fall_back(fftmod_problem *problem, const fftmod_options *options,
                                fftmod_status failure);
 
-/* Runs a problem that is over in microseconds and has a cached plan, and says whether it did.
- * Such a call does not repay releasing the GIL. */
+/* Whether it is over in microseconds, and so does not repay releasing the GIL. */
+bool route_is_brief(const fftmod_problem *problem);
+
+/* Runs a plan to which the caller keeps a reference. */
+fftmod_status route_execute(const cached_plan *held, const fftmod_call *call);
+
+/* Runs a brief problem that has a cached plan, and says whether it did. */
 bool route_run_if_brief(const fftmod_problem *problem, const fftmod_call *call,
                         pinned_plans *pinned);
 

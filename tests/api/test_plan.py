@@ -112,3 +112,34 @@ def test_one_plan_serves_many_threads():
         results = list(pool.map(lambda a: plan(a, out=a.copy(order="F")), arrays))
     for a, result in zip(arrays, results, strict=True):
         assert_close(result, np.fft.ifft2(a))
+
+
+@pytest.mark.parametrize("n", [64, 8192])
+@pytest.mark.parametrize("shift", [-1, 0, 1, 63])
+def test_arrays_laid_out_as_planned_may_overlap(n, shift):
+    memory = random_array((n + 64,), complex)
+    a, out = memory[1 : n + 1], memory[1 + shift : n + 1 + shift]
+    expected = np.fft.fft(a)
+    assert_close(fftmod.plan("fft", a)(a, out), expected)
+
+
+def test_arrays_laid_out_as_planned_are_still_checked():
+    a = random_array((64,), complex)
+    plan = fftmod.plan("fft", a[::-1])
+    misaligned = np.empty(a.nbytes + 1, np.uint8)[1:].view(complex)
+    misaligned[:] = a
+    assert_close(plan(misaligned[::-1]), np.fft.fft(a[::-1]))
+    assert_close(plan(a[::-1], misaligned), np.fft.fft(a[::-1]))
+    expected = np.fft.fft(a[::-1])
+    assert_close(plan(a[::-1], a), expected)
+    with pytest.raises(ValueError, match="read-only"):
+        plan(a[::-1], np.frombuffer(bytes(a.nbytes), complex))
+
+
+@pytest.mark.parametrize(
+    ("count", "names"), [(0, []), (3, []), (0, ["out"]), (1, ["a"]), (1, ["n"]), (2, ["out"])]
+)
+def test_a_plan_takes_only_a_and_out(count, names):
+    a = np.ones(8, complex)
+    with pytest.raises(TypeError, match="argument"):
+        fftmod.plan("fft", a)(*[a] * count, **dict.fromkeys(names, a))
