@@ -327,10 +327,25 @@ static PyObject *plan_steps(PyObject *self, PyObject *Py_UNUSED(ignored))
     return printed_text(state_of((plan_object *)self), print_steps, self);
 }
 
+/* There is no tp_clear: like a tuple, a plan refers only to older objects, so a cycle through it
+ * has a mutable member that can break it. */
+static int plan_traverse(PyObject *self, visitproc visit, void *arg)
+{
+    plan_object *plan = (plan_object *)self;
+    for (int site = 0; site < SITE_COUNT; site++) {
+        Py_VISIT(plan->multipliers[site]);
+    }
+    Py_VISIT(plan->dtype);
+    Py_VISIT(plan->module);
+    Py_VISIT(Py_TYPE(self));
+    return 0;
+}
+
 static void plan_dealloc(PyObject *self)
 {
     plan_object *plan = (plan_object *)self;
     PyTypeObject *type = Py_TYPE(self);
+    PyObject_GC_UnTrack(self);
     PyThreadState *thread = PyEval_SaveThread(); /* destroying a plan can wait for a GPU */
     pinned_plans_release(&plan->pinned);
     pinned_plans_release(&plan->adjoint_pinned);
@@ -370,6 +385,7 @@ static PyType_Slot plan_slots[] = {
     {Py_tp_new, refuse_new},
     {Py_tp_call, PyVectorcall_Call},
     {Py_tp_dealloc, plan_dealloc},
+    {Py_tp_traverse, plan_traverse},
     {Py_tp_methods, plan_methods},
     {Py_tp_getset, plan_attributes},
     {0},
@@ -379,6 +395,6 @@ PyType_Spec plan_spec = {
     .name = "fftmod._core.Plan",
     .basicsize = sizeof(plan_object),
     .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_VECTORCALL |
-             Py_TPFLAGS_IMMUTABLETYPE,
+             Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_IMMUTABLETYPE,
     .slots = plan_slots,
 };

@@ -143,3 +143,15 @@ def test_a_plan_takes_only_a_and_out(count, names):
     a = np.ones(8, complex)
     with pytest.raises(TypeError, match="argument"):
         fftmod.plan("fft", a)(*[a] * count, **dict.fromkeys(names, a))
+
+
+def test_a_plan_that_its_response_refers_to_is_collected():
+    class Response(np.ndarray):
+        pass
+
+    response = np.ones(8, complex).view(Response)
+    response.plan = fftmod.plan("spectral_filter", np.ones(8, complex), response=response)
+    alive = weakref.ref(response)
+    del response
+    gc.collect()
+    assert alive() is None
