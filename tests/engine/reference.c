@@ -34,9 +34,46 @@ static size_t terms_per_point(size_t n)
     return n <= 1 ? 0 : least_factor(n) + terms_per_point(n / least_factor(n));
 }
 
-bool reference_affords(size_t length, size_t points)
+size_t dft_length(const fftmod_problem *problem, size_t n)
 {
-    return terms_per_point(length) * points <= MAX_TERMS;
+    if (problem->kind != KIND_R2R) {
+        return n;
+    }
+    return 2 * ((problem->r2r & R2R_TYPE) != 1 ? n : problem->r2r & R2R_SINE ? n + 1 : n - 1);
+}
+
+bool reference_affords(const fftmod_problem *problem, size_t length, size_t points)
+{
+    size_t terms = terms_per_point(dft_length(problem, length));
+    return terms * points * (problem->kind == KIND_R2R ? 4 : 1) <= MAX_TERMS;
+}
+
+static wide product_of(wide x, wide y)
+{
+    return (wide){x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
+}
+
+static wide root_of_unity(size_t k, size_t n)
+{
+    long double angle = TWO_PI * k / n;
+    return (wide){cosl(angle), sinl(angle)};
+}
+
+static axis_tables open_axis(size_t n, bool backward)
+{
+    axis_tables axis = {n, allocate(n, sizeof(wide)), allocate(n, sizeof(wide))};
+    for (size_t k = 0; k <= n / 2; k++) {
+        wide root = root_of_unity(k, n);
+        axis.roots[backward ? (n - k) % n : k] = (wide){root.re, -root.im};
+        axis.roots[backward ? k : (n - k) % n] = root;
+    }
+    return axis;
+}
+
+static void close_axis(axis_tables axis)
+{
+    free(axis.roots);
+    free(axis.terms);
 }
 
 /* The sum of terms[j] roots[j * step]. In one chain, equal terms would all round the same way. */
@@ -86,13 +123,7 @@ static void sum_line(const axis_tables *axis, const wide *in, size_t stride, siz
 static void sum_axis(wide *values, size_t points, size_t n, size_t stride, bool backward,
                      bool mirrored)
 {
-    axis_tables axis = {n, allocate(n, sizeof(wide)), allocate(n, sizeof(wide))};
-    for (size_t k = 0; k <= n / 2; k++) {
-        long double angle = (backward ? TWO_PI : -TWO_PI) * k / n;
-        wide root = {cosl(angle), sinl(angle)};
-        axis.roots[(n - k) % n] = (wide){root.re, -root.im};
-        axis.roots[k] = root;
-    }
+    axis_tables axis = open_axis(n, backward);
     wide *line = allocate(n, sizeof *line);
     for (size_t number = 0; number < points / n; number++) {
         wide *first = values + number / stride * stride * n + number % stride;
@@ -106,8 +137,53 @@ static void sum_axis(wide *values, size_t points, size_t n, size_t stride, bool 
         }
     }
     free(line);
-    free(axis.roots);
-    free(axis.terms);
+    close_axis(axis);
+}
+
+/* With m the DFT's length, every DCT or DST is the real or imaginary part of
+ *
+ *     y[k] = 2 sum over j of x[j] exp(2 pi i (2j + a) (2k + b) / 4m)
+ *
+ * except at the edges, where 2j + a or 2k + b is 0 or m. Real and imaginary parts of x go apart. */
+static void sum_r2r_axis(const fftmod_problem *problem, wide *values, size_t points, size_t n,
+                         size_t stride)
+{
+    unsigned type = problem->r2r & R2R_TYPE;
+    bool sine = (problem->r2r & R2R_SINE) != 0;
+    size_t a = type == 2 || type == 4 ? 1 : 2 * (size_t)sine;
+    size_t b = type == 3 || type == 4 ? 1 : 2 * (size_t)sine;
+    long double edge = problem->r2r & R2R_ORTHOGONAL ? sqrtl(2) : 1;
+    size_t m = dft_length(problem, n);
+    axis_tables axis = open_axis(m, true);
+    wide *before = allocate(n, sizeof *before);
+    wide *after = allocate(n, sizeof *after);
+    for (size_t j = 0; j < n; j++) {
+        wide in_weight = {(2 * j + a) % m == 0 ? edge : 2, 0};
+        wide out_weight = {(2 * j + b) % m == 0 ? 1 / edge : 1, 0};
+        before[j] = product_of(in_weight, root_of_unity(j * b, 2 * m));
+        after[j] = product_of(out_weight, root_of_unity(a * (2 * j + b), 4 * m));
+    }
+    wide *padded = allocate(m, sizeof *padded);
+    wide *line = allocate(m, sizeof *line);
+    for (size_t number = 0; number < points / n; number++) {
+        wide *first = values + number / stride * stride * n + number % stride;
+        for (int imaginary = 0; imaginary <= type_is_complex(problem->in_type); imaginary++) {
+            for (size_t j = 0; j < n; j++) {
+                wide x = first[j * stride];
+                padded[j] = product_of((wide){imaginary ? x.im : x.re, 0}, before[j]);
+            }
+            sum_line(&axis, padded, 1, m, line);
+            for (size_t k = 0; k < n; k++) {
+                wide y = product_of(line[k], after[k]);
+                *(imaginary ? &first[k * stride].im : &first[k * stride].re) = sine ? y.im : y.re;
+            }
+        }
+    }
+    free(line);
+    free(padded);
+    free(after);
+    free(before);
+    close_axis(axis);
 }
 
 /* Along every transformed axis. Returns how many terms each point took. */
@@ -119,11 +195,16 @@ static size_t sum_axes(const fftmod_problem *problem, wide *values, bool backwar
     for (uint32_t axis = 0; axis < problem->rank; axis++) {
         const fftmod_dimension *dim = &problem->dims[axis];
         stride /= dim->length;
-        if (dim->role != ROLE_BATCH) {
+        if (dim->role == ROLE_BATCH) {
+            continue;
+        }
+        if (problem->kind == KIND_R2R) {
+            sum_r2r_axis(problem, values, points, dim->length, stride);
+        } else {
             sum_axis(values, points, dim->length, stride, backward,
                      from_half && dim->role == ROLE_HALVED);
-            terms += terms_per_point(dim->length);
         }
+        terms += terms_per_point(dft_length(problem, dim->length));
     }
     return terms;
 }
@@ -145,8 +226,7 @@ static void multiply(const trial *self, multiplier_site site, wide *values)
     for (size_t index = 0; type != NO_MULTIPLIER && index < points; index++) {
         const char *address = trial_multiplier_at(self, site, index);
         wide by = address == NULL ? (wide){0} : read_element(type, address);
-        wide x = values[index];
-        values[index] = (wide){x.re * by.re - x.im * by.im, x.re * by.im + x.im * by.re};
+        values[index] = product_of(values[index], by);
     }
 }
 
@@ -169,7 +249,9 @@ reference reference_for(const trial *self)
     long double energy = energy_of(values, points);
     long double product = 1;
     for (uint32_t axis = 0; axis < problem->rank; axis++) {
-        product *= problem->dims[axis].role == ROLE_BATCH ? 1 : problem->dims[axis].length;
+        product *= problem->dims[axis].role == ROLE_BATCH
+                       ? 1
+                       : dft_length(problem, problem->dims[axis].length);
     }
     if (problem->convolves) {
         multiply(self, AT_SPECTRUM, values);

@@ -11,8 +11,11 @@ typedef struct {
 
 reference reference_for(const trial *self);
 
+/* Of the DFT that the problem's transform of n values stands for. */
+size_t dft_length(const fftmod_problem *problem, size_t n);
+
 /* Whether that many points, in lines of that length, take at most a few tenths of a second. */
-bool reference_affords(size_t length, size_t points);
+bool reference_affords(const fftmod_problem *problem, size_t length, size_t points);
 
 /* Requires that the output is right, and that nothing between its elements was written. It leaves
  * the output full of FILLER. */

@@ -84,10 +84,20 @@ static size_t choose_length(choices *from, size_t most)
     }
 }
 
+static bool halves_an_axis(const fftmod_problem *problem)
+{
+    return problem->kind == KIND_R2C || problem->kind == KIND_C2R;
+}
+
 static void choose_types(choices *from, fftmod_problem *problem)
 {
-    problem->kind = choose(from, 3);
-    problem->backward = choose(from, 2);
+    problem->kind = choose(from, 4);
+    problem->backward = choose(from, 2) && problem->kind != KIND_R2R;
+    if (problem->kind == KIND_R2R) {
+        size_t variant = choose(from, 16);
+        problem->r2r =
+            (1 + variant % 4) | (variant & 4 ? R2R_SINE : 0) | (variant & 8 ? R2R_ORTHOGONAL : 0);
+    }
     problem->scaling = choose(from, 3);
     size_t pick = choose(from, 32);
     problem->precision = pick < 2 ? PRECISION_LONG_DOUBLE : pick % 2;
@@ -95,21 +105,23 @@ static void choose_types(choices *from, fftmod_problem *problem)
     if (pick >= 26) {
         problem->in_type = choose(from, TYPE_FLOAT);
         problem->precision = problem->in_type == TYPE_HALF ? PRECISION_FLOAT : PRECISION_DOUBLE;
-    } else if (choose(from, 4) < 3 && problem->kind != KIND_R2C) {
+    } else if (choose(from, 4) < (problem->kind == KIND_R2R ? 1 : 3) && problem->kind != KIND_R2C) {
         problem->in_type = complex_type(problem->precision);
     }
-    problem->convolves = choose(from, 5) == 4 && problem->kind != KIND_C2R;
+    problem->convolves =
+        choose(from, 5) == 4 && (problem->kind == KIND_C2C || problem->kind == KIND_R2C);
     problem->backward &= !problem->convolves;
-    problem->out_type = problem_has_real_result(problem) ? real_type(problem->precision)
-                                                         : complex_type(problem->precision);
+    bool real = problem->kind == KIND_R2R ? !type_is_complex(problem->in_type)
+                                          : problem_has_real_result(problem);
+    problem->out_type = real ? real_type(problem->precision) : complex_type(problem->precision);
     problem->in_place = choose(from, 4) == 3 && problem->in_type == problem->out_type &&
-                        (problem->kind == KIND_C2C || problem->convolves);
+                        (!halves_an_axis(problem) || problem->convolves);
 }
 
 static void choose_multipliers(choices *from, fftmod_problem *problem)
 {
-    const bool must_be_real[] = {
-        [AT_LOAD] = problem->kind == KIND_R2C, [AT_STORE] = problem_has_real_result(problem)};
+    const bool must_be_real[] = {[AT_LOAD] = problem->kind == KIND_R2C || problem->kind == KIND_R2R,
+                                 [AT_STORE] = problem_has_real_result(problem)};
     for (int site = 0; site < SITE_COUNT; site++) {
         size_t pick = choose(from, 8);
         if (site == AT_SPECTRUM ? problem->convolves : pick >= 6) {
@@ -133,12 +145,16 @@ static void choose_dimensions(choices *from, fftmod_problem *problem)
         dim->length = choose_length(from, axis + 1 == rank || most > room ? room : most);
         dim->role = choose(from, 3) == 2 ? ROLE_TRANSFORMED : ROLE_BATCH;
         if (axis == main_axis) {
-            dim->role = problem->kind == KIND_C2C ? ROLE_TRANSFORMED : ROLE_HALVED;
+            dim->role = halves_an_axis(problem) ? ROLE_HALVED : ROLE_TRANSFORMED;
         }
-        while (dim->role != ROLE_BATCH && !reference_affords(dim->length, room)) {
+        while (dim->role != ROLE_BATCH && !reference_affords(problem, dim->length, room)) {
             dim->length--;
         }
-        room /= dim->length; /* NOLINT(clang-analyzer-core.DivideZero): 1 is always afforded */
+        if (dim->role != ROLE_BATCH && dft_length(problem, dim->length) == 0) {
+            dim->length = 2; /* the least for cosines of type 1 */
+        }
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): 1 is always afforded */
+        room = room > dim->length ? room / dim->length : 1;
 
         dim->in_length = dim->out_length = dim->length;
         if (dim->role == ROLE_HALVED && !problem->convolves) {
@@ -154,7 +170,7 @@ static void choose_dimensions(choices *from, fftmod_problem *problem)
             dim->turn = dim->role == ROLE_HALVED ? 0 : turns++;
         }
     }
-    for (uint32_t axis = 0; axis < rank && problem->kind != KIND_C2C; axis++) {
+    for (uint32_t axis = 0; axis < rank && halves_an_axis(problem); axis++) {
         fftmod_dimension *dim = &problem->dims[axis];
         if (dim->role == ROLE_HALVED) {
             dim->turn = problem->kind == KIND_C2R ? turns : 0;
@@ -326,8 +342,8 @@ void trial_require(const trial *self, bool holds, const char *claim)
     fprintf(stderr, "untrue: %s\n%s, %d thread(s), kind %d, backward %d, scaling %d, ", claim,
             isa_name(isa_in_use()), self->threads, problem->kind, problem->backward,
             problem->scaling);
-    fprintf(stderr, "type %d to %d, in place %d\n", problem->in_type, problem->out_type,
-            problem->in_place);
+    fprintf(stderr, "r2r %d, type %d to %d, in place %d\n", problem->r2r, problem->in_type,
+            problem->out_type, problem->in_place);
     fprintf(stderr, "multipliers of types %d, %d and %d\n", problem->multiplier_types[AT_LOAD],
             problem->multiplier_types[AT_SPECTRUM], problem->multiplier_types[AT_STORE]);
     for (uint32_t axis = 0; axis < problem->rank; axis++) {

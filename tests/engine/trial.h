@@ -6,7 +6,7 @@
 #include "route/route.h"
 
 /* Enough to decide everything about any trial. */
-#define TRIAL_BYTES 112
+#define TRIAL_BYTES 113
 
 /* What fills the memory between elements. In every floating type it is a NaN. */
 #define FILLER 0xff
