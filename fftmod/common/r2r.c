@@ -1,7 +1,7 @@
 /* Type 1 extends the line evenly or oddly. Type 2 is Makhoul's: the even samples and then the odd
  * ones in reverse have a spectrum V, and exp(-i pi k / 2n) V[k] holds results k and n - k. Type 3
- * is that backwards, and type 4 is the odd results of type 2 at twice the length. From type 2 on,
- * sines are cosines with the odd samples negated and the frequencies reversed. */
+ * is that backwards. In both, sines are cosines with the odd samples negated and the frequencies
+ * reversed. Type 4 rotates pairs of values on either side of an FFT of its own length. */
 #include "common/r2r.h"
 
 #include <assert.h>
@@ -62,28 +62,44 @@ static r2r_index frequencies(r2r_line line, ptrdiff_t first, ptrdiff_t stride)
     return line.sine ? at(line.n - 1 - first, -stride) : at(first, stride);
 }
 
-/* Type 2, or with a `stretch` of 2, type 4. */
-static void analyse(r2r_reduction *reduction, r2r_line line, ptrdiff_t stretch)
+static void analyse(r2r_reduction *reduction, r2r_line line)
 {
     ptrdiff_t n = line.n;
-    ptrdiff_t m = stretch * n;
     add_copy(&reduction->before, (n + 1) / 2, at(0, 1), at(0, 2), 1);
-    add_copy(&reduction->before, n / 2, at(m - 1, -1), at(1, 2), line.sine ? -1 : 1);
-    add_zeros(&reduction->before, m - n, at((n + 1) / 2, 1));
+    add_copy(&reduction->before, n / 2, at(n - 1, -1), at(1, 2), line.sine ? -1 : 1);
 
-    r2r_run run = {
-        .terms = 2, .from = {at(2, 2 * stretch), at(3, 2 * stretch)}, .amplitude = 2 * line.scale};
-    if (stretch == 1) {
-        add_copy(&reduction->after, 1, frequencies(line, 0, 0), at(0, 0),
-                 run.amplitude / line.edge);
-    }
-    run.count = (size_t)(stretch == 1 ? n / 2 : (n + 1) / 2);
-    run.to = frequencies(line, 2 - stretch, 1);
-    run.phase = at(1, stretch);
+    r2r_run run = {(size_t)n / 2,  2,       frequencies(line, 1, 1), {at(2, 2), at(3, 2)},
+                   2 * line.scale, at(1, 1)};
+    add_copy(&reduction->after, 1, frequencies(line, 0, 0), at(0, 0), run.amplitude / line.edge);
     add(&reduction->after, run);
-    run.count = (size_t)(stretch == 1 ? (n - 1) / 2 : n / 2);
+    run.count = (size_t)(n - 1) / 2;
     run.to = frequencies(line, n - 1, -1);
-    run.phase.first += 3 * m; /* a quarter turn back */
+    run.phase.first += 3 * n; /* a quarter turn back */
+    add(&reduction->after, run);
+}
+
+/* With a = pi (2k + 1 - n) / 4n, let G be the spectrum of x[k] cos a + x[n - 1 - k] sin a. Then
+ * results 2j and 2j - 1 are the real parts of 2 G[j] exp(-i pi (j / n +- 1/4)). Sines are cosines
+ * with the samples reversed and the odd results negated. Where an angle would be negative, it is
+ * half a turn more and its amplitude is negated. */
+static void rotate_pairs(r2r_reduction *reduction, r2r_line line)
+{
+    ptrdiff_t n = line.n;
+    add(&reduction->before, (r2r_run){(size_t)n,
+                                      2,
+                                      at(0, 1),
+                                      {frequencies(line, 0, 1), frequencies(line, n - 1, -1)},
+                                      -1,
+                                      at(3 * n + 1, 2)});
+
+    add_copy(&reduction->after, 1, at(0, 0), at(0, 0), ROOT_TWO * line.scale);
+    r2r_run run = {(size_t)(n - 1) / 2, 2,           at(2, 2), {at(2, 2), at(3, 2)},
+                   2 * line.scale,      at(n + 4, 4)};
+    add(&reduction->after, run);
+    run.count = (size_t)n / 2;
+    run.to.first = 1;
+    run.amplitude *= line.sine ? 1 : -1;
+    run.phase.first += 2 * n;
     add(&reduction->after, run);
 }
 
@@ -124,15 +140,13 @@ r2r_reduction r2r_reduce(unsigned variant, size_t n, fftmod_scaling scaling)
     };
     r2r_reduction reduction = {
         .kind = type == 3 ? KIND_C2R : KIND_R2C,
-        .length = type == 1 || type == 4 ? logical : n,
+        .length = type == 1 ? logical : n,
     };
-    reduction.period = type == 1 ? 1 : 4 * reduction.length;
+    reduction.period = type == 1 ? 1 : type == 4 ? 8 * n : 4 * n;
     if (type == 1) {
         (line.sine ? extend_oddly : extend_evenly)(&reduction, line);
-    } else if (type == 3) {
-        synthesise(&reduction, line);
     } else {
-        analyse(&reduction, line, type / 2);
+        (type == 2 ? analyse : type == 3 ? synthesise : rotate_pairs)(&reduction, line);
     }
     return reduction;
 }

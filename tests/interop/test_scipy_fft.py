@@ -135,6 +135,14 @@ def test_cosines_and_sines_of_every_length(trig_cases, engine):
         assert_close(result, exact)
 
 
+@pytest.mark.parametrize("type", [2, 3, 4])
+@pytest.mark.parametrize("shape", [(2**18,), (2, 3**11), (140_009,)])
+def test_long_cosines_and_sines_through_the_output_and_in_place(shape, type):
+    x = random_array(shape)
+    assert_matches_scipy("dct", x, type=type)
+    assert_close(scipy_fft.dst(x.copy(), type, overwrite_x=True), scipy.fft.dst(x, type))
+
+
 @pytest.mark.parametrize("name", ["hfftn", "ihfftn", "irfftn"])
 def test_hermitian_transforms_of_every_length(name):
     for shape in [*((41 - n, n) for n in range(1, 41)), (67, 128), (64, 101)]:

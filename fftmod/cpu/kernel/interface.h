@@ -146,10 +146,13 @@ typedef struct {
 } operands;
 
 /* DCT/DST pre- or post-processing. Each run's weights are a scalar table, of one entry unless it
- * has two terms. */
+ * has two terms. A run along a long line may have two-level weights instead: that of turn i is
+ * weights[i / R2R_FINE_TURNS] * (1 + fine[i % R2R_FINE_TURNS]). */
+#define R2R_FINE_TURNS 128
 typedef struct {
     r2r_processing shape;
     const void *weights[R2R_MAX_RUNS];
+    const void *fine[R2R_MAX_RUNS]; /* or NULL */
 } r2r_table;
 
 /* One trip through memory: load a group of neighbouring tiles, transform each, store them, and

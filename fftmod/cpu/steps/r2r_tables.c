@@ -22,25 +22,48 @@ line_task fourier_part(const line_task *task)
     return part;
 }
 
-const r2r_table *plan_r2r_table(planner *self, const r2r_processing *shape, size_t period)
+/* Those of every `spacing`-th turn. */
+static const void *weights_of(planner *self, const r2r_run *run, const unit_roots *roots,
+                              size_t spacing)
+{
+    size_t count = run->terms == 2 ? divide_up(run->count, spacing) : 1;
+    void *weights = planner_allocate(self, count, complex_bytes(self->kernel));
+    for (size_t k = 0; weights != NULL && k < count; k++) {
+        if (is_interrupted_at(self, k, 1)) {
+            return NULL;
+        }
+        exact root =
+            root_at(roots, (size_t)run->phase.first + k * spacing * (size_t)run->phase.step);
+        put_scalar(self->kernel, weights, k, exact_scaled(root, run->amplitude));
+    }
+    return weights;
+}
+
+static const void *fine_weights_of(planner *self, const r2r_run *run, const unit_roots *roots)
+{
+    void *fine = planner_allocate(self, R2R_FINE_TURNS, complex_bytes(self->kernel));
+    for (size_t k = 0; fine != NULL && k < R2R_FINE_TURNS; k++) {
+        put_scalar(self->kernel, fine, k, fine_twiddle_at(roots, k * (size_t)run->phase.step));
+    }
+    return fine;
+}
+
+const r2r_table *plan_r2r_table(planner *self, const r2r_processing *shape, size_t period,
+                                size_t most_plain)
 {
     r2r_table table = {.shape = *shape};
     for (int i = 0; i < shape->count; i++) {
         const r2r_run *run = &shape->runs[i];
-        size_t count = run->terms == 2 ? run->count : 1;
         unit_roots roots = roots_of(self, run->terms == 2 ? period : 1, true);
-        void *weights = planner_allocate(self, count, complex_bytes(self->kernel));
-        if (weights == NULL || roots.table == NULL) {
+        if (roots.table == NULL) {
             return NULL;
         }
-        for (size_t k = 0; k < count; k++) {
-            if (is_interrupted_at(self, k, 1)) {
-                return NULL;
-            }
-            exact root = root_at(&roots, (size_t)run->phase.first + k * (size_t)run->phase.step);
-            put_scalar(self->kernel, weights, k, exact_scaled(root, run->amplitude));
+        bool two_level = run->terms == 2 && run->count > most_plain;
+        table.weights[i] = weights_of(self, run, &roots, two_level ? R2R_FINE_TURNS : 1);
+        table.fine[i] = two_level ? fine_weights_of(self, run, &roots) : NULL;
+        if (table.weights[i] == NULL || (two_level && table.fine[i] == NULL)) {
+            return NULL;
         }
-        table.weights[i] = weights;
     }
     return planner_copy(self, &table, sizeof table);
 }
@@ -48,8 +71,8 @@ const r2r_table *plan_r2r_table(planner *self, const r2r_processing *shape, size
 bool add_r2r_tables(planner *self, sweep *work, const line_task *task)
 {
     r2r_reduction reduction = reduction_of(task);
-    work->before = plan_r2r_table(self, &reduction.before, reduction.period);
-    work->after = plan_r2r_table(self, &reduction.after, reduction.period);
+    work->before = plan_r2r_table(self, &reduction.before, reduction.period, SIZE_MAX);
+    work->after = plan_r2r_table(self, &reduction.after, reduction.period, SIZE_MAX);
     work->fft_reversal = work->in_reversal;
     uint32_t *in_order = planner_allocate(self, work->in.rows, sizeof *in_order);
     for (uint32_t row = 0; in_order != NULL && row < work->in.rows; row++) {
