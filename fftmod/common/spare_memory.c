@@ -3,23 +3,17 @@
 
 #include <assert.h>
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 
 #include "common/backend.h"
+#include "common/blocks.h"
+#include "common/pages.h"
 
 #define MAX_FREE_BLOCKS 16
-#define ALIGNMENT 64
-#define HUGE_PAGE ((size_t)2 << 20)
 
 /* Blocks up to this size are not counted, which spares small calls two atomic operations. The
  * budget allows for a table full of them. */
 #define SMALL_BLOCK ((size_t)256 << 10)
 #define LARGE_BUDGET (BUDGET_SPARE_MEMORY - MAX_FREE_BLOCKS * SMALL_BLOCK)
-
-typedef struct {
-    _Alignas(ALIGNMENT) size_t capacity; /* of the memory after this header */
-} block;
 
 static struct {
     _Atomic(block *) held;
@@ -28,26 +22,6 @@ static struct {
 
 static atomic_size_t large_bytes; /* in the table */
 static atomic_uint next_victim;
-
-#ifdef MADV_HUGEPAGE
-#define ASK_FOR_HUGE_PAGES(memory, bytes) madvise(memory, bytes, MADV_HUGEPAGE)
-#else
-#define ASK_FOR_HUGE_PAGES(memory, bytes) ((void)0)
-#endif
-
-static block *allocate(size_t capacity)
-{
-    size_t bytes = sizeof(block) + capacity;
-    void *fresh = NULL;
-    if (posix_memalign(&fresh, bytes >= HUGE_PAGE ? HUGE_PAGE : ALIGNMENT, bytes) != 0) {
-        return NULL;
-    }
-    if (bytes >= HUGE_PAGE) {
-        ASK_FOR_HUGE_PAGES(fresh, bytes);
-    }
-    ((block *)fresh)->capacity = capacity;
-    return fresh;
-}
 
 static size_t counted_bytes(const block *kept)
 {
@@ -73,10 +47,10 @@ static void *take_between(size_t least, size_t most)
             if (taken != NULL && taken->capacity >= least && taken->capacity <= most) {
                 return taken + 1;
             }
-            free(taken);
+            block_free(taken);
         }
     }
-    block *fresh = allocate(least);
+    block *fresh = block_allocate(least);
     return fresh == NULL ? NULL : fresh + 1;
 }
 
@@ -98,7 +72,7 @@ void *spare_for_result(size_t bytes)
 
 size_t spare_capacity(const void *memory)
 {
-    return ((const block *)memory - 1)->capacity;
+    return block_of(memory)->capacity;
 }
 
 static bool try_to_keep(block *returned)
@@ -121,21 +95,21 @@ static bool try_to_keep(block *returned)
 
 void spare_return(void *memory)
 {
-    assert(memory != NULL && (uintptr_t)memory % ALIGNMENT == 0);
-    block *returned = (block *)memory - 1;
+    assert(memory != NULL && (uintptr_t)memory % BLOCK_ALIGNMENT == 0);
+    block *returned = block_of(memory);
     bool keeps = !EXACT_BLOCKS && returned->capacity <= LARGE_BUDGET;
     for (int tries = 0; keeps && tries <= MAX_FREE_BLOCKS; tries++) {
         if (try_to_keep(returned)) {
             return;
         }
-        free(take_from(atomic_fetch_add(&next_victim, 1) % MAX_FREE_BLOCKS));
+        block_free(take_from(atomic_fetch_add(&next_victim, 1) % MAX_FREE_BLOCKS));
     }
-    free(returned);
+    block_free(returned);
 }
 
 void spare_free_all(void)
 {
     for (unsigned place = 0; place < MAX_FREE_BLOCKS; place++) {
-        free(take_from(place));
+        block_free(take_from(place));
     }
 }

@@ -5,12 +5,6 @@
 
 #include <stddef.h>
 
-/* A build for AddressSanitizer sets this to 1. Then no block, here or in a plan, is rounded up,
- * shared or used again, since any of those would hide a stray access. */
-#ifndef EXACT_BLOCKS
-#define EXACT_BLOCKS 0
-#endif
-
 /* Both give at least `bytes` of uncleared memory aligned to a cache line, or NULL. A result may
  * live long, so it gets little more than it asks for. */
 void *spare_for_scratch(size_t bytes);

@@ -64,6 +64,65 @@ def test_freed_results_of_many_sizes_stay_within_the_budget():
     assert float(run_script(MEASURE + script, FFTMOD_BACKEND="cpu").stdout) < 96 + 8
 
 
+def printed_figures(script):
+    return list(map(float, run_script(MEASURE + script, FFTMOD_BACKEND="cpu").stdout.split()))
+
+
+@on_linux
+def test_clips_of_many_lengths_stay_within_the_budget_and_clear_gives_it_back():
+    script = """
+    rng = np.random.default_rng(0)
+    signal = rng.standard_normal(2_100_000)
+    start = megabytes("VmRSS")
+    kept = []
+    for n in rng.integers(500_000, 2_000_000, 100):
+        kept.append(abs(fftmod.rfft(signal[:n], fftmod.next_fast_len(n))[::16]))
+    start += sum(part.nbytes for part in kept) / 2**20
+    print(megabytes("VmRSS") - start)
+    fftmod.config.get_plan_cache().clear()
+    print(megabytes("VmRSS") - start)
+    """
+    held, cleared = printed_figures(script)
+    assert held < 256
+    assert cleared < 32
+
+
+@on_linux
+@pytest.mark.parametrize(("count", "n"), [(3000, 8192), (20000, 1024)])
+def test_deleted_results_go_back_to_the_system_and_take_few_mappings(count, n):
+    script = f"""
+    def mappings():
+        with open("/proc/self/maps") as maps:
+            return len(maps.readlines())
+
+    a = np.ones({n}, complex)
+    start, mapped = megabytes("VmRSS"), mappings()
+    results = [fftmod.fft(a) for _ in range({count})]
+    del results[::2]
+    print(mappings() - mapped, all(result[0] == {n} for result in results) + 0)
+    del results
+    print(megabytes("VmRSS") - start)
+    """
+    mappings, intact, held = printed_figures(script)
+    assert mappings < 9000
+    assert intact
+    assert held < 48
+
+
+@on_linux
+@pytest.mark.parametrize("kind", [2, 3, 4])
+def test_a_long_cosine_transform_peaks_under_four_times_its_result(kind):
+    """Four is what SciPy takes."""
+    script = f"""
+    from fftmod import scipy_fft
+    a = np.ones(3**14)
+    start = megabytes("VmRSS")
+    size = scipy_fft.dct(a, {kind}).nbytes / 2**20
+    print((megabytes("VmHWM") - start) / size)
+    """
+    assert printed_figures(script)[0] < 4
+
+
 @on_linux
 @pytest.mark.parametrize(
     ("name", "shape", "dtype", "axis", "share"),

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/spare_memory.h"
+#include "common/blocks.h"
 
 #define CHUNK_BYTES ((size_t)4096)
 
@@ -14,14 +14,14 @@ struct planner_chunk {
 
 static char *add_chunk(planner *self, size_t bytes)
 {
-    void *memory = NULL;
-    if (posix_memalign(&memory, CACHE_LINE, sizeof(planner_chunk) + bytes) != 0) {
+    block *fresh = block_allocate(sizeof(planner_chunk) + bytes);
+    if (fresh == NULL) {
         return NULL;
     }
-    planner_chunk *chunk = memory;
+    planner_chunk *chunk = (planner_chunk *)(fresh + 1);
     chunk->next = self->chunks;
     self->chunks = chunk;
-    self->bytes += sizeof *chunk + bytes;
+    self->bytes += sizeof *fresh + fresh->capacity;
     return (char *)(chunk + 1);
 }
 
@@ -63,7 +63,7 @@ void planner_free(planner *self)
     planner_chunk *chunk = self->chunks;
     while (chunk != NULL) {
         planner_chunk *next = chunk->next;
-        free(chunk);
+        block_free(block_of(chunk));
         chunk = next;
     }
 }
