@@ -11,6 +11,13 @@ typedef struct {
     const step *root;
 } cpu_plan;
 
+static bool run_on_table(const planner *self, const step *root, void *table)
+{
+    fftmod_call call = *self->call;
+    call.in = call.out = table;
+    return root != NULL && execute_step(self->kernel, root, &call) == FFTMOD_OK;
+}
+
 static bool transform_table(const planner *self, void *table, size_t length, long double scale)
 {
     const cpu_kernel *kernel = self->kernel;
@@ -24,15 +31,13 @@ static bool transform_table(const planner *self, void *table, size_t length, lon
         .out = line,
     };
     planner scratch_planner = planner_for_scratch(self, kernel);
-    step *root = plan_line_task(&scratch_planner, &task);
-    fftmod_call call = *self->call;
-    call.in = call.out = table;
-    bool done = root != NULL && execute_step(kernel, root, &call) == FFTMOD_OK;
+    bool done = run_on_table(self, plan_line_task(&scratch_planner, &task), table);
     planner_free(&scratch_planner);
     return done;
 }
 
-static const planner_recursion RECURSION = {choose_recipe, plan_line_task, transform_table};
+static const planner_recursion RECURSION = {choose_recipe, plan_line_task, transform_table,
+                                            run_on_table};
 
 static fftmod_status make_plan(const fftmod_problem *problem, const fftmod_call *call,
                                fftmod_plan **result)

@@ -110,17 +110,26 @@ def test_deleted_results_go_back_to_the_system_and_take_few_mappings(count, n):
 
 
 @on_linux
-@pytest.mark.parametrize("kind", [2, 3, 4])
-def test_a_long_cosine_transform_peaks_under_four_times_its_result(kind):
-    """Four is what SciPy takes."""
+@pytest.mark.parametrize(
+    ("call", "n", "dtype", "scipys_peak"),
+    [
+        ("dct(a, 2)", 3**14, "d", 4),
+        ("dct(a, 3)", 3**14, "d", 4),
+        ("dct(a, 4)", 3**14, "d", 4),
+        ("fft(a)", 1_000_003, "F", 9),
+        ("rfft(a)", 1_000_003, "f", 18),
+    ],
+)
+def test_a_first_transform_peaks_below_scipy(call, n, dtype, scipys_peak):
+    """A peak counts in multiples of the input."""
     script = f"""
     from fftmod import scipy_fft
-    a = np.ones(3**14)
+    a = np.ones({n}, {dtype!r})
     start = megabytes("VmRSS")
-    size = scipy_fft.dct(a, {kind}).nbytes / 2**20
-    print((megabytes("VmHWM") - start) / size)
+    scipy_fft.{call}
+    print((megabytes("VmHWM") - start) * 2**20 / a.nbytes)
     """
-    assert printed_figures(script)[0] < 4
+    assert printed_figures(script)[0] < scipys_peak
 
 
 @on_linux

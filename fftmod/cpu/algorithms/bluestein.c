@@ -97,6 +97,50 @@ static bool have_same_tiles(const table_shape *a, const table_shape *b)
     return a->tiles == b->tiles && a->lane_stride == b->lane_stride;
 }
 
+/* A four-step transform that needs no temporary, because it leaves bin k0 + m0 k1 at m1 k0 + k1. */
+static bool transform_transposed(const planner *self, void *table, const size_t *factors,
+                                 long double scale)
+{
+    size_t length = factors[0] * factors[1];
+    line_layout row = native_layout(self->kernel, (ptrdiff_t)complex_bytes(self->kernel));
+    line_layout column = every_nth(row, factors[1]);
+    line_task columns = {
+        .kind = KIND_C2C, .scale = 1, .length = factors[0], .in = column, .out = column};
+    nest_add(&columns.batch, column_loop(factors[1], row.stride, row.stride, 1));
+    line_task rows = {.kind = KIND_C2C,
+                      .scale = scale / (long double)length,
+                      .length = factors[1],
+                      .in = row,
+                      .out = row};
+    nest_add(&rows.batch, (nest_loop){factors[0], {column.stride, column.stride}});
+
+    planner steps = planner_for_scratch(self, self->kernel);
+    table_shape shape;
+    step *first = plan_sweep(&steps, &columns, SWEEP_FACTORS_OUT, &shape);
+    bool done = first != NULL && add_twiddles(&steps, &first->sweep.out, &shape, length, false) &&
+                self->recursion->run_on_table(self, first, table) &&
+                self->recursion->run_on_table(self, plan_sweep(&steps, &rows, 0, &shape), table);
+    planner_free(&steps);
+    return done;
+}
+
+/* The chirp's spectrum, as the middle sweep reads it. */
+static const void *spectrum_table(planner *self, const line_task *task, const size_t *factors,
+                                  table_shape shape, const void *chirp)
+{
+    size_t length = factors[0] * factors[1];
+    shape.lane_stride *= factors[1];
+    for (int i = 0; i < shape.columns.depth; i++) {
+        shape.columns.loops[i].stride[OFFSET_TABLE] *= (ptrdiff_t)factors[1];
+    }
+    planner wide = wide_planner(self);
+    void *spectrum = wrapped_chirp(&wide, chirp, inputs_of(task), outputs_of(task), length);
+    bool done = spectrum != NULL && transform_transposed(&wide, spectrum, factors, task->scale);
+    const void *points = done ? spread_table(self, &shape, factors[1], 1, spectrum, length) : NULL;
+    planner_free(&wide);
+    return points;
+}
+
 static bool add_tables(planner *self, const line_task *task, const size_t *factors, step **leaves,
                        const table_shape *shapes)
 {
@@ -109,11 +153,9 @@ static bool add_tables(planner *self, const line_task *task, const size_t *facto
 
     planner scratch_planner = wide_planner(self);
     const void *chirp = chirp_table(&scratch_planner, task->length, task->backward);
+    middle->body_table = spectrum_table(self, task, factors, shapes[1], chirp);
     const void *weights =
         task->kind == KIND_C2R ? doubled_chirp(&scratch_planner, chirp, inputs) : chirp;
-    const void *spectrum =
-        chirp_spectrum(&scratch_planner, chirp, inputs, outputs, length, task->scale);
-    middle->body_table = spread_table(self, &shapes[1], factors[1], factors[0], spectrum, length);
     first->in.factors = chirp_factors(self, &shapes[0], factors[1], weights, inputs);
     bool same = weights == chirp && inputs >= outputs && have_same_tiles(&shapes[0], &shapes[2]);
     last->out.factors =
@@ -132,10 +174,10 @@ static temporary convolution_room(const cpu_kernel *kernel, const line_task *tas
     return temporary_for(kernel, task, row_pitch(kernel, factors[0]) * factors[1]);
 }
 
-/* At its peak planning holds the chirp, its spectrum, and a temporary or the spread copies. */
+/* At its peak planning holds the chirp, its spectrum, and the spread copy of that. */
 static bool has_room_to_plan(const planner *self, const line_task *task, const size_t *factors)
 {
-    double values = (double)task->length + 2.5 * (double)factors[0] * (double)factors[1];
+    double values = (double)task->length + 1.5 * (double)factors[0] * (double)factors[1];
     double bytes = values * (double)complex_bytes(wide_planner(self).kernel);
     return bytes < MIN_DOUBTFUL_BYTES || memory_exists(bytes);
 }

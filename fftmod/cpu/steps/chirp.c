@@ -26,12 +26,11 @@ void *chirp_table(planner *self, size_t n, bool backward)
     return chirp;
 }
 
-void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length,
-                     long double scale)
+void *wrapped_chirp(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length)
 {
     const cpu_kernel *kernel = self->kernel;
-    void *spectrum = chirp == NULL ? NULL : planner_allocate(self, length, complex_bytes(kernel));
-    if (spectrum == NULL) {
+    void *wrapped = chirp == NULL ? NULL : planner_allocate(self, length, complex_bytes(kernel));
+    if (wrapped == NULL) {
         return NULL;
     }
     for (size_t j = 0; j < length; j++) {
@@ -39,10 +38,18 @@ void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t out
             return NULL;
         }
         bool present = j < outputs || length - j < inputs;
-        put_scalar(kernel, spectrum, j,
+        put_scalar(kernel, wrapped, j,
                    present
                        ? exact_conjugate(get_scalar(kernel, chirp, j < outputs ? j : length - j))
                        : (exact){0});
     }
-    return self->recursion->transform_table(self, spectrum, length, scale) ? spectrum : NULL;
+    return wrapped;
+}
+
+void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length,
+                     long double scale)
+{
+    void *table = wrapped_chirp(self, chirp, inputs, outputs, length);
+    return table != NULL && self->recursion->transform_table(self, table, length, scale) ? table
+                                                                                         : NULL;
 }

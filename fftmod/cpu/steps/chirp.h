@@ -7,8 +7,11 @@
 /* A scalar table of exp(-pi i j^2 / n), conjugated if backward, for j < n. */
 void *chirp_table(planner *self, size_t n, bool backward);
 
-/* A scalar table: the transform, over `length`, of the conjugate chirp as it must be wrapped round
- * to take `inputs` values to `outputs` values. */
+/* A scalar table of `length`: the conjugate chirp as it must be wrapped round to take `inputs`
+ * values to `outputs` values. */
+void *wrapped_chirp(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length);
+
+/* The transform of that, times scale / length. */
 void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length,
                      long double scale);
 

@@ -35,6 +35,8 @@ typedef struct {
     step *(*plan)(planner *self, const line_task *task);
     /* Replaces a scalar table by its forward transform, times scale / length. */
     bool (*transform_table)(const planner *self, void *table, size_t length, long double scale);
+    /* Runs steps on a table, in place. Accepts NULL for them. */
+    bool (*run_on_table)(const planner *self, const step *root, void *table);
 } planner_recursion;
 
 struct planner {
