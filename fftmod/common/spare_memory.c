@@ -8,11 +8,11 @@
 #include "common/blocks.h"
 #include "common/pages.h"
 
-#define MAX_FREE_BLOCKS 16
+#define MAX_FREE_BLOCKS 32
 
 /* Blocks up to this size are not counted, which spares small calls two atomic operations. The
  * budget allows for a table full of them. */
-#define SMALL_BLOCK ((size_t)256 << 10)
+#define SMALL_BLOCK ((size_t)128 << 10)
 #define LARGE_BUDGET (BUDGET_SPARE_MEMORY - MAX_FREE_BLOCKS * SMALL_BLOCK)
 
 static struct {
@@ -60,7 +60,7 @@ void *spare_for_scratch(size_t bytes)
         return NULL;
     }
     /* Sizes are coarse, so that few blocks serve all plans, and large ones are whole huge pages. */
-    size_t grain = bytes > HUGE_PAGE / 2 ? HUGE_PAGE : SMALL_BLOCK / 4;
+    size_t grain = bytes > HUGE_PAGE / 2 ? HUGE_PAGE : SMALL_BLOCK / 2;
     size_t least = (bytes + sizeof(block) + grain - 1) / grain * grain - sizeof(block);
     return take_between(EXACT_BLOCKS ? bytes : least, 2 * least);
 }
