@@ -3,7 +3,8 @@
  *     Y[k0, j1]        = w^(j1 k0) sum over j0 of w^(m j0 k0) x[m j0 + j1]
  *     X[k0 + radix k1] = sum over j1 of w^(radix j1 k1) Y[k0, j1]
  *
- * The radix is the number of lanes, or half of it with two lines to a tile. The first sum is done
+ * The radix is the number of lanes, or half of it with two lines to a tile. For a complex line it
+ * may also lie between the two, which leaves some lanes idle. The first sum is done
  * in registers as the line is loaded, and lane k0 then does the second. Reals go as pairs.
  *
  * Chosen for contiguous lines of up to 256 KiB whose length the radix divides.
@@ -55,14 +56,20 @@ static bool has_plain_twiddles(const line_task *task, size_t tile_lanes)
     return values_of(task) * tile_lanes <= plain_twiddles_for(task);
 }
 
+static size_t tile_lanes_for(const cpu_kernel *kernel, size_t radix)
+{
+    return 2 * radix == kernel->lanes ? 2 : 1;
+}
+
 /* Row k - 1 of a square is for output k of the first pass, and a lane is one of its columns. */
 static bool add_square_twiddles(planner *self, factor_tables *factors, const line_task *task,
                                 size_t radix)
 {
     const cpu_kernel *kernel = self->kernel;
     size_t m = values_of(task) / radix;
-    size_t squares = divide_up(m, radix);
-    bool plain = has_plain_twiddles(task, kernel->lanes / radix);
+    size_t width = kernel->lanes / tile_lanes_for(kernel, radix);
+    size_t squares = divide_up(m, width);
+    bool plain = has_plain_twiddles(task, tile_lanes_for(kernel, radix));
     unit_roots roots = roots_of(self, values_of(task), task->backward);
     void *points = planner_allocate(self, (plain ? squares : 1) * (radix - 1), point_bytes(kernel));
     void *scalars =
@@ -71,15 +78,16 @@ static bool add_square_twiddles(planner *self, factor_tables *factors, const lin
         return false;
     }
     for (size_t square = 0, entry = 0; square < squares; square++) {
-        size_t column = smaller(square * radix, m - radix);
+        size_t column = smaller(square * width, m - smaller(m, width));
         for (size_t k = 1; k < radix; k++, entry++) {
             if (!plain) {
                 put_scalar(kernel, scalars, entry, root_at(&roots, k * column));
             }
-            for (size_t j = 0; (plain || square == 0) && j < radix; j++) {
-                put_lanes(kernel, points, entry, j, radix,
-                          plain ? root_at(&roots, k * (column + j))
-                                : fine_twiddle_at(&roots, k * j));
+            for (size_t j = 0; (plain || square == 0) && j < width; j++) {
+                size_t own = smaller(j, m - 1); /* lanes past the last column load zeros */
+                put_lanes(kernel, points, entry, j, width,
+                          plain ? root_at(&roots, k * (column + own))
+                                : fine_twiddle_at(&roots, k * own));
             }
         }
     }
@@ -110,7 +118,8 @@ static step *build_lane_split(planner *self, const line_task *task, const recipe
     nest_loop lines = outer.depth == 0 ? (nest_loop){.count = 1} : nest_take(&outer, 0);
     sweep work = {
         .lane_count = lines.count,
-        .tile_lanes = kernel->lanes / radix,
+        .tile_lanes = tile_lanes_for(kernel, radix),
+        .split_radix = radix,
         .tile_pitch = m + 1,
         .in = side_of(task, OFFSET_IN),
         .out = side_of(task, OFFSET_OUT),
@@ -132,12 +141,14 @@ static step *build_lane_split(planner *self, const line_task *task, const recipe
     return leaf_for_sweep(self, &work, chosen->cost, 2 * work.job_tiles * work.tile_pitch);
 }
 
-static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_t tile_lanes)
+static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_t radix)
 {
-    size_t radix = kernel->lanes / tile_lanes;
-    size_t m = radix < 2 ? 0 : values_of(task) / radix;
+    size_t tile_lanes = tile_lanes_for(kernel, radix);
+    size_t width = kernel->lanes / tile_lanes;
+    size_t m = values_of(task) / radix;
+    size_t least = radix < width && kernel->cheap_masks ? width / 2 + 1 : width;
     size_t tile_bytes = m * point_bytes(kernel);
-    if (m < larger(radix, 2) || m * radix != values_of(task) || tile_bytes > MAX_SPLIT_TILE_BYTES) {
+    if (m < least || m * radix != values_of(task) || tile_bytes > MAX_SPLIT_TILE_BYTES) {
         return (recipe){.cost = INFINITY};
     }
     tile_estimate tile = estimate_tile(kernel, m);
@@ -145,9 +156,10 @@ static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_
         return (recipe){.cost = INFINITY};
     }
     double per_point =
-        pass_cost(kernel, radix) + (task->kind == KIND_C2C ? 0 : SPLIT_REAL_PROCESSING_COST) +
-        __builtin_ctzll(radix) + SPLIT_MOVING_COST +
-        (has_plain_twiddles(task, tile_lanes) ? 0 : SPLIT_TWO_LEVEL_COST) +
+        pass_cost(kernel, radix) * (double)radix / (double)width +
+        (radix < width ? SPLIT_IDLE_LANES_COST : 0) +
+        (task->kind == KIND_C2C ? 0 : SPLIT_REAL_PROCESSING_COST) + __builtin_ctzll(width) +
+        SPLIT_MOVING_COST + (has_plain_twiddles(task, tile_lanes) ? 0 : SPLIT_TWO_LEVEL_COST) +
         SPLIT_BEYOND_L1_COST * fmax(0, log2((double)tile_bytes / ((double)L1_BYTES / 4)));
     loop_nest batch = task->batch;
     nest_tidy(&batch);
@@ -157,7 +169,7 @@ static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_
     double cost =
         SWEEP_COST + trip_cost(bytes) * (double)bytes +
         (double)tiles * (tile.cost + (per_point + (tile_lanes == 2 ? SPLIT_PAIRING_COST : 0)) *
-                                         (double)round_up(m, radix));
+                                         (double)round_up(m, width));
     return (recipe){.cost = cost, .build = build_lane_split, .factors = {radix, m, 1}};
 }
 
@@ -169,8 +181,11 @@ static void offer_lane_split(const planner *self, const line_task *task, recipe 
     bool pads_spectrum = task->kind == KIND_C2R && in.format.limit != NO_LIMIT;
     if (!pads_spectrum && out.format.limit == NO_LIMIT && is_contiguous(kernel, in) &&
         is_contiguous(kernel, out)) {
-        keep_cheaper(best, recipe_with(kernel, task, 1));
-        keep_cheaper(best, recipe_with(kernel, task, 2));
+        size_t half = kernel->lanes / 2;
+        for (size_t radix = kernel->lanes; radix >= larger(half, 2);
+             radix -= task->kind == KIND_C2C ? 1 : half) {
+            keep_cheaper(best, recipe_with(kernel, task, radix));
+        }
     }
 }
 

@@ -162,6 +162,7 @@ typedef struct {
     size_t lane_count;    /* lines, that is */
     size_t lane_position; /* what a lane adds to OFFSET_POSITION */
     size_t tile_lanes;    /* the kernel's lanes, except with ACCESS_LINES */
+    size_t split_radix;   /* with ACCESS_LINES, the lanes that one line takes */
     size_t group_lanes;   /* a multiple of that */
     size_t job_tiles;     /* how many tiles of a group go through the passes together */
     size_t tile_table;    /* what a tile within a group adds to OFFSET_TABLE */

@@ -30,11 +30,14 @@ INLINE void postprocess_out(const tile_job *job, job_lines lines, factor_tables 
         char *rising = lines.origin;
         char *falling = rising + m * radix * COMPLEX_BYTES;
         cvec after = tile[0];
+        /* If the tile is the output itself, these are overwritten before the last turn. */
+        const cvec middle[2] = {tile[m / 2], tile[m - 1 - m / 2]};
         for (size_t r = 0; r <= m / 2; r++) {
             advance_prefetch(ahead, 2);
-            cvec low = tile[r];
-            cvec high = mirror_points(tile[m - 1 - r], after, radix);
-            after = tile[m - 1 - r];
+            cvec low = r < m / 2 ? tile[r] : middle[0];
+            cvec before = r < m / 2 ? tile[m - 1 - r] : middle[1];
+            cvec high = mirror_points(before, after, radix);
+            after = before;
             real_butterfly(&low, &high, &twiddles, kind, r, scale);
             if (__builtin_expect(r == 0, 0)) { /* bins 0 and n/2 are real */
                 low.im = clear_first_lanes(low.im, radix);
@@ -131,6 +134,30 @@ INLINE job_lines readable_lines(const sweep *work, const tile_group *in)
     return lines_of(work, in, copies, (ptrdiff_t)side->rows * COMPLEX_BYTES);
 }
 
+/* For lanes that only masks could keep the last pass from storing. Each point but the last of a
+ * line is stored whole, and the next overwrites what its idle lanes left. */
+NOINLINE void store_without_idle_lanes(const tile_job *job, const fused_rows *rows)
+{
+    size_t m = job->plan->length;
+    for (size_t i = 0; i < job->tiles; i++) {
+        const cvec *tile = job->tile + i * job->pitch;
+        char *row = rows->origin + (ptrdiff_t)i * rows->tile_stride;
+        for (size_t r = 0; r + 1 < m; r++, row += rows->stride) {
+            store_columns(row, scaled(tile[r], rows->scale), LANES);
+        }
+        store_columns(row, scaled(tile[m - 1], rows->scale), rows->lanes);
+    }
+}
+
+/* Each point of a finished tile goes to the same place in the line, so the output can be the tile,
+ * and the cache has a third less to hold. The bits are the same either way. */
+INLINE bool can_work_in_output(const sweep *work, const tile_job *job, const job_lines *source,
+                               const job_lines *target)
+{
+    return work->split_radix == LANES && job->tiles == 1 && source->origin != target->origin &&
+           (uintptr_t)target->origin % sizeof(vec) == 0;
+}
+
 INLINE void run_split_group(const sweep *work, const tile_group *in, const tile_group *out,
                             cvec *spare)
 {
@@ -143,22 +170,48 @@ INLINE void run_split_group(const sweep *work, const tile_group *in, const tile_
         store_joined(work, &job, &target);
         return;
     }
-    load_split(work, &job, &source);
+    if (can_work_in_output(work, &job, &source, &target)) {
+        job.tile = (cvec *)target.origin;
+    }
+    size_t lanes = work->split_radix * work->tile_lanes;
+    lanes == LANES ? load_split(work, &job, &source)
+                   : load_split_with_idle_lanes(work, &job, &source);
     if (work->body == BODY_EVEN_R2C) {
         transform_tile(&job);
         store_postprocessed(work, &job, &target, out->scale);
         return;
     }
-    int radix = work->tile_lanes == 1 ? LANES : PAIRS;
-    job.target = &(fused_rows){
+    int radix = (int)work->split_radix;
+    fused_rows rows = {
         .origin = target.origin,
         .stride = radix * COMPLEX_BYTES,
         .tile_stride = target.tile_stride,
         .gap = gap_of(target, radix),
-        .lanes = LANES,
+        .lanes = lanes,
         .scale = out->scale,
     };
+    job.target = CHEAP_MASKS || lanes == LANES ? &rows : NULL;
     transform_tile(&job);
+    if (!CHEAP_MASKS && lanes != LANES) {
+        store_without_idle_lanes(&job, &rows);
+    }
+}
+
+/* A sweep of one short line would spend a fifth of its time on walking its nest. */
+INLINE void run_lone_line(const sweep *work, const operands *at, prefetcher *ahead)
+{
+    cvec *spare = (cvec *)at->scratch;
+    tile_group in = {
+        .tile = spare + work->plan->spare_points,
+        .origin = (char *)at->in,
+        .tiles = 1,
+        .lanes = 1,
+        .scale = (real)work->scale,
+        .ahead = ahead,
+    };
+    tile_group out = in;
+    out.origin = at->out;
+    run_split_group(work, &in, &out, spare);
 }
 
 #endif

@@ -4,7 +4,7 @@
  * all in registers, a square at a time. Lane k then holds the m values whose transform is bins k,
  * k + radix, and so on, which makes each point of the finished tile a run of neighbouring bins.
  * Joining is the same from the other end. The radix is LANES, or half of that with two lines to a
- * tile. */
+ * tile. In splitting it may also lie between the two, which leaves the last lanes idle. */
 #ifndef FFTMOD_CPU_KERNEL_TILE_SPLIT_H
 #define FFTMOD_CPU_KERNEL_TILE_SPLIT_H
 
@@ -19,9 +19,15 @@ typedef struct {
     ptrdiff_t gap; /* from the first line of a tile to the second */
 } job_lines;
 
+/* The side of a square: the lanes that a line has to itself. */
+INLINE int width_of(int radix)
+{
+    return radix > PAIRS ? LANES : PAIRS;
+}
+
 INLINE ptrdiff_t gap_of(job_lines lines, int radix)
 {
-    return radix == LANES ? (ptrdiff_t)sizeof(vec) : lines.gap;
+    return width_of(radix) == LANES ? (ptrdiff_t)sizeof(vec) : lines.gap;
 }
 
 INLINE void twiddle_square(cvec *x, const factor_tables *twiddles, size_t entry, int radix,
@@ -44,13 +50,15 @@ INLINE void split_square(butterfly_ports ports, const factor_tables *twiddles, s
     UNROLLED
     for (int part = 0; part < 2; part++) {
         UNROLLED
-        for (int k = 0; k < radix; k++) {
-            parts[k] = part == 0 ? x[k].re : x[k].im;
+        for (int k = 0; k < width_of(radix); k++) {
+            parts[k] = k >= radix ? (vec){0} : part == 0 ? x[k].re : x[k].im;
         }
-        transpose_lanes(parts, radix);
+        transpose_lanes(parts, width_of(radix));
         UNROLLED
-        for (int j = 0; j < radix; j++) {
-            *(part == 0 ? &tile[reversal[j]].re : &tile[reversal[j]].im) = parts[j];
+        for (int j = 0; j < width_of(radix); j++) {
+            if (j <= PAIRS || (size_t)j < ports.lanes) {
+                *(part == 0 ? &tile[reversal[j]].re : &tile[reversal[j]].im) = parts[j];
+            }
         }
     }
 }
@@ -77,29 +85,33 @@ INLINE void join_square(butterfly_ports ports, const factor_tables *twiddles, si
     butterfly(&ports, PASS_ONLY_TO_MEMORY, radix);
 }
 
-/* If the radix does not divide m, the last square overlaps the one before. */
+/* If the width does not divide m, the last square overlaps the one before. With idle lanes and
+ * cheap masks, a lone square may be narrower, down to PAIRS + 1 columns. */
 INLINE void each_square(const tile_job *job, job_lines lines, factor_tables twiddles, bool joining,
                         int radix, factor_kind kind)
 {
     size_t m = job->plan->length;
+    size_t width = width_of(radix);
+    bool may_be_narrow = CHEAP_MASKS && radix < width_of(radix);
+    size_t columns = may_be_narrow ? smaller(m, width) : width;
     ptrdiff_t row_stride = (ptrdiff_t)m * COMPLEX_BYTES;
     ptrdiff_t wrap = job->plan->backward ? radix * row_stride : 0;
     butterfly_ports ports = {
         .span = 1,
         .row_stride = job->plan->backward ? -row_stride : row_stride,
         .gap = gap_of(lines, radix),
-        .lanes = LANES,
+        .lanes = may_be_narrow ? columns : LANES,
         .scale = 1,
     };
     prefetcher *ahead = job->ahead;
     size_t pitch = job->pitch;
     cvec *end = job->tile + job->tiles * pitch;
-    for (size_t next = 0, entry = 0; next < m; next += radix, entry += radix - 1) {
-        size_t column = smaller(next, m - radix);
+    for (size_t next = 0, entry = 0; next < m; next += width, entry += radix - 1) {
+        size_t column = smaller(next, m - columns);
         const uint32_t *reversal = job->plan->reversal + column;
         ports.first_row = lines.origin + column * COMPLEX_BYTES;
         for (cvec *tile = job->tile; tile < end; tile += pitch) {
-            advance_prefetch(ahead, 2 * radix);
+            advance_prefetch(ahead, 2 * width);
             ports.row = ports.first_row + wrap;
             joining ? join_square(ports, &twiddles, entry, tile + column, radix, kind)
                     : split_square(ports, &twiddles, entry, tile, reversal, radix, kind);
@@ -120,6 +132,18 @@ NOINLINE void load_split(const sweep *work, const tile_job *job, const job_lines
 {
     const factor_tables *twiddles = &work->in.factors;
     WITH_CONSTANT_SPLIT(work, twiddles->kind, each_square, job, *lines, *twiddles, false);
+}
+
+#define SPLIT_IF_RADIX_IS(radix)                                                                   \
+    if (PAIRS < (radix) && (radix) < LANES && work->split_radix == (radix)) {                      \
+        WITH_RADIX(radix, twiddles->kind, each_square, job, *lines, *twiddles, false);             \
+    }
+
+NOINLINE void load_split_with_idle_lanes(const sweep *work, const tile_job *job,
+                                         const job_lines *lines)
+{
+    const factor_tables *twiddles = &work->in.factors;
+    EACH_RADIX(SPLIT_IF_RADIX_IS)
 }
 
 NOINLINE void store_joined(const sweep *work, const tile_job *job, const job_lines *lines)

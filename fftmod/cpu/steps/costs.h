@@ -53,9 +53,10 @@ static const double BUTTERFLY_OPERATIONS[MAX_INLINE_RADIX + 1] = {
 
 #define SPLIT_MOVING_COST 3.5
 #define SPLIT_REAL_PROCESSING_COST 5.0
-#define SPLIT_TWO_LEVEL_COST 3.0 /* to form a twiddle from two factors */
-#define SPLIT_PAIRING_COST 0.7   /* with two lines to a tile */
-#define SPLIT_BEYOND_L1_COST 1.5 /* for each doubling of the tile, from a quarter of L1 on */
+#define SPLIT_TWO_LEVEL_COST 3.0  /* to form a twiddle from two factors */
+#define SPLIT_PAIRING_COST 0.7    /* with two lines to a tile */
+#define SPLIT_IDLE_LANES_COST 1.0 /* for stores that are not aligned */
+#define SPLIT_BEYOND_L1_COST 1.5  /* for each doubling of the tile, from a quarter of L1 on */
 
 /* The quick estimate that picks the length of Bluestein's convolution (bluestein.c).
  * Benchmark: race.py, "awkward". */
