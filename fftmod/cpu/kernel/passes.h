@@ -78,6 +78,29 @@ INLINE void deliver(const butterfly_ports *ports, pass_kind kind, int k, cvec va
     }
 }
 
+/* The inputs of one DFT of a butterfly's first round. */
+INLINE void fetch_group(const butterfly_ports *ports, pass_kind kind, int radix, int group,
+                        cvec *members)
+{
+    int first = first_factor(radix);
+    if (kind != PASS_FIRST_FROM_MEMORY || has_coprime_factors(radix)) {
+        UNROLLED
+        for (int j = 0; j < first; j++) {
+            members[j] = fetch(ports, kind, input_index(radix, group, j));
+        }
+        return;
+    }
+    /* These rows are evenly spaced. Hiding that keeps the compiler to one address, where it would
+     * have one for each row, and spill them. */
+    const char *row = ports->row + group * ports->row_stride;
+    UNROLLED
+    for (int j = 0; j < first; j++) {
+        row += j == 0 ? 0 : radix / first * ports->row_stride;
+        __asm__("" : "+r"(row));
+        members[j] = load_halves(group + j == 0 ? ports->first_row : row, ports->gap, ports->lanes);
+    }
+}
+
 /* Values are fetched as late and delivered as early as can be, which keeps spills few. */
 INLINE void butterfly(const butterfly_ports *ports, pass_kind kind, int radix)
 {
@@ -87,10 +110,7 @@ INLINE void butterfly(const butterfly_ports *ports, pass_kind kind, int radix)
     UNROLLED
     for (int group = 0; group < second; group++) {
         cvec *members = x + group * first;
-        UNROLLED
-        for (int j = 0; j < first; j++) {
-            members[j] = fetch(ports, kind, input_index(radix, group, j));
-        }
+        fetch_group(ports, kind, radix, group, members);
         simple_dft(members, 1, first);
         if (!has_coprime_factors(radix)) {
             UNROLLED

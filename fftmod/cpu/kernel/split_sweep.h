@@ -20,33 +20,40 @@ INLINE ptrdiff_t falling_gap(job_lines lines, int radix)
     return radix == LANES ? -(ptrdiff_t)sizeof(vec) : lines.gap;
 }
 
+/* Whole points are stored, each after it is read, so the tile may be the output itself. If m is
+ * even, the last turn then reads a result, but the lanes that it spoils are stored over. */
 INLINE void postprocess_out(const tile_job *job, job_lines lines, factor_tables twiddles,
                             real scale, int radix, factor_kind kind)
 {
     size_t m = job->plan->length;
     prefetcher *ahead = job->ahead;
+    ptrdiff_t gap = gap_of(lines, radix);
     for (size_t i = 0; i < job->tiles; i++, lines.origin += lines.tile_stride) {
         const cvec *tile = job->tile + i * job->pitch;
         char *rising = lines.origin;
         char *falling = rising + m * radix * COMPLEX_BYTES;
-        cvec after = tile[0];
-        /* If the tile is the output itself, these are overwritten before the last turn. */
-        const cvec middle[2] = {tile[m / 2], tile[m - 1 - m / 2]};
-        for (size_t r = 0; r <= m / 2; r++) {
+        cvec after = tile[m - 1];
+        cvec low = tile[0];
+        cvec high = mirror_points(after, low, radix);
+        real_butterfly(&low, &high, &twiddles, kind, 0, scale);
+        low.im = clear_first_lanes(low.im, radix); /* bins 0 and n/2 are real */
+        store_halves(rising, gap, low, LANES);
+        interleaved last_bins = interleave((cvec){.re = high.re});
+        store_some(falling, last_bins.first, 2);
+        if (radix != LANES) {
+            store_some(falling + gap, last_bins.last, 2);
+        }
+        for (size_t r = 1; r <= m / 2; r++) {
             advance_prefetch(ahead, 2);
-            cvec low = r < m / 2 ? tile[r] : middle[0];
-            cvec before = r < m / 2 ? tile[m - 1 - r] : middle[1];
-            cvec high = mirror_points(before, after, radix);
-            after = before;
+            cvec earlier_high = high;
+            low = tile[r];
+            high = mirror_points(tile[m - 1 - r], after, radix);
+            after = tile[m - 1 - r];
             real_butterfly(&low, &high, &twiddles, kind, r, scale);
-            if (__builtin_expect(r == 0, 0)) { /* bins 0 and n/2 are real */
-                low.im = clear_first_lanes(low.im, radix);
-                high.im = clear_first_lanes(high.im, radix);
-            }
-            store_halves(rising, gap_of(lines, radix), low, LANES);
-            store_falling_halves(falling, falling_gap(lines, radix), high);
             rising += radix * COMPLEX_BYTES;
             falling -= radix * COMPLEX_BYTES;
+            store_halves(rising, gap, low, LANES);
+            store_halves(falling, gap, mirror_points(earlier_high, high, radix), LANES);
         }
     }
 }

@@ -39,25 +39,39 @@ INLINE void twiddle_square(cvec *x, const factor_tables *twiddles, size_t entry,
     }
 }
 
+/* A square fills every register, so each few points go as far as they can before the next start. */
 INLINE void split_square(butterfly_ports ports, const factor_tables *twiddles, size_t entry,
                          cvec *tile, const uint32_t *reversal, int radix, factor_kind kind)
 {
+    int width = width_of(radix);
     cvec x[LANES];
     ports.points = x;
     butterfly(&ports, PASS_FIRST_FROM_MEMORY, radix);
-    twiddle_square(x, twiddles, entry, radix, kind);
-    vec parts[LANES];
+    vec re[CHUNKS][LANES / CHUNKS];
+    vec im[CHUNKS][LANES / CHUNKS];
     UNROLLED
-    for (int part = 0; part < 2; part++) {
+    for (int chunk = 0; chunk < CHUNKS; chunk++) {
         UNROLLED
-        for (int k = 0; k < width_of(radix); k++) {
-            parts[k] = k >= radix ? (vec){0} : part == 0 ? x[k].re : x[k].im;
+        for (int i = 0; i < width / CHUNKS; i++) {
+            int k = lane_in_chunk(chunk, i);
+            cvec value = k == 0       ? x[0]
+                         : k >= radix ? (cvec){0}
+                                      : with_factor(x[k], twiddles, kind, entry + k - 1, k - 1, 1);
+            re[chunk][i] = value.re;
+            im[chunk][i] = value.im;
         }
-        transpose_lanes(parts, width_of(radix));
+        transpose_in_chunks(re[chunk], width);
+        transpose_in_chunks(im[chunk], width);
+    }
+    UNROLLED
+    for (int i = 0; i < width / CHUNKS; i++) {
+        transpose_across_chunks(re, i);
+        transpose_across_chunks(im, i);
         UNROLLED
-        for (int j = 0; j < width_of(radix); j++) {
+        for (int chunk = 0; chunk < CHUNKS; chunk++) {
+            int j = lane_in_chunk(chunk, i);
             if (j <= PAIRS || (size_t)j < ports.lanes) {
-                *(part == 0 ? &tile[reversal[j]].re : &tile[reversal[j]].im) = parts[j];
+                tile[reversal[j]] = (cvec){re[chunk][i], im[chunk][i]};
             }
         }
     }

@@ -61,4 +61,40 @@ INLINE void transpose_lanes(vec *rows, int count)
     transpose_chunks(rows, count);
 }
 
+/* The same in two halves, for work that comes between them. Row lane_in_chunk(chunk, i) of the
+ * square is rows[chunk][i]. */
+#define CHUNKS ((int)((PAIRS + PAIRS_IN_CHUNK - 1) / PAIRS_IN_CHUNK))
+
+INLINE int lane_in_chunk(int chunk, int i)
+{
+    return chunk * PAIRS_IN_CHUNK + i % PAIRS_IN_CHUNK + i / PAIRS_IN_CHUNK * PAIRS;
+}
+
+INLINE void transpose_in_chunks(vec *rows, int count)
+{
+    if (PAIRS_IN_CHUNK == 2) {
+        shuffle_rows(rows, count / CHUNKS, 1, count == LANES ? UNZIP_IN_CHUNKS : TRADE_SINGLES);
+    }
+    if (LANES > 1 && count == LANES) {
+        shuffle_rows(rows, count / CHUNKS, PAIRS_IN_CHUNK, UNZIP_IN_CHUNKS);
+    }
+}
+
+INLINE void transpose_across_chunks(vec rows[CHUNKS][LANES / CHUNKS], int i)
+{
+    vec column[CHUNKS];
+    UNROLLED
+    for (int chunk = 0; chunk < CHUNKS; chunk++) {
+        column[chunk] = rows[chunk][i];
+    }
+    UNROLLED
+    for (int apart = 1; apart < CHUNKS; apart *= 2) {
+        shuffle_rows(column, CHUNKS, apart, UNZIP_CHUNKS);
+    }
+    UNROLLED
+    for (int chunk = 0; chunk < CHUNKS; chunk++) {
+        rows[chunk][i] = column[chunk];
+    }
+}
+
 #endif
