@@ -42,6 +42,32 @@ def test_lines_split_across_the_lanes_in_every_way(isa, name, precision):
             assert_matches_numpy(name, input_for(name, (lines, length), precision), n=n)
 
 
+@pytest.mark.parametrize("name", ["fft", "ifft", "rfft", "irfft"])
+@pytest.mark.parametrize("precision", "fd")
+def test_split_lines_that_leave_lanes_idle(isa, name, precision):
+    """Each radix, with a narrow square, squares that overlap, and two-level twiddles."""
+    for radix in 3, 5, 6, 7, *range(9, 16):
+        for m in 5, 9, 11, 25, 175:
+            n = radix * m * (1 if name in ("fft", "ifft") else 2)
+            for shape in (n,), (2, n - 1):
+                assert_matches_numpy(name, input_for(name, shape, precision), n=n, norm="ortho")
+
+
+@pytest.mark.parametrize("name", ["fft", "ifft", "rfft"])
+@pytest.mark.parametrize("precision", "fd")
+@pytest.mark.parametrize("n", [512, 32 * 17, 32 * 25, 8192])
+def test_the_alignment_of_out_changes_no_bit(isa, name, precision, n):
+    """An aligned output serves as the tile."""
+    a = input_for(name, (n,), precision)
+    function = getattr(fftmod, name)
+    expected = function(a)
+    assert_close(expected, getattr(np.fft, name)(a))
+    memory = np.empty(expected.size + 8, expected.dtype)
+    for start in range(8):
+        out = memory[start : start + expected.size]
+        np.testing.assert_array_equal(function(a, out=out), expected)
+
+
 @pytest.mark.parametrize("name", ["fft", "rfft", "irfft"])
 @pytest.mark.parametrize("channels", [2, 3, 6])
 def test_a_few_interleaved_channels(isa, name, channels):

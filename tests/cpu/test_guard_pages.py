@@ -87,7 +87,7 @@ def test_partial_tiles_of_rows_and_columns(check, name, precision):
 @pytest.mark.parametrize("name", KINDS)
 @pytest.mark.parametrize("precision", "fd")
 def test_split_lines_whole_and_padded(check, name, precision):
-    for n in 16, 24, 128, 144, 2 * 8 * 17, 2 * 16 * 21, 2048:
+    for n in 16, 24, 35, 128, 144, 150, 375, 2 * 8 * 17, 2 * 16 * 21, 2048:
         whole = n // 2 + 1 if name == "irfft" else n
         for lines, length in (1, whole), (3, whole), (2, whole - 1), (3, whole // 2 + 1), (1, 1):
             check(name, input_for(name, (lines, length), precision), n=n)

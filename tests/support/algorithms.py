@@ -8,6 +8,7 @@ from fftmod import config
 ALGORITHMS = [
     ((480, 15), 1, "fft", "from rows to rows"),
     ((256,), 0, "ifft", "split lines"),
+    ((150,), 0, "fft", "split lines"),  # with idle lanes, if there are more than two
     ((1024,), 0, "rfft", "split lines"),
     ((513,), 0, "irfft", "split lines"),
     ((360, 48), 0, "ifft", "columns (fused)"),

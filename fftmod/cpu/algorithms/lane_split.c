@@ -4,8 +4,8 @@
  *     X[k0 + radix k1] = sum over j1 of w^(radix j1 k1) Y[k0, j1]
  *
  * The radix is the number of lanes, or half of it with two lines to a tile. For a complex line it
- * may also lie between the two, which leaves some lanes idle. The first sum is done
- * in registers as the line is loaded, and lane k0 then does the second. Reals go as pairs.
+ * may also lie between the two, which leaves some lanes idle. The first sum is done in registers as
+ * the line is loaded, and lane k0 then does the second. Reals go as pairs.
  *
  * Chosen for contiguous lines of up to 256 KiB whose length the radix divides.
  * Costs one trip through memory, with a twiddle and a transposition for each point. */
