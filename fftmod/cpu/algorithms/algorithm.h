@@ -38,6 +38,8 @@ typedef struct {
 } algorithm;
 
 extern const algorithm single_sweep_algorithm;
+extern const algorithm short_rows_algorithm;
+extern const algorithm small_matrix_algorithm;
 extern const algorithm lane_split_algorithm;
 extern const algorithm load_multiplier_algorithm;
 extern const algorithm store_multiplier_algorithm;

@@ -18,6 +18,7 @@
 #define DIRECT_OUTPUTS 2
 
 typedef struct tile_plan tile_plan;
+typedef struct row_work row_work; /* short_rows.h */
 
 /* A butterfly for a prime above MAX_INLINE_RADIX. */
 typedef struct {
@@ -217,6 +218,7 @@ typedef struct cpu_kernel {
                       prefetcher *ahead);
     void (*run_lines)(const line_work *work, const operands *at, size_t first, size_t last,
                       prefetcher *ahead);
+    void (*run_rows)(const row_work *work, const operands *at, size_t first, size_t last);
 } cpu_kernel;
 
 #endif

@@ -2,6 +2,7 @@
  * compiles each C file of this folder once for each precision and instruction set, defining REAL,
  * LANES and KERNEL_NAME. */
 #include "cpu/kernel/lines.h"
+#include "cpu/kernel/short_rows.h"
 #include "cpu/kernel/sweep.h"
 
 const cpu_kernel KERNEL_NAME = {
@@ -12,4 +13,5 @@ const cpu_kernel KERNEL_NAME = {
     .places = {EACH_LANE(PLACE_OF)},
     .run_sweep = run_sweep,
     .run_lines = run_lines,
+    .run_rows = OF_KERNEL(run_rows),
 };

@@ -15,6 +15,8 @@
 /* Of two recipes that cost the same, the earlier is built. */
 static const algorithm *const ALGORITHMS[] = {
     &single_sweep_algorithm,
+    &short_rows_algorithm,
+    &small_matrix_algorithm,
     &lane_split_algorithm,
     &load_multiplier_algorithm,
     &store_multiplier_algorithm,

@@ -41,6 +41,11 @@ static const double BUTTERFLY_OPERATIONS[MAX_INLINE_RADIX + 1] = {
 #define BEYOND_L1_COST 5.0        /* in a tile larger than L1 */
 #define BEYOND_L2_COST 40.0       /* for each doubling of a tile beyond half of L2 */
 
+/* Strips of short rows (row_step.c). Benchmark: bare_race.py, "short-rows" and "rows". */
+
+#define STRIP_VECTOR_COST 2.0 /* to load or store one */
+#define MATRIX_TERM_COST 0.6  /* for each product of a vector and a weight */
+
 /* Memory, per byte. Benchmark: race.py, "long" and "n-d". */
 
 #define L2_TRIP_COST 0.05    /* a read and a write in L2 */

@@ -8,6 +8,7 @@
 
 #include <stdio.h>
 
+#include "cpu/kernel/short_rows.h"
 #include "cpu/steps/footprint.h"
 
 #define MAX_STAGES 6
@@ -54,6 +55,10 @@ struct step {
     union {
         sweep sweep;
         line_work lines;
+        struct {
+            row_work work;
+            size_t real_bytes;
+        } rows;
         struct {
             int count;
             stage stages[MAX_STAGES];

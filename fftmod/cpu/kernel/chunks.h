@@ -1,0 +1,55 @@
+/* A vector whose 16-byte chunks lie `stride` bytes apart in memory. Moving chunks singly does the
+ * costly rounds of a transposition in the load and store units, for rows of any length. Like
+ * vector.h, this file knows the instruction sets. */
+#ifndef FFTMOD_CPU_KERNEL_CHUNKS_H
+#define FFTMOD_CPU_KERNEL_CHUNKS_H
+
+#include "cpu/kernel/vector.h"
+
+#if defined(__AVX512F__)
+
+INLINE vec load_chunks(const char *address, size_t stride)
+{
+    __m512 all = _mm512_castps128_ps512(_mm_loadu_ps((const float *)address));
+    all = _mm512_insertf32x4(all, _mm_loadu_ps((const float *)(address + stride)), 1);
+    all = _mm512_insertf32x4(all, _mm_loadu_ps((const float *)(address + 2 * stride)), 2);
+    return (vec)_mm512_insertf32x4(all, _mm_loadu_ps((const float *)(address + 3 * stride)), 3);
+}
+
+INLINE void store_chunks(char *address, size_t stride, vec value)
+{
+    _mm_storeu_ps((float *)address, _mm512_castps512_ps128((__m512)value));
+    _mm_storeu_ps((float *)(address + stride), _mm512_extractf32x4_ps((__m512)value, 1));
+    _mm_storeu_ps((float *)(address + 2 * stride), _mm512_extractf32x4_ps((__m512)value, 2));
+    _mm_storeu_ps((float *)(address + 3 * stride), _mm512_extractf32x4_ps((__m512)value, 3));
+}
+
+#elif defined(__AVX2__)
+
+INLINE vec load_chunks(const char *address, size_t stride)
+{
+    return (vec)_mm256_loadu2_m128((const float *)(address + stride), (const float *)address);
+}
+
+INLINE void store_chunks(char *address, size_t stride, vec value)
+{
+    _mm256_storeu2_m128((float *)(address + stride), (float *)address, (__m256)value);
+}
+
+#else
+
+INLINE vec load_chunks(const char *address, size_t stride)
+{
+    (void)stride;
+    return load(address);
+}
+
+INLINE void store_chunks(char *address, size_t stride, vec value)
+{
+    (void)stride;
+    store(address, value);
+}
+
+#endif
+
+#endif

@@ -1,0 +1,43 @@
+/* Work on a matrix of short rows that lie end to end. Each lane takes a row, so a *strip* of LANES
+ * rows is one contiguous piece of memory on either side. */
+#ifndef FFTMOD_CPU_KERNEL_SHORT_ROWS_H
+#define FFTMOD_CPU_KERNEL_SHORT_ROWS_H
+
+#include "cpu/kernel/interface.h"
+#include "cpu/kernel/variant.h"
+
+typedef enum {
+    ROWS_CODELET,    /* one butterfly, from memory to memory */
+    ROWS_TWO_PASSES, /* two rounds of butterflies; real rows travel as pairs */
+    ROWS_MATRIX,     /* a product with a real matrix */
+} row_method;
+
+struct row_work {
+    row_method method;
+    fftmod_kind kind;
+    fftmod_type in_type; /* of each real: the kernel's own, or one below TYPE_FLOAT */
+    bool backward;
+    size_t length;
+    size_t rows;
+    size_t in_reals, out_reals; /* in a row */
+    double scale;
+    /* ROWS_TWO_PASSES, with scalar tables of forward roots. */
+    size_t radices[2];
+    const void *twiddles;      /* [radices[1]][radices[0]] */
+    const void *real_twiddles; /* for bins 0 to length/4 */
+    /* ROWS_MATRIX. A row holds in_reals / length interleaved lines. */
+    const void *matrix; /* reals, [result][sample] */
+};
+
+/* Scratch is four regions of this many vectors: two for the method, and a copy of either side. */
+static inline size_t region_vectors(const row_work *work)
+{
+    return larger(work->in_reals, work->out_reals) + 1;
+}
+
+#ifdef KERNEL_NAME
+/* Does strips first to last - 1. It does nothing in the kernel of one lane. */
+void OF_KERNEL(run_rows)(const row_work *work, const operands *at, size_t first, size_t last);
+#endif
+
+#endif
