@@ -6,7 +6,10 @@ from fftmod import config
 
 # (shape, axis, function, what its plan must mention on every instruction set)
 ALGORITHMS = [
-    ((480, 15), 1, "fft", "from rows to rows"),
+    ((480, 17), 1, "fft", "from rows to rows"),
+    ((101, 5), 1, "rfft", "by a codelet"),
+    ((101, 21), 1, "ifft", "by Stockham passes"),
+    ((101, 19), 1, "irfft", "by Stockham passes"),
     ((256,), 0, "ifft", "split lines"),
     ((150,), 0, "fft", "split lines"),  # with idle lanes, if there are more than two
     ((1024,), 0, "rfft", "split lines"),

@@ -1,4 +1,4 @@
-/* Short rows that lie end to end, each in a lane. Up to MAX_INLINE_RADIX points, a codelet loads
+/* Short rows that lie end to end, each in a lane. Up to MAX_CODELET_LENGTH points, a codelet loads
  * a strip of rows, transforms it in registers and stores it. A longer row of n = p q points takes
  * two Stockham passes within L1:
  *
@@ -29,10 +29,10 @@ static void choose_radices(size_t points, size_t radices[2])
 /* Without its tables. `rows` is 0 if there is no way. */
 static row_work work_for(const cpu_kernel *kernel, const line_task *task)
 {
-    bool is_codelet = task->length <= MAX_INLINE_RADIX;
-    bool paired = task->kind != KIND_C2C && !is_codelet;
+    bool is_codelet = task->length <= MAX_CODELET_LENGTH;
+    bool paired = task->kind != KIND_C2C && !is_codelet && task->length % 2 == 0;
     size_t points = paired ? task->length / 2 : task->length;
-    if (points > MAX_ROW_POINTS || task->batch.depth != 1 || (paired && task->length % 2 == 1)) {
+    if (points > MAX_ROW_POINTS || task->batch.depth != 1) {
         return (row_work){0};
     }
     row_work work = rows_of(kernel, task, &task->batch.loops[0], 1);
@@ -51,7 +51,8 @@ static double strip_cost(const row_work *work)
     if (work->method == ROWS_CODELET) {
         return points * (work->kind == KIND_C2C ? cost : cost / 2);
     }
-    return points * (cost + MOVE_COST + (work->kind == KIND_C2C ? 0 : REAL_PROCESSING_COST));
+    double processing = work->length % 2 == 0 ? REAL_PROCESSING_COST : MOVE_COST;
+    return points * (cost + MOVE_COST + (work->kind == KIND_C2C ? 0 : processing));
 }
 
 static bool add_twiddles(planner *self, row_work *work)
@@ -59,7 +60,7 @@ static bool add_twiddles(planner *self, row_work *work)
     const cpu_kernel *kernel = self->kernel;
     size_t second = work->radices[1];
     size_t points = work->radices[0] * second;
-    size_t bins = work->kind == KIND_C2C ? 0 : points / 2 + 1;
+    size_t bins = points == work->length ? 0 : points / 2 + 1;
     unit_roots roots = roots_of(self, work->length, false);
     char *table = planner_allocate(self, points + bins, complex_bytes(kernel));
     if (roots.table == NULL || table == NULL) {

@@ -19,7 +19,8 @@ void OF_KERNEL(run_rows)(const row_work *work, const operands *at, size_t first,
 #define CODELET_LOOKAHEAD 2048
 
 /* clang-format off */
-#define EACH_RADIX(f) f(2) f(3) f(4) f(5) f(6) f(7) f(8) f(9) f(10) f(11) f(12) f(13) f(14) f(15) f(16)
+#define EACH_CODELET(f) f(2) f(3) f(4) f(5) f(6) f(7) f(8)
+#define EACH_RADIX(f) EACH_CODELET(f) f(9) f(10) f(11) f(12) f(13) f(14) f(15) f(16)
 /* clang-format on */
 
 /* Whole strips of the kernel's own type. */
@@ -32,6 +33,7 @@ typedef struct {
 } strips;
 
 typedef void strip_method(const strips *job);
+typedef void stockham_pass(const cvec *from, cvec *to, size_t count, const scalar *twiddles);
 
 INLINE strip input_of(const strips *job, fftmod_kind kind, size_t reals)
 {
@@ -111,8 +113,8 @@ INLINE void codelet(const strips *job, fftmod_kind kind, int n)
     strip from = input_of(job, kind, kind == KIND_R2C ? (size_t)n : complex_reals);
     strip to = output_of(job, kind, kind == KIND_C2R ? (size_t)n : complex_reals);
     for (size_t left = job->count; left > 0; left--, next_strip(&from), next_strip(&to)) {
-        vec row[2 * MAX_INLINE_RADIX];
-        cvec x[MAX_INLINE_RADIX];
+        vec row[2 * MAX_CODELET_LENGTH];
+        cvec x[MAX_CODELET_LENGTH];
         from.ahead = (uintptr_t)from.origin + CODELET_LOOKAHEAD;
         to.ahead = (uintptr_t)to.origin + CODELET_LOOKAHEAD;
         load_strip(from, row);
@@ -154,7 +156,7 @@ INLINE void pass(const cvec *from, cvec *to, size_t count, const scalar *twiddle
     }
 }
 
-#define DEFINE_RADIX(n)                                                                            \
+#define DEFINE_CODELETS(n)                                                                         \
     static void c2c_##n(const strips *job)                                                         \
     {                                                                                              \
         codelet(job, KIND_C2C, n);                                                                 \
@@ -166,19 +168,22 @@ INLINE void pass(const cvec *from, cvec *to, size_t count, const scalar *twiddle
     static void c2r_##n(const strips *job)                                                         \
     {                                                                                              \
         codelet(job, KIND_C2R, n);                                                                 \
-    }                                                                                              \
+    }
+EACH_CODELET(DEFINE_CODELETS)
+
+#define LIST_CODELETS(n) [n] = {[KIND_C2C] = c2c_##n, [KIND_R2C] = r2c_##n, [KIND_C2R] = c2r_##n},
+static strip_method *const CODELETS[MAX_CODELET_LENGTH + 1][KIND_C2R + 1] = {
+    EACH_CODELET(LIST_CODELETS)};
+
+#define DEFINE_PASS(n)                                                                             \
     static void pass_##n(const cvec *from, cvec *to, size_t count, const scalar *twiddles)         \
     {                                                                                              \
         pass(from, to, count, twiddles, n);                                                        \
     }
-EACH_RADIX(DEFINE_RADIX)
+EACH_RADIX(DEFINE_PASS)
 
-#define LIST_RADIX(n)                                                                              \
-    [n] = {{[KIND_C2C] = c2c_##n, [KIND_R2C] = r2c_##n, [KIND_C2R] = c2r_##n}, pass_##n},
-static const struct {
-    strip_method *codelets[KIND_C2R + 1];
-    void (*pass)(const cvec *from, cvec *to, size_t count, const scalar *twiddles);
-} RADICES[] = {EACH_RADIX(LIST_RADIX)};
+#define LIST_PASS(n) [n] = pass_##n,
+static stockham_pass *const PASSES[] = {EACH_RADIX(LIST_PASS)};
 
 /* Real pre- or post-processing of bins 1 to half - 1, as in tile_real.h. */
 INLINE void process_bins(cvec *bins, size_t half, const scalar *twiddles, real scale)
@@ -192,28 +197,50 @@ INLINE void process_bins(cvec *bins, size_t half, const scalar *twiddles, real s
     }
 }
 
-/* Both of these return whichever of their two regions holds the result. */
+/* Each of these returns whichever of its two regions holds the result. */
 
-INLINE cvec *two_passes(const row_work *work, cvec *x, cvec *spare)
+INLINE cvec *complex_passes(const row_work *work, cvec *x, cvec *spare)
 {
     const size_t *radices = work->radices;
-    size_t points = radices[0] * radices[1];
-    if (work->kind == KIND_C2R) {
-        x[0] = (cvec){x[0].re + x[points].re, x[0].re - x[points].re};
-        process_bins(x, points, work->real_twiddles, 1);
-    }
-    RADICES[radices[0]].pass(x, spare, radices[1], NULL);
+    PASSES[radices[0]](x, spare, radices[1], NULL);
     if (radices[1] == 1) {
-        x = spare;
-    } else {
-        RADICES[radices[1]].pass(spare, x, radices[0], work->twiddles);
+        return spare;
     }
-    if (work->kind == KIND_R2C) {
-        x[points] = (cvec){.re = x[0].re - x[0].im};
-        x[0] = (cvec){.re = x[0].re + x[0].im};
-        process_bins(x, points, work->real_twiddles, (real)0.5);
-    }
+    PASSES[radices[1]](spare, x, radices[0], work->twiddles);
     return x;
+}
+
+INLINE vec *even_real_passes(const row_work *work, cvec *x, cvec *spare)
+{
+    size_t half = work->length / 2;
+    if (work->kind == KIND_C2R) {
+        x[0] = (cvec){x[0].re + x[half].re, x[0].re - x[half].re};
+        process_bins(x, half, work->real_twiddles, 1);
+    }
+    x = complex_passes(work, x, spare);
+    if (work->kind == KIND_R2C) {
+        x[half] = (cvec){.re = x[0].re - x[0].im};
+        x[0] = (cvec){.re = x[0].re + x[0].im};
+        process_bins(x, half, work->real_twiddles, (real)0.5);
+    }
+    return (vec *)x;
+}
+
+/* As a complex transform of the whole length. */
+INLINE vec *odd_real_passes(const row_work *work, vec *row, cvec *x)
+{
+    int n = (int)work->length;
+    for (int j = 0; j < n; j++) {
+        x[j] = work->kind == KIND_R2C ? sample_of(row, KIND_R2C, n, j)
+                                      : sample_of(row, KIND_C2R, n, j);
+    }
+    x = complex_passes(work, x, (cvec *)row);
+    row = (vec *)x;
+    row[1] = (vec){0};
+    for (int k = 1; work->kind == KIND_C2R && k < n; k++) {
+        row[k] = row[2 * k];
+    }
+    return row;
 }
 
 /* Even and odd samples are summed apart, which halves the chain of roundings. */
@@ -236,6 +263,18 @@ INLINE vec *matrix_product(const row_work *work, const vec *x, vec *y)
     return y;
 }
 
+INLINE const vec *transform_strip(const row_work *work, vec *x, vec *spare)
+{
+    if (work->method == ROWS_MATRIX) {
+        return matrix_product(work, x, spare);
+    }
+    if (work->kind == KIND_C2C) {
+        return (vec *)complex_passes(work, (cvec *)x, (cvec *)spare);
+    }
+    return work->length % 2 == 0 ? even_real_passes(work, (cvec *)x, (cvec *)spare)
+                                 : odd_real_passes(work, x, (cvec *)spare);
+}
+
 /* Loading a strip prefetches its output, and storing it prefetches the next input. */
 static void through_scratch(const strips *job)
 {
@@ -249,9 +288,7 @@ static void through_scratch(const strips *job)
         load_any_strip(from, x);
         next_strip(&from);
         to.ahead = (uintptr_t)from.origin;
-        store_any_strip(to, work->method == ROWS_MATRIX
-                                ? matrix_product(work, x, spare)
-                                : (vec *)two_passes(work, (cvec *)x, (cvec *)spare));
+        store_any_strip(to, transform_strip(work, x, spare));
     }
 }
 
@@ -279,7 +316,7 @@ static void run_on_copies(strip_method *method, const strips *job, size_t rows)
 void OF_KERNEL(run_rows)(const row_work *work, const operands *at, size_t first, size_t last)
 {
     strip_method *method =
-        work->method == ROWS_CODELET ? RADICES[work->length].codelets[work->kind] : through_scratch;
+        work->method == ROWS_CODELET ? CODELETS[work->length][work->kind] : through_scratch;
     size_t whole = work->in_type == NATIVE_TYPE ? smaller(last, work->rows / LANES) : 0;
     while (first < last) {
         strips job = {

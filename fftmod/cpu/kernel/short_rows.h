@@ -6,9 +6,14 @@
 #include "cpu/kernel/interface.h"
 #include "cpu/kernel/variant.h"
 
+#define MAX_CODELET_LENGTH 8 /* longer ones gain little for the time that they take to compile */
+
+#define SPLIT_LANES 4
+
 typedef enum {
     ROWS_CODELET,    /* one butterfly, from memory to memory */
-    ROWS_TWO_PASSES, /* two rounds of butterflies; real rows travel as pairs */
+    ROWS_TWO_PASSES, /* one or two rounds of butterflies, in scratch */
+    ROWS_SPLIT,      /* a codelet that gives each complex row SPLIT_LANES lanes */
     ROWS_MATRIX,     /* a product with a real matrix */
 } row_method;
 
@@ -21,9 +26,9 @@ struct row_work {
     size_t rows;
     size_t in_reals, out_reals; /* in a row */
     double scale;
-    /* ROWS_TWO_PASSES, with scalar tables of forward roots. */
+    /* For butterflies, with scalar tables of forward roots. */
     size_t radices[2];
-    const void *twiddles;      /* [radices[1]][radices[0]] */
+    const void *twiddles;      /* [radices[0]][radices[1]]; with ROWS_SPLIT, a point table */
     const void *real_twiddles; /* for bins 0 to length/4 */
     /* ROWS_MATRIX. A row holds in_reals / length interleaved lines. */
     const void *matrix; /* reals, [result][sample] */
@@ -32,7 +37,7 @@ struct row_work {
 /* Scratch is four regions of this many vectors: two for the method, and a copy of either side. */
 static inline size_t region_vectors(const row_work *work)
 {
-    return larger(work->in_reals, work->out_reals) + 1;
+    return larger(2 * work->radices[0] * work->radices[1], larger(work->in_reals, work->out_reals));
 }
 
 #ifdef KERNEL_NAME
