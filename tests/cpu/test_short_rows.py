@@ -15,7 +15,7 @@ ROWS = 37  # whole strips and a part of one, at every width
 @pytest.mark.parametrize("name", ["fft", "ifft", "rfft", "ihfft", "irfft", "hfft"])
 @pytest.mark.parametrize("precision", "fd")
 def test_every_short_length(isa, name, precision):
-    for n in [*range(2, 67), 96, 121, 128, 256]:
+    for n in [*range(2, 67), 96, 126, 128]:
         a = input_for(name, (ROWS, n // 2 + 1 if name in ("irfft", "hfft") else n), precision)
         assert_matches_numpy(name, a, n=n, norm="ortho" if n % 3 == 0 else None)
 

@@ -4,7 +4,8 @@
  *
  *     X[a + p b] = sum over j < q of w^(p j b) w^(j a) (sum over i < p of x[q i + j] w^(q i a))
  *
- * and a longer real row of even length does so as n/2 pairs.
+ * A real row of even length does so as n/2 pairs. With q = SPLIT_LANES, a complex row gives each j
+ * a lane, and both passes are one codelet.
  *
  * Chosen for a contiguous batch that is neither padded nor cropped.
  * Costs one trip through memory, with none of a sweep's tables or bookkeeping. */
@@ -13,7 +14,7 @@
 #include "cpu/steps/row_step.h"
 
 /* Both regions of the passes, and the strips on either side, have to stay in L1. */
-#define MAX_ROW_POINTS 128
+#define MAX_ROW_POINTS 64
 
 /* The most even split of `points` into inline radices, the larger first; or zeros. */
 static void choose_radices(size_t points, size_t radices[2])
@@ -24,6 +25,15 @@ static void choose_radices(size_t points, size_t radices[2])
             radices[1] = points / first;
         }
     }
+}
+
+/* The kernels of wide vectors have a split codelet for each radix with no factor above 5. */
+static bool can_split(const cpu_kernel *kernel, const line_task *task)
+{
+    size_t radix = task->length / SPLIT_LANES;
+    return task->kind == KIND_C2C && point_bytes(kernel) >= CACHE_LINE &&
+           task->length % SPLIT_LANES == 0 && radix >= SPLIT_LANES && radix <= MAX_INLINE_RADIX &&
+           radix % 7 != 0 && radix != 11 && radix != 13;
 }
 
 /* Without its tables. `rows` is 0 if there is no way. */
@@ -38,6 +48,11 @@ static row_work work_for(const cpu_kernel *kernel, const line_task *task)
     row_work work = rows_of(kernel, task, &task->batch.loops[0], 1);
     work.method = is_codelet ? ROWS_CODELET : ROWS_TWO_PASSES;
     choose_radices(points, work.radices);
+    if (can_split(kernel, task)) {
+        work.method = ROWS_SPLIT;
+        work.radices[0] = points / SPLIT_LANES;
+        work.radices[1] = SPLIT_LANES;
+    }
     return work.radices[0] == 0 ? (row_work){0} : work;
 }
 
@@ -48,7 +63,7 @@ static double strip_cost(const row_work *work)
     double cost = (BUTTERFLY_OPERATIONS[radices[0]] + BUTTERFLY_OPERATIONS[radices[1]] +
                    (radices[1] > 1 ? TWIDDLE_OPERATIONS : 0)) /
                   OPERATIONS_PER_CYCLE;
-    if (work->method == ROWS_CODELET) {
+    if (work->method != ROWS_TWO_PASSES) {
         return points * (work->kind == KIND_C2C ? cost : cost / 2);
     }
     double processing = work->length % 2 == 0 ? REAL_PROCESSING_COST : MOVE_COST;
@@ -80,10 +95,27 @@ static bool add_twiddles(planner *self, row_work *work)
     return true;
 }
 
+static bool add_split_twiddles(planner *self, row_work *work)
+{
+    unit_roots roots = roots_of(self, work->length, false);
+    void *table = planner_allocate(self, work->radices[0], point_bytes(self->kernel));
+    if (roots.table == NULL || table == NULL) {
+        return false;
+    }
+    for (size_t k = 0; k < work->radices[0]; k++) {
+        for (size_t lane = 0; lane < SPLIT_LANES; lane++) {
+            put_lanes(self->kernel, table, k, lane, SPLIT_LANES, root_at(&roots, k * lane));
+        }
+    }
+    work->twiddles = table;
+    return true;
+}
+
 static step *build_short_rows(planner *self, const line_task *task, const recipe *chosen)
 {
     row_work work = work_for(self->kernel, task);
-    if (work.method == ROWS_TWO_PASSES && !add_twiddles(self, &work)) {
+    if ((work.method == ROWS_TWO_PASSES && !add_twiddles(self, &work)) ||
+        (work.method == ROWS_SPLIT && !add_split_twiddles(self, &work))) {
         return NULL;
     }
     return leaf_for_rows(self, &work, chosen->cost);

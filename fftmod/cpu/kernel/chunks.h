@@ -8,6 +8,21 @@
 
 #if defined(__AVX512F__)
 
+#define VECTOR_BYTES 64
+
+/* A vector in two halves. Only this width needs them. */
+INLINE vec load_two(const char *address, size_t stride)
+{
+    __m512 low = _mm512_castps256_ps512(_mm256_loadu_ps((const float *)address));
+    return (vec)_mm512_insertf32x8(low, _mm256_loadu_ps((const float *)(address + stride)), 1);
+}
+
+INLINE void store_two(char *address, size_t stride, vec value)
+{
+    _mm256_storeu_ps((float *)address, _mm512_castps512_ps256((__m512)value));
+    _mm256_storeu_ps((float *)(address + stride), _mm512_extractf32x8_ps((__m512)value, 1));
+}
+
 INLINE vec load_chunks(const char *address, size_t stride)
 {
     __m512 all = _mm512_castps128_ps512(_mm_loadu_ps((const float *)address));
@@ -26,6 +41,8 @@ INLINE void store_chunks(char *address, size_t stride, vec value)
 
 #elif defined(__AVX2__)
 
+#define VECTOR_BYTES 32
+
 INLINE vec load_chunks(const char *address, size_t stride)
 {
     return (vec)_mm256_loadu2_m128((const float *)(address + stride), (const float *)address);
@@ -37,6 +54,8 @@ INLINE void store_chunks(char *address, size_t stride, vec value)
 }
 
 #else
+
+#define VECTOR_BYTES 16
 
 INLINE vec load_chunks(const char *address, size_t stride)
 {

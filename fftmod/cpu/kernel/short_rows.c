@@ -11,8 +11,8 @@ void OF_KERNEL(run_rows)(const row_work *work, const operands *at, size_t first,
 
 #else
 
-#include "cpu/kernel/butterflies.h"
 #include "cpu/kernel/lanes.h"
+#include "cpu/kernel/split_rows.h"
 #include "cpu/kernel/strip_io.h"
 
 /* How far ahead of its loads and stores a codelet prefetches. */
@@ -21,6 +21,7 @@ void OF_KERNEL(run_rows)(const row_work *work, const operands *at, size_t first,
 /* clang-format off */
 #define EACH_CODELET(f) f(2) f(3) f(4) f(5) f(6) f(7) f(8)
 #define EACH_RADIX(f) EACH_CODELET(f) f(9) f(10) f(11) f(12) f(13) f(14) f(15) f(16)
+#define EACH_SPLIT_RADIX(f) f(4) f(5) f(6) f(8) f(9) f(10) f(12) f(15) f(16)
 /* clang-format on */
 
 /* Whole strips of the kernel's own type. */
@@ -51,36 +52,6 @@ INLINE strip output_of(const strips *job, fftmod_kind kind, size_t reals)
 INLINE void next_strip(strip *side)
 {
     side->origin += side->reals * sizeof(vec);
-}
-
-/* A whole butterfly on values in registers. */
-INLINE void dft_in_order(cvec *x, int radix)
-{
-    int first = first_factor(radix);
-    int second = radix / first;
-    cvec y[MAX_INLINE_RADIX];
-    UNROLLED
-    for (int i = 0; i < radix; i++) {
-        y[i] = x[input_index(radix, i / first, i % first)];
-    }
-    UNROLLED
-    for (int group = 0; group < second; group++) {
-        simple_dft(y + group * first, 1, first);
-    }
-    if (!has_coprime_factors(radix)) {
-        UNROLLED
-        for (int i = first; i < radix; i++) {
-            y[i] = turn(y[i], i / first * (i % first), radix);
-        }
-    }
-    UNROLLED
-    for (int group = 0; group < first; group++) {
-        simple_dft(y + group, first, second);
-    }
-    UNROLLED
-    for (int i = 0; i < radix; i++) {
-        x[output_index(radix, i % first, i / first)] = y[i];
-    }
 }
 
 /* Sample j of the complex sequence that a row of length n stands for. */
@@ -130,6 +101,38 @@ INLINE void codelet(const strips *job, fftmod_kind kind, int n)
         store_strip(to, row);
     }
 }
+
+#if VECTOR_BYTES > 16
+
+INLINE void split_strips(const strips *job, size_t radix)
+{
+    strip from = input_of(job, KIND_C2C, 2 * SPLIT_LANES * radix);
+    strip to = output_of(job, KIND_C2C, from.reals);
+    const cvec *twiddles = job->work->twiddles;
+    for (size_t left = job->count * SPLIT_LANES; left > 0; left--) {
+        from.ahead = (uintptr_t)from.origin + CODELET_LOOKAHEAD;
+        to.ahead = (uintptr_t)to.origin + CODELET_LOOKAHEAD;
+        split_codelet(from, to, twiddles, radix);
+        from.origin += radix * sizeof(cvec);
+        to.origin += radix * sizeof(cvec);
+    }
+}
+
+#define DEFINE_SPLIT(radix)                                                                        \
+    static void split_##radix(const strips *job)                                                   \
+    {                                                                                              \
+        split_strips(job, radix);                                                                  \
+    }
+EACH_SPLIT_RADIX(DEFINE_SPLIT)
+
+#define LIST_SPLIT(radix) [radix] = split_##radix,
+static strip_method *const SPLITS[] = {EACH_SPLIT_RADIX(LIST_SPLIT)};
+
+#else
+
+static strip_method *const SPLITS[MAX_INLINE_RADIX + 1];
+
+#endif
 
 /* `count` butterflies of a Stockham pass. The first pass has no twiddles, and transposes. */
 INLINE void pass(const cvec *from, cvec *to, size_t count, const scalar *twiddles, int radix)
@@ -315,8 +318,9 @@ static void run_on_copies(strip_method *method, const strips *job, size_t rows)
 
 void OF_KERNEL(run_rows)(const row_work *work, const operands *at, size_t first, size_t last)
 {
-    strip_method *method =
-        work->method == ROWS_CODELET ? CODELETS[work->length][work->kind] : through_scratch;
+    strip_method *method = work->method == ROWS_CODELET ? CODELETS[work->length][work->kind]
+                           : work->method == ROWS_SPLIT ? SPLITS[work->length / SPLIT_LANES]
+                                                        : through_scratch;
     size_t whole = work->in_type == NATIVE_TYPE ? smaller(last, work->rows / LANES) : 0;
     while (first < last) {
         strips job = {

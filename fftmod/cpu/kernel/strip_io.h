@@ -49,6 +49,11 @@ INLINE void load_band(strip from, size_t column, vec *columns)
 }
 
 /* Adding zero keeps a change of sign from making a zero negative. */
+INLINE vec with_factor_of(strip to, size_t column, vec value)
+{
+    return value * (column % 2 == 0 ? to.factors.re : to.factors.im) + 0;
+}
+
 INLINE void store_band(strip to, size_t column, const vec *columns)
 {
     size_t row_bytes = to.reals * sizeof(real);
@@ -57,7 +62,7 @@ INLINE void store_band(strip to, size_t column, const vec *columns)
     prefetch_band(to, column);
     UNROLLED
     for (size_t i = 0; i < CHUNK; i++) {
-        band[i] = columns[column + i] * (i % 2 == 0 ? to.factors.re : to.factors.im) + 0;
+        band[i] = with_factor_of(to, i, columns[column + i]);
     }
     transpose_within_chunks(band);
     UNROLLED
