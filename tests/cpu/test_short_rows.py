@@ -54,3 +54,11 @@ def test_cosines_and_sines_of_many_small_blocks(isa, name, kind):
             assert_close(
                 getattr(scipy_fft, name)(a, **arguments), getattr(scipy.fft, name)(a, **arguments)
             )
+
+
+@pytest.mark.parametrize("name", ["fft", "rfft", "irfft"])
+@pytest.mark.parametrize("precision", "fd")
+def test_interleaved_channels_are_gathered_and_scattered(isa, name, precision):
+    for channels in range(2, 10):
+        for length in 513, 1024, 1458:
+            assert_matches_numpy(name, input_for(name, (length, channels), precision), axis=0)

@@ -5,6 +5,7 @@
  * Costs two copies more than the transform of contiguous lines. */
 #include "cpu/algorithms/algorithm.h"
 #include "cpu/steps/line_work.h"
+#include "cpu/steps/row_step.h"
 
 #define MAX_GATHERED_BYTES (2 * L2_BYTES)
 
@@ -48,8 +49,38 @@ static line_task contiguous_task(const line_task *task, const gathered_side *in,
     return inner;
 }
 
+/* Whether the side is nothing but rows of complex values, which move as vectors. */
+static bool is_interleaved(const cpu_kernel *kernel, const gathered_side *side)
+{
+    const line_layout *values = &side->values;
+    const nest_loop *channels = &side->batch.loops[0];
+    size_t size = complex_bytes(kernel);
+    return side->batch.depth == 1 && channels->stride[OFFSET_IN] == (ptrdiff_t)size &&
+           values->stride == (ptrdiff_t)(channels->count * size) &&
+           values->format.imaginary == (ptrdiff_t)real_bytes(kernel) &&
+           values->format.imaginary_position == 0 &&
+           (side->count - 1) * values->position_stride < values->format.limit;
+}
+
+static step *plan_interleaved_move(planner *self, const gathered_side *side, bool back)
+{
+    const nest_loop *channels = &side->batch.loops[0];
+    row_work work = {
+        .method = back ? ROWS_SCATTER : ROWS_GATHER,
+        .in_type = side->values.format.type,
+        .rows = side->count,
+        .in_reals = 2 * channels->count,
+        .out_reals = 2 * channels->count,
+        .line_pitch = (size_t)channels->stride[OFFSET_OUT],
+    };
+    return leaf_for_rows(self, &work, rows_cost(self->kernel, &work, 0));
+}
+
 static step *plan_move(planner *self, const gathered_side *side, bool back)
 {
+    if (is_interleaved(self->kernel, side)) {
+        return plan_interleaved_move(self, side, back);
+    }
     line_layout copy = native_layout(self->kernel, (ptrdiff_t)complex_bytes(self->kernel));
     nest_loop run = {side->count,
                      {side->values.stride, copy.stride, (ptrdiff_t)side->values.position_stride}};
@@ -92,8 +123,9 @@ static void offer_gather(const planner *self, const line_task *task, recipe *bes
         return;
     }
     line_task inner = contiguous_task(task, &in, &out);
+    double strided = (!is_interleaved(kernel, &in) + !is_interleaved(kernel, &out)) / 2.0;
     double moving =
-        STRIDED_COPY_COST * (double)(in.count * lines) + trip_cost(bytes) * (double)bytes;
+        strided * STRIDED_COPY_COST * (double)(in.count * lines) + trip_cost(bytes) * (double)bytes;
     keep_cheaper(best, (recipe){.cost = cost_of(self, &inner) + 2 * moving, .build = build_gather});
 }
 

@@ -11,6 +11,7 @@ void OF_KERNEL(run_rows)(const row_work *work, const operands *at, size_t first,
 
 #else
 
+#include "cpu/kernel/channels.h"
 #include "cpu/kernel/lanes.h"
 #include "cpu/kernel/split_rows.h"
 #include "cpu/kernel/strip_io.h"
@@ -316,7 +317,7 @@ static void run_on_copies(strip_method *method, const strips *job, size_t rows)
     }
 }
 
-void OF_KERNEL(run_rows)(const row_work *work, const operands *at, size_t first, size_t last)
+static void transform_rows(const row_work *work, const operands *at, size_t first, size_t last)
 {
     strip_method *method = work->method == ROWS_CODELET ? CODELETS[work->length][work->kind]
                            : work->method == ROWS_SPLIT ? SPLITS[work->length / SPLIT_LANES]
@@ -336,6 +337,21 @@ void OF_KERNEL(run_rows)(const row_work *work, const operands *at, size_t first,
             run_on_copies(method, &job, smaller(LANES, work->rows - first * LANES));
         }
         first += job.count;
+    }
+}
+
+void OF_KERNEL(run_rows)(const row_work *work, const operands *at, size_t first, size_t last)
+{
+    size_t channels = work->in_reals / 2;
+    size_t end = smaller(last * LANES, work->rows);
+    if (work->method == ROWS_GATHER) {
+        copy_channels((channel_copy){(char *)at->in, at->out, channels, work->line_pitch},
+                      first * LANES, end, true);
+    } else if (work->method == ROWS_SCATTER) {
+        copy_channels((channel_copy){at->out, (char *)at->in, channels, work->line_pitch},
+                      first * LANES, end, false);
+    } else {
+        transform_rows(work, at, first, last);
     }
 }
 

@@ -15,6 +15,8 @@ typedef enum {
     ROWS_TWO_PASSES, /* one or two rounds of butterflies, in scratch */
     ROWS_SPLIT,      /* a codelet that gives each complex row SPLIT_LANES lanes */
     ROWS_MATRIX,     /* a product with a real matrix */
+    ROWS_GATHER,     /* no transform: each column of complex values is copied to a line */
+    ROWS_SCATTER,    /* the reverse */
 } row_method;
 
 struct row_work {
@@ -32,6 +34,8 @@ struct row_work {
     const void *real_twiddles; /* for bins 0 to length/4 */
     /* ROWS_MATRIX. A row holds in_reals / length interleaved lines. */
     const void *matrix; /* reals, [result][sample] */
+    /* ROWS_GATHER and ROWS_SCATTER. */
+    size_t line_pitch; /* bytes */
 };
 
 /* Scratch is four regions of this many vectors: two for the method, and a copy of either side. */

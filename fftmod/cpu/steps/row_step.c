@@ -63,6 +63,10 @@ static void describe_rows(const step *self, int depth, FILE *text)
                                           [ROWS_SPLIT] = "a split codelet",
                                           [ROWS_MATRIX] = "a matrix"};
     const row_work *work = &self->rows.work;
+    if (work->method == ROWS_GATHER || work->method == ROWS_SCATTER) {
+        fprintf(text, "%*scopy %zu interleaved channels\n", 2 * depth, "", work->in_reals / 2);
+        return;
+    }
     fprintf(text, "%*s%zu short rows: %s, %zu points by %s\n", 2 * depth, "", work->rows,
             kinds[work->kind], work->length, methods[work->method]);
 }
