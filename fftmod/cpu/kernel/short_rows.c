@@ -11,6 +11,8 @@ void OF_KERNEL(run_rows)(const row_work *work, const operands *at, size_t first,
 
 #else
 
+#include <assert.h>
+
 #include "cpu/kernel/channels.h"
 #include "cpu/kernel/lanes.h"
 #include "cpu/kernel/split_rows.h"
@@ -104,6 +106,8 @@ INLINE void codelet(const strips *job, fftmod_kind kind, int n)
 }
 
 #if VECTOR_BYTES > 16
+
+static_assert(SPLIT_COLUMNS == SPLIT_LANES, "each column has a lane");
 
 INLINE void split_strips(const strips *job, size_t radix)
 {

@@ -1,17 +1,17 @@
-/* A codelet for complex rows of SPLIT_LANES * radix points, which are too long to take a lane each
- * and stay in registers. A row is seen as a matrix of SPLIT_LANES columns, with a lane for each:
- * a butterfly down the columns, twiddles, a transposition, and butterflies of SPLIT_LANES points.
- * A point holds neighbouring values of LANES / SPLIT_LANES rows. */
+/* A codelet for complex rows of 4 * radix points, which are too long to take a lane each and stay
+ * in registers. A row is seen as a matrix of four columns, with a lane for each: a butterfly down
+ * the columns, twiddles, a transposition, and butterflies of four points. A point holds
+ * neighbouring values of LANES / 4 rows. */
 #ifndef FFTMOD_CPU_KERNEL_SPLIT_ROWS_H
 #define FFTMOD_CPU_KERNEL_SPLIT_ROWS_H
 
 #include "cpu/kernel/codelet.h"
-#include "cpu/kernel/short_rows.h"
 #include "cpu/kernel/strip_io.h"
 
 #if VECTOR_BYTES > 16
 
-#define ROWS_IN_POINT (LANES / SPLIT_LANES)
+#define SPLIT_COLUMNS 4
+#define ROWS_IN_POINT (LANES / SPLIT_COLUMNS)
 
 #if ROWS_IN_POINT == 4
 
@@ -52,7 +52,7 @@ INLINE void store_to_rows(char *address, size_t row_bytes, interleaved values)
 #define HIGH_LANES(i) BIT_SET(i, 2)
 #define SHUFFLE_POINTS(a, b, f) ((cvec){SHUFFLE((a).re, (b).re, f), SHUFFLE((a).im, (b).im, f)})
 
-INLINE void transpose_in_rows(const cvec x[SPLIT_LANES], cvec y[SPLIT_LANES])
+INLINE void transpose_in_rows(const cvec x[SPLIT_COLUMNS], cvec y[SPLIT_COLUMNS])
 {
     cvec even_low = SHUFFLE_POINTS(x[0], x[1], EVEN_LANES);
     cvec odd_low = SHUFFLE_POINTS(x[0], x[1], ODD_LANES);
@@ -75,13 +75,13 @@ INLINE void prefetch_point(strip side, size_t index)
 /* Transforms ROWS_IN_POINT rows. The last square overlaps the one before if it must. */
 INLINE void split_codelet(strip from, strip to, const cvec *twiddles, size_t radix)
 {
-    size_t row_bytes = SPLIT_LANES * radix * sizeof(scalar);
+    size_t row_bytes = SPLIT_COLUMNS * radix * sizeof(scalar);
     cvec x[MAX_INLINE_RADIX];
     UNROLLED
     for (size_t j = 0; j < radix; j++) {
         prefetch_point(from, j);
-        x[j] =
-            deinterleave(load_from_rows(from.origin + j * SPLIT_LANES * sizeof(scalar), row_bytes));
+        x[j] = deinterleave(
+            load_from_rows(from.origin + j * SPLIT_COLUMNS * sizeof(scalar), row_bytes));
         x[j].im *= from.factors.im;
     }
     dft_in_order(x, (int)radix);
@@ -90,13 +90,13 @@ INLINE void split_codelet(strip from, strip to, const cvec *twiddles, size_t rad
         x[k] = multiply(x[k], twiddles[k]);
     }
     UNROLLED
-    for (size_t next = 0; next < radix; next += SPLIT_LANES) {
-        size_t first = smaller(next, radix - SPLIT_LANES);
-        cvec y[SPLIT_LANES];
+    for (size_t next = 0; next < radix; next += SPLIT_COLUMNS) {
+        size_t first = smaller(next, radix - SPLIT_COLUMNS);
+        cvec y[SPLIT_COLUMNS];
         transpose_in_rows(x + first, y);
-        simple_dft(y, 1, SPLIT_LANES);
+        simple_dft(y, 1, SPLIT_COLUMNS);
         UNROLLED
-        for (size_t k = 0; k < SPLIT_LANES; k++) {
+        for (size_t k = 0; k < SPLIT_COLUMNS; k++) {
             prefetch_point(to, first + k);
             cvec result = {with_factor_of(to, 0, y[k].re), with_factor_of(to, 1, y[k].im)};
             store_to_rows(to.origin + (first + k * radix) * sizeof(scalar), row_bytes,
