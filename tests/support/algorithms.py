@@ -10,7 +10,7 @@ ALGORITHMS = [
     ((101, 5), 1, "rfft", "by a codelet"),
     ((101, 21), 1, "ifft", "by Stockham passes"),
     ((101, 19), 1, "irfft", "by Stockham passes"),
-    ((101, 24), 1, "fft", "short rows"),
+    ((101, 24), 1, "fft", "C2C"),  # a split codelet, where vectors are wide
     ((256,), 0, "ifft", "split lines"),
     ((150,), 0, "fft", "split lines"),  # with idle lanes, if there are more than two
     ((1024,), 0, "rfft", "split lines"),
