@@ -191,6 +191,7 @@ static int intern_names(core_state *state)
         [NAME_BACKEND] = "backend",
         [NAME_THREADS] = "threads",
         [NAME_DEVICES] = "devices",
+        [NAME_PRECISION] = "precision",
         [NAME_ADDRESS] = "address",
         [NAME_SHAPE] = "shape",
         [NAME_STRIDES] = "strides",

@@ -5,8 +5,8 @@ from typing import Any, SupportsIndex, TypeAlias, TypedDict, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-# The options that are set: "backend", an index into BACKEND_CHOICES; "threads"; and "devices", with
-# a bit for each.
+# The options that are set: "backend", an index into BACKEND_CHOICES; "threads"; "devices", with a
+# bit for each; and "precision": 1 for "input", 2 for "double", and 0 until it is set.
 _Settings: TypeAlias = dict[str, int]
 _Lengths: TypeAlias = tuple[SupportsIndex | None, ...] | None
 _Axes: TypeAlias = Iterable[SupportsIndex] | None

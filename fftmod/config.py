@@ -1,4 +1,4 @@
-"""Where transforms run, on how many threads, and the plan cache."""
+"""Where transforms run, on how many threads, in what precision, and the plan cache."""
 
 import contextlib
 import operator
@@ -12,6 +12,7 @@ from fftmod._interop import libraries, machine
 __all__ = ["get_options", "get_plan_cache", "options", "set_options"]
 
 _BACKENDS = _core.BACKEND_CHOICES
+_PRECISIONS = ("input", "double")  # C counts them from 1
 _MAX_DEVICE = 63  # C holds the devices as the bits of one word
 _Devices = SupportsIndex | Iterable[SupportsIndex]
 
@@ -43,7 +44,10 @@ def _check_devices(devices: _Devices) -> int:
 
 
 def _check(
-    backend: str | None, threads: SupportsIndex | None, devices: _Devices | None
+    backend: str | None,
+    threads: SupportsIndex | None,
+    devices: _Devices | None,
+    precision: str | None,
 ) -> dict[str, int]:
     """The options that are given, as the settings that `_core` reads."""
     settings = {}
@@ -53,6 +57,9 @@ def _check(
         settings["threads"] = _check_integer("threads", threads, 1, _core.MAX_THREADS)
     if devices is not None:
         settings["devices"] = _check_devices(devices)
+    if precision is not None:
+        word = _check_choice("precision", precision, _PRECISIONS)
+        settings["precision"] = 1 + _PRECISIONS.index(word)
     return settings
 
 
@@ -61,6 +68,7 @@ def set_options(
     backend: str | None = None,
     threads: SupportsIndex | None = None,
     devices: _Devices | None = None,
+    precision: str | None = None,
 ) -> None:
     """Change options for the whole process. Those left out stay as they are.
 
@@ -73,8 +81,10 @@ def set_options(
         The most CPU threads that one call may use.
     devices : int or sequence of int
         The GPUs that may be used, by CUDA ordinal. A NumPy array goes to the lowest.
+    precision : {"input", "double"}
+        "double" computes half and single precision in double, and rounds the result once.
     """
-    _core.set_process_options(_check(backend, threads, devices))
+    _core.set_process_options(_check(backend, threads, devices, precision))
 
 
 @contextlib.contextmanager
@@ -83,9 +93,10 @@ def options(
     backend: str | None = None,
     threads: SupportsIndex | None = None,
     devices: _Devices | None = None,
+    precision: str | None = None,
 ) -> Iterator[None]:
     """Override `set_options` inside a `with` block, for this thread or asyncio task only."""
-    changes = _check(backend, threads, devices)
+    changes = _check(backend, threads, devices, precision)
     token = _core.local_options.set(_core.local_options.get({}) | changes)
     try:
         yield
@@ -94,10 +105,16 @@ def options(
 
 
 def get_options() -> dict[str, Any]:
-    """The options that a transform called here would use, as keywords for `set_options`."""
+    """The options that a transform called here would use, as keywords for `set_options`.
+
+    `precision` is among them only once it has been set.
+    """
     now = _core.process_options() | _core.local_options.get({})
     ordinals = tuple(i for i in range(_MAX_DEVICE + 1) if now["devices"] >> i & 1)
-    return {"backend": _BACKENDS[now["backend"]], "threads": now["threads"], "devices": ordinals}
+    found = {"backend": _BACKENDS[now["backend"]], "threads": now["threads"], "devices": ordinals}
+    if now["precision"]:
+        found["precision"] = _PRECISIONS[now["precision"] - 1]
+    return found
 
 
 class _PlanCache:
@@ -191,6 +208,8 @@ def _apply_environment() -> None:
         _core.cap_isa(_check_choice("FFTMOD_ISA", isa, _core.ISA_NAMES))
     backend = _check_choice("FFTMOD_BACKEND", _variable("FFTMOD_BACKEND") or "auto", _BACKENDS)
     set_options(backend=backend, threads=_default_threads(), devices=0)
+    if precision := _variable("FFTMOD_PRECISION"):
+        set_options(precision=_check_choice("FFTMOD_PRECISION", precision, _PRECISIONS))
 
 
 _apply_environment()

@@ -74,6 +74,22 @@ def _transform_block(block: Any, name: str, steps: Sequence[Step], norm: Norm) -
     return TRANSFORMS[name + "n"](block, lengths, axes, norm)
 
 
+def _run_stage(
+    block: Any,
+    name: str,
+    steps: Sequence[Step],
+    norm: Norm,
+    precision: str | None,
+    dtype: np.dtype[Any],
+) -> Any:
+    """A worker does not share the caller's options, so the task carries `precision`."""
+    if np.finfo(dtype).bits == 64 and block.dtype.char in "efF":  # for a later stage to round
+        block = block.astype(np.promote_types(block.dtype, float))
+    with config.options(precision=precision):
+        result = _transform_block(block, name, steps, norm)
+    return result if result.dtype == dtype else result.astype(dtype)
+
+
 def _result_dtype(a: da.Array, name: str, steps: Sequence[Step], norm: Norm) -> np.dtype[Any]:
     """Found by transforming one zero, which also raises the errors for a bad dtype or norm."""
     shortened = [step._replace(length=1) for step in steps]
@@ -140,14 +156,23 @@ def _whole_axes(a: da.Array) -> set[int]:
     return {axis for axis, count in enumerate(a.numblocks) if count == 1}
 
 
-def _add_stage(a: da.Array, name: str, steps: Sequence[Step], norm: Norm) -> da.Array:
+def _add_stage(
+    a: da.Array,
+    name: str,
+    steps: Sequence[Step],
+    norm: Norm,
+    precision: str | None,
+    dtype: np.dtype[Any],
+) -> da.Array:
     chunks = list(a.chunks)
     for step in steps:
         chunks[step.axis] = (step.values_written,)
     like = np.asarray(a._meta) if isinstance(a._meta, np.ndarray) else a._meta  # no subclasses
-    meta = np.empty_like(like, dtype=_result_dtype(a, name, steps, norm))
+    meta = np.empty_like(like, dtype=dtype)
     return a.map_blocks(
-        functools.partial(_transform_block, name=name, steps=steps, norm=norm),
+        functools.partial(
+            _run_stage, name=name, steps=steps, norm=norm, precision=precision, dtype=dtype
+        ),
         token=f"fftmod-{name}",
         chunks=tuple(chunks),
         dtype=meta.dtype,
@@ -170,9 +195,11 @@ def _transform(
         )
     if s is not None:
         s, axes = lengths_and_axes(s, axes)
-    precision = np.finfo(a.dtype if a.dtype.kind in "fc" else float).dtype.itemsize
-    steps = _read_steps(a, name, s, axes, max(precision, 4))
-    _result_dtype(a, name, steps, norm)
+    precision = config.get_options().get("precision")
+    least = np.dtype(np.float64 if precision == "double" else np.float32)
+    own = np.finfo(a.dtype if a.dtype.kind in "fc" else float).dtype
+    steps = _read_steps(a, name, s, axes, max(own.itemsize, least.itemsize))
+    dtype = _result_dtype(a, name, steps, norm)
     if not steps:
         return a
     if a.size == 0:  # Dask does not rechunk every empty array
@@ -193,7 +220,8 @@ def _transform(
             # Left to itself, Dask merges chunks up to "array.chunk-size" on the way.
             a = a.rechunk(chunks, block_size_limit=stages.SLACK * target)
             now, later = stages.divide(steps, _whole_axes(a))
-        a, steps = _add_stage(a, name, now, norm), later
+        stored = np.promote_types(_result_dtype(a, name, now, norm), least) if later else dtype
+        a, steps = _add_stage(a, name, now, norm, precision, stored), later
     return a
 
 

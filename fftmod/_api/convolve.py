@@ -9,13 +9,14 @@ from __future__ import annotations
 
 import functools
 import math
+import numbers
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.lib.stride_tricks import as_strided
 
-from fftmod import _core
+from fftmod import _core, config
 from fftmod._api.lengths import next_fast_len
 from fftmod._api.transforms import FFT, RFFT
 from fftmod._interop.libraries import is_on_device
@@ -39,6 +40,7 @@ _SHORTEST_LINE = 1024
 _SHORTEST_SLAB = 16
 
 _MAX_RANK = 64
+_COMPLEX = (complex, np.complexfloating)
 
 
 def _along(axis: int, start: int, stop: int) -> tuple[slice, ...]:
@@ -90,6 +92,27 @@ def _trimmed(a: Array, other: Array, starts: list[int], shape: list[int]) -> Arr
     return a
 
 
+def _as_numbers(values: ArrayLike) -> Array:
+    """As an array. Objects that are numbers, such as Decimals, become float64 or complex128."""
+    a = np.asarray(values)
+    if a.dtype.kind != "O":
+        return a
+    kinds = set(map(type, a.flat)) - {np.bool_}
+    for kind in kinds:
+        if not issubclass(kind, numbers.Number):
+            raise TypeError(
+                f"cannot convolve objects of type {kind.__name__}; they must be numbers"
+            )
+    return a.astype(complex if any(issubclass(kind, _COMPLEX) for kind in kinds) else float)
+
+
+def _working_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The type to compute in, for a result of `dtype`."""
+    if dtype.char in "fF" and config.get_options().get("precision") == "double":
+        return np.promote_types(dtype, np.float64)
+    return dtype
+
+
 def _floating_type(a: Array) -> np.dtype[Any]:
     if a.dtype.kind not in "biufc":
         raise TypeError(f"cannot convolve an array of dtype {a.dtype}; it must hold numbers")
@@ -123,6 +146,7 @@ def _response(
     kernel: Array, dtype: np.dtype[Any], axes: Sizes, lengths: list[int], rolls: list[int]
 ) -> Array:
     """The spectrum of the kernel, padded and rolled back. Each axis grows only in its turn."""
+    dtype = _working_type(dtype)
     spectrum = np.asarray(kernel, dtype if kernel.dtype.kind == "c" else np.finfo(dtype).dtype)
     transform = FFT if dtype.kind == "c" else RFFT
     for axis, length in zip(axes[::-1], lengths[::-1], strict=True):
@@ -212,7 +236,8 @@ def fftconvolve(
     Parameters
     ----------
     in1, in2 : array_like
-        Host arrays with the same number of dimensions. Integers count as float64.
+        Host arrays with the same number of dimensions. Integers, and objects that are real
+        numbers, count as float64.
     mode : {"full", "same", "valid"}
         The whole convolution, its centre in the shape of `in1`, or only the values for which one
         input lies wholly inside the other.
@@ -226,7 +251,7 @@ def fftconvolve(
             "fftconvolve takes host arrays only. To convolve on a GPU, give spectral_filter "
             "the kernel's transform as its response, and padded lengths as `s`."
         )
-    a, b = np.asarray(in1), np.asarray(in2)
+    a, b = _as_numbers(in1), _as_numbers(in2)
     if a.ndim != b.ndim:
         raise ValueError(
             f"in1 and in2 should have the same dimensionality, not shapes {a.shape} and {b.shape}"
@@ -239,8 +264,8 @@ def fftconvolve(
     a = _trimmed(a, b, starts, shape)
     b = _trimmed(b, a, starts, shape)
     if not convolved:
-        product: Array = a * b
-        return product
+        product: Array = np.multiply(a, b, dtype=_working_type(dtype))
+        return product.astype(dtype, copy=False)
     if math.prod(a.shape[axis] for axis in convolved) < math.prod(
         b.shape[axis] for axis in convolved
     ):

@@ -25,11 +25,16 @@ else:  # to a type checker, these two also declare the result's dtype
         return function
 
 
+_MAX_BINS = np.iinfo(np.intp).max // np.dtype(float).itemsize
+
+
 def _bin_count(n: Integer) -> int:
     if not isinstance(n, int | np.integer):
         raise ValueError(f"n should be an integer, not {n!r}")
     if n < 0:
         raise ValueError(f"n should not be negative, but is {n}")
+    if n > _MAX_BINS:
+        raise ValueError(f"n is too large for an array: {n}")
     return int(n)
 
 

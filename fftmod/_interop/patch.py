@@ -30,6 +30,10 @@ class StandIn:
     whichever it was filled with.
     """
 
+    # Like NumPy's function it allows no weak reference. Numba keys functions by one where it can,
+    # and would then tell the two apart.
+    __slots__ = ("__dict__",)
+
     __call__ = property(operator.attrgetter("_function"))  # a method would cost a frame
     __reduce__ = _reduce_by_name
 

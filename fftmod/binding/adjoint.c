@@ -20,7 +20,7 @@ typedef struct {
     core_state *state;
     fftmod_request request; /* `in` and `out` of its operands are not its own */
     request_axis axes[NPY_MAXDIMS];
-    fftmod_precision precision;
+    fftmod_precision precision;  /* of the arithmetic */
     npy_intp shape[NPY_MAXDIMS]; /* of its result */
     fftmod_type type;            /* likewise */
 } adjoint_stage;
@@ -95,11 +95,16 @@ static PyArrayObject *source_for(const adjoint_stage *stage, PyArrayObject *g)
 {
     const fftmod_request *request = &stage->request;
     bool weighted = request->kind == KIND_C2R;
-    if (!weighted && precision_for(element_type(g)) == stage->precision) {
+    fftmod_precision own = precision_for(element_type(g));
+    /* The load widens it, unless a later stage is to read the result in double precision. */
+    bool suits =
+        working_precision(request, own) == stage->precision && own >= precision_for(stage->type);
+    if (!weighted && suits) {
         return (PyArrayObject *)Py_NewRef(g);
     }
-    fftmod_type type = weighted || PyArray_ISCOMPLEX(g) ? complex_type(stage->precision)
-                                                        : real_type(stage->precision);
+    fftmod_precision precision = suits ? own : stage->precision;
+    fftmod_type type =
+        weighted || PyArray_ISCOMPLEX(g) ? complex_type(precision) : real_type(precision);
     PyArrayObject *copy = new_array(stage, g, PyArray_DIMS(g), type);
     if (copy != NULL && (weighted ? weigh(stage, &request->axes[request->count - 1], copy, g, -1)
                                   : operands_copy(stage->state, request->operands, copy, g)) < 0) {
@@ -280,7 +285,8 @@ PyObject *apply_adjoint(core_state *state, const fftmod_request *forward, const 
     assert(forward->operands->multipliers[AT_LOAD] == NULL);
     assert(forward->operands->multipliers[AT_STORE] == NULL);
     PyArrayObject *g = forward->operands->in;
-    adjoint_stage stage = {.state = state, .precision = precision_for(type), .type = type};
+    adjoint_stage stage = {
+        .state = state, .precision = working_precision(forward, precision_for(type)), .type = type};
     memcpy(stage.shape, shape, PyArray_NDIM(g) * sizeof *shape);
     g = request_has_real_result(forward) ? real_part(g) : (PyArrayObject *)Py_NewRef(g);
     if (g != NULL) {

@@ -2,6 +2,7 @@
 #include "binding/arguments.h"
 
 #include "binding/operands.h"
+#include "binding/options.h"
 #include "binding/transform.h"
 #include "common/r2r.h"
 
@@ -34,8 +35,19 @@ static inline int open_operands(core_state *state, const call_arguments *argumen
     call->request.axes = call->axes;
     call->request.operands = &call->operands;
     call->many_axes = NULL;
-    return operands_open(state, arguments->a, arguments->multipliers, arguments->out,
-                         &call->operands);
+    if (operands_open(state, arguments->a, arguments->multipliers, arguments->out,
+                      &call->operands) < 0) {
+        return -1;
+    }
+    int type = PyArray_TYPE(call->operands.in);
+    int in_double =
+        type == NPY_HALF || type == NPY_FLOAT || type == NPY_CFLOAT ? wants_double(state) : 0;
+    if (in_double < 0) {
+        operands_close(state, &call->operands, NULL);
+        return -1;
+    }
+    call->request.in_double = in_double;
+    return 0;
 }
 
 /* Fills in all of the call but its axes. */
@@ -144,9 +156,14 @@ int open_over_axis(core_state *state, const call_arguments *arguments, opened_ca
     return close_if_failed(state, call, read_only_axis(state, arguments, call));
 }
 
-/* `lengths` and `axes` are None or tuples of request->count items. NumPy applies them last to
- * first, or first to last for a real result. An omitted length and -1 refer to the input's shape,
- * but None to the shape so far; the two differ on a repeated axis. */
+/* NumPy takes the listed axes last to first, or first to last for a real result. */
+static Py_ssize_t listed_index(const fftmod_request *request, Py_ssize_t turn)
+{
+    return request->kind == KIND_C2R ? turn : request->count - 1 - turn;
+}
+
+/* `lengths` and `axes` are None or tuples of request->count items. An omitted length and -1 refer
+ * to the input's shape, but None to the shape so far; the two differ on a repeated axis. */
 static int read_entries(core_state *state, PyObject *lengths, PyObject *axes,
                         const fftmod_request *request, request_axis *entries)
 {
@@ -156,14 +173,18 @@ static int read_entries(core_state *state, PyObject *lengths, PyObject *axes,
     for (int axis = 0; axis < ndim; axis++) {
         shape_so_far[axis] = PyArray_DIM(in, axis);
     }
-    for (Py_ssize_t i = 0; i < request->count; i++) {
-        Py_ssize_t listed = request->kind == KIND_C2R ? i : request->count - 1 - i;
-        request_axis *entry = &entries[i];
-        entry->axis = (int)listed;
+    for (Py_ssize_t i = 0; i < request->count;
+         i++) { /* a bad axis is reported before a bad length */
+        Py_ssize_t listed = listed_index(request, i);
+        entries[i].axis = (int)listed;
         if (axes != Py_None &&
-            read_axis(state, PyTuple_GET_ITEM(axes, listed), ndim, &entry->axis) < 0) {
+            read_axis(state, PyTuple_GET_ITEM(axes, listed), ndim, &entries[i].axis) < 0) {
             return -1;
         }
+    }
+    for (Py_ssize_t i = 0; i < request->count; i++) {
+        Py_ssize_t listed = listed_index(request, i);
+        request_axis *entry = &entries[i];
         npy_intp original = PyArray_DIM(in, entry->axis);
         Py_ssize_t length = 0;
         if (lengths == Py_None) {

@@ -11,17 +11,18 @@
 #include "binding/run.h"
 #include "binding/types.h"
 
-static fftmod_type result_type(const fftmod_request *request, fftmod_type in_type)
+static fftmod_type result_type(const fftmod_request *request, fftmod_type in_type,
+                               fftmod_precision precision)
 {
-    fftmod_precision precision = precision_for(in_type);
     bool real =
         request->kind == KIND_R2R ? !type_is_complex(in_type) : request_has_real_result(request);
     return real ? real_type(precision) : complex_type(precision);
 }
 
 /* Describes a request over distinct axes, all but its strides. The dimensions are in the order of
- * the array's axes until problem_simplify. */
-static void describe(const fftmod_request *request, PyArrayObject *in, fftmod_problem *problem)
+ * the array's axes until problem_simplify. Here and below, `stored` is the result's precision. */
+static void describe(const fftmod_request *request, PyArrayObject *in, fftmod_precision stored,
+                     fftmod_problem *problem)
 {
     fftmod_type in_type = element_type(in);
     memset(problem, 0, offsetof(fftmod_problem, dims));
@@ -30,9 +31,9 @@ static void describe(const fftmod_request *request, PyArrayObject *in, fftmod_pr
     problem->backward = request->backward;
     problem->r2r = request->r2r;
     problem->scaling = request->scaling;
-    problem->precision = precision_for(in_type);
+    problem->precision = working_precision(request, precision_for(in_type));
     problem->in_type = in_type;
-    problem->out_type = result_type(request, in_type);
+    problem->out_type = result_type(request, in_type, stored);
     problem->rank = PyArray_NDIM(in);
     problem->on_device = request->operands->gpu != ON_HOST;
     for (int axis = 0; axis < PyArray_NDIM(in); axis++) {
@@ -143,6 +144,7 @@ static bool is_in_place(const fftmod_problem *problem, PyArrayObject *in, PyArra
 {
     bool keeps_layout = problem->kind == KIND_C2C || problem->convolves;
     if (PyArray_DATA(in) != PyArray_DATA(out) || !keeps_layout ||
+        (!problem->on_device && problem_rounds_result(problem)) ||
         problem->in_type != problem->out_type || PyArray_ITEMSIZE(in) != PyArray_ITEMSIZE(out)) {
         return false;
     }
@@ -230,10 +232,11 @@ static bool is_empty(PyArrayObject *array)
 /* Runs a request over distinct axes. Returns `out` (which may be NULL) if the result could be
  * written there, and otherwise a new array. */
 static PyArrayObject *transform_distinct(core_state *state, const fftmod_request *request,
-                                         PyArrayObject *in, PyArrayObject *out)
+                                         PyArrayObject *in, PyArrayObject *out,
+                                         fftmod_precision stored)
 {
     fftmod_problem problem;
-    describe(request, in, &problem);
+    describe(request, in, stored, &problem);
     if (is_empty(in)) { /* an empty batch, or nothing but padding */
         PyArrayObject *zeros = new_result(state, request, &problem, in);
         if (zeros != NULL && !request_is_dry_run(request) &&
@@ -280,17 +283,20 @@ static fftmod_request distinct_run(const fftmod_request *request, Py_ssize_t fir
 
 /* As transform_distinct, for any axes. With none, the result is the input. */
 static PyArrayObject *transform_chain(core_state *state, const fftmod_request *request,
-                                      PyArrayObject *in, PyArrayObject *out)
+                                      PyArrayObject *in, PyArrayObject *out,
+                                      fftmod_precision stored)
 {
     if (request_multiplies(request)) { /* then the axes are distinct */
-        return transform_distinct(state, request, in, out);
+        return transform_distinct(state, request, in, out, stored);
     }
     PyArrayObject *current = (PyArrayObject *)Py_NewRef(in);
     for (Py_ssize_t done = 0; current != NULL && done < request->count;) {
         fftmod_request run = distinct_run(request, done);
         done += run.count;
-        PyArrayObject *next =
-            transform_distinct(state, &run, current, done == request->count ? out : NULL);
+        PyArrayObject *next = done == request->count
+                                  ? transform_distinct(state, &run, current, out, stored)
+                                  : transform_distinct(state, &run, current, NULL,
+                                                       working_precision(request, stored));
         Py_DECREF(current);
         current = next;
     }
@@ -326,11 +332,12 @@ static int check_input_type(const fftmod_request *request, PyArrayObject *in)
     return 0;
 }
 
-static int check_out_type(const fftmod_request *request, PyArrayObject *in, PyArrayObject *out)
+static int check_out_type(const fftmod_request *request, PyArrayObject *in, PyArrayObject *out,
+                          fftmod_precision stored)
 {
     PyArray_Descr *type = leaves_input_as_is(request)
                               ? (PyArray_Descr *)Py_NewRef(PyArray_DESCR(in))
-                              : dtype_of(result_type(request, element_type(in)));
+                              : dtype_of(result_type(request, element_type(in), stored));
     bool castable = PyArray_CanCastTypeTo(type, PyArray_DESCR(out), NPY_SAME_KIND_CASTING);
     if (!castable) {
         PyErr_Format(PyExc_TypeError,
@@ -369,18 +376,22 @@ static int check_out_shape(const fftmod_request *request, PyArrayObject *in, PyA
 }
 
 static PyObject *transform_into(core_state *state, const fftmod_request *request, PyArrayObject *in,
-                                PyObject *object)
+                                PyObject *object, fftmod_precision stored)
 {
     if (!PyArray_Check(object)) {
         return PyErr_Format(PyExc_TypeError, "out must be of ArrayType (numpy.ndarray), not %s",
                             Py_TYPE(object)->tp_name);
     }
     PyArrayObject *out = (PyArrayObject *)object;
-    if (check_out_shape(request, in, out) < 0 || check_out_type(request, in, out) < 0 ||
+    if (check_out_shape(request, in, out) < 0 || check_out_type(request, in, out, stored) < 0 ||
         PyArray_FailUnlessWriteable(out, "output array") < 0) {
         return NULL;
     }
-    PyArrayObject *result = transform_chain(state, request, in, out);
+    if (request->in_double && stored != PRECISION_LONG_DOUBLE) { /* the one rounding is to `out` */
+        bool single = PyArray_TYPE(out) == NPY_FLOAT || PyArray_TYPE(out) == NPY_CFLOAT;
+        stored = single ? PRECISION_FLOAT : PRECISION_DOUBLE;
+    }
+    PyArrayObject *result = transform_chain(state, request, in, out, stored);
     if (result == in && result != out && may_overlap(in, out)) { /* over no axes */
         result = copy_as(state, request, result, PyArray_DESCR(in));
     }
@@ -396,13 +407,15 @@ static PyObject *transform_into(core_state *state, const fftmod_request *request
 static PyObject *transform_multiplied(core_state *state, fftmod_request request)
 {
     fftmod_operands prepared;
-    if (multipliers_prepare(state, &request, &prepared) < 0) {
+    fftmod_precision stored = PRECISION_FLOAT;
+    if (multipliers_prepare(state, &request, &prepared, &stored) < 0) {
         return NULL;
     }
     request.operands = &prepared;
-    PyObject *result = prepared.out != NULL
-                           ? transform_into(state, &request, prepared.in, prepared.out)
-                           : (PyObject *)transform_distinct(state, &request, prepared.in, NULL);
+    PyObject *result =
+        prepared.out != NULL
+            ? transform_into(state, &request, prepared.in, prepared.out, stored)
+            : (PyObject *)transform_distinct(state, &request, prepared.in, NULL, stored);
     multipliers_release(&prepared);
     return result;
 }
@@ -417,13 +430,17 @@ PyObject *transform_arrays(core_state *state, const fftmod_request *request)
     if (request_multiplies(request)) {
         return transform_multiplied(state, *request);
     }
+    fftmod_precision stored =
+        request->count == 0 ? PRECISION_DOUBLE : precision_for(element_type(in));
     if (out != NULL) {
-        return transform_into(state, request, in, out);
+        return transform_into(state, request, in, out, stored);
     }
-    PyArrayObject *result = transform_chain(state, request, in, NULL);
-    if (result != NULL && request->kind == KIND_C2R && request->count == 1 &&
-        PyArray_TYPE(in) == NPY_HALF && !request->scipy_result) {
-        /* NumPy's one result in half precision */
+    /* NumPy's one result in half precision */
+    bool to_half = request->kind == KIND_C2R && request->count == 1 &&
+                   PyArray_TYPE(in) == NPY_HALF && !request->scipy_result;
+    PyArrayObject *result = transform_chain(state, request, in, NULL,
+                                            to_half ? working_precision(request, stored) : stored);
+    if (result != NULL && to_half) {
         PyArray_Descr *half = PyArray_DescrFromType(NPY_HALF);
         result = copy_as(state, request, result, half);
         Py_DECREF(half);

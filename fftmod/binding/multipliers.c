@@ -189,7 +189,8 @@ static PyArrayObject *prepare_multiplier(core_state *state, const fftmod_request
                      PyArray_NDIM(operands->in), shape);
 }
 
-int multipliers_prepare(core_state *state, const fftmod_request *request, fftmod_operands *prepared)
+int multipliers_prepare(core_state *state, const fftmod_request *request, fftmod_operands *prepared,
+                        fftmod_precision *product)
 {
     const fftmod_operands *operands = request->operands;
     PyArrayObject *in = operands->in;
@@ -202,6 +203,8 @@ int multipliers_prepare(core_state *state, const fftmod_request *request, fftmod
             return -1;
         }
     }
+    *product = precision;
+    precision = working_precision(request, precision);
     npy_intp in_shape[NPY_MAXDIMS];
     if (find_input_shape(request, in_shape) < 0) {
         return -1;
@@ -220,7 +223,8 @@ int multipliers_prepare(core_state *state, const fftmod_request *request, fftmod
             return -1;
         }
     }
-    prepared->in = in_precision(state, request, in, precision, precision == in_own);
+    prepared->in = in_precision(state, request, in, precision,
+                                precision == working_precision(request, in_own));
     if (!PyArray_CompareLists(in_shape, PyArray_DIMS(in), PyArray_NDIM(in))) {
         prepared->in = broadcast(prepared->in, PyArray_NDIM(in), in_shape);
         prepared->c_order = true; /* strides of zero suggest no order for the result */

@@ -24,8 +24,8 @@ int read_options(core_state *state, fftmod_options *options)
     if (PyContextVar_Get(state->local_options, NULL, &local) < 0) {
         return -1;
     }
-    uint64_t values[OPTION_COUNT];
-    for (int option = 0; option < OPTION_COUNT; option++) {
+    uint64_t values[NAME_PRECISION]; /* which is the request's concern */
+    for (int option = 0; option < NAME_PRECISION; option++) {
         values[option] = process_option(state, option);
         if (local != NULL && read_setting(state, local, option, &values[option]) < 0) {
             Py_DECREF(local);
@@ -37,6 +37,16 @@ int read_options(core_state *state, fftmod_options *options)
                                 .threads = (int)values[NAME_THREADS],
                                 .devices = values[NAME_DEVICES]};
     return 0;
+}
+
+int wants_double(core_state *state)
+{
+    PyObject *local = NULL;
+    uint64_t choice = process_option(state, NAME_PRECISION);
+    bool failed = PyContextVar_Get(state->local_options, NULL, &local) < 0 ||
+                  (local != NULL && read_setting(state, local, NAME_PRECISION, &choice) < 0);
+    Py_XDECREF(local);
+    return failed ? -1 : choice == CHOICE_DOUBLE;
 }
 
 static PyObject *core_set_process_options(PyObject *module, PyObject *settings)

@@ -12,4 +12,10 @@ int options_prepare(PyObject *module);
 
 int read_options(core_state *state, fftmod_options *options);
 
+/* The `precision` option, in the order of config.py. */
+typedef enum { CHOICE_INPUT = 1, CHOICE_DOUBLE } precision_choice;
+
+/* 1 if half and single precision are to be computed in double, and 0 if not. */
+int wants_double(core_state *state);
+
 #endif

@@ -36,6 +36,7 @@ typedef struct {
     bool backward;
     bool convolves;    /* as in a problem */
     bool scipy_result; /* never in half precision, as one of NumPy's is */
+    bool in_double;    /* its input is half or single precision, and the option asks for double */
     unsigned r2r;      /* as in a problem */
     fftmod_scaling scaling;
     Py_ssize_t count;
@@ -64,6 +65,13 @@ static inline bool request_has_real_result(const fftmod_request *request)
 {
     return request->kind == KIND_C2R || request->kind == KIND_R2R ||
            (request->kind == KIND_R2C && request->convolves);
+}
+
+/* Of the arithmetic on values of that precision. */
+static inline fftmod_precision working_precision(const fftmod_request *request,
+                                                 fftmod_precision own)
+{
+    return request->in_double && own == PRECISION_FLOAT ? PRECISION_DOUBLE : own;
 }
 
 /* Whether plans are to be made, and no array written. */

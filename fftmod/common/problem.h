@@ -85,7 +85,7 @@ typedef struct {
     uint8_t scaling;   /* fftmod_scaling, over the product of the transformed lengths */
     uint8_t precision; /* fftmod_precision of the arithmetic */
     uint8_t in_type;   /* fftmod_type. In host memory, aligned to its scalar type. */
-    uint8_t out_type;  /* fftmod_type. In host memory, `precision` itself, and aligned. */
+    uint8_t out_type;  /* fftmod_type. In host memory, aligned; see problem_rounds_result. */
     uint8_t in_place;  /* same address, type, shape and strides; otherwise there is no overlap */
     uint8_t backend;   /* fftmod_backend_id, set by the router */
     int32_t device;    /* GPU ordinal; 0 for the CPU */
@@ -144,6 +144,13 @@ static inline bool problem_has_real_result(const fftmod_problem *problem)
 {
     return problem->kind == KIND_C2R || problem->kind == KIND_R2R ||
            (problem->kind == KIND_R2C && problem->convolves);
+}
+
+/* In host memory, the result is of `precision` itself unless this holds. Then it is single
+ * precision from arithmetic in double, and the problem is not in place. */
+static inline bool problem_rounds_result(const fftmod_problem *problem)
+{
+    return part_type(problem->out_type) != real_type(problem->precision);
 }
 
 static inline size_t stride_magnitude(ptrdiff_t stride)

@@ -214,3 +214,9 @@ def test_an_impossible_size_is_refused_and_does_no_harm(n):
     with pytest.raises((MemoryError, ValueError)):
         fftmod.irfftn(permuted, (n, n, n), (0, 1, 2))
     assert_matches_numpy("fft", permuted)
+
+
+@pytest.mark.parametrize("name", ["fft2", "ifft2", "rfft2", "irfft2"])
+def test_a_missing_axis_is_reported_before_an_empty_one(name):
+    with pytest.raises(np.exceptions.AxisError, match="axis -2"):
+        getattr(fftmod, name)(np.zeros(0))

@@ -1,5 +1,8 @@
 """spectral_filter and fftconvolve against the NumPy and SciPy calls that they stand for."""
 
+from decimal import Decimal
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from support import LAYOUTS, assert_close, norm_of, random_array
@@ -251,3 +254,26 @@ def test_long_convolutions(long, short, axes, codes, mode):
 def test_a_bad_convolution_is_explained(in2, arguments, error, message):
     with pytest.raises(error, match=message):
         fftconvolve(np.ones((4, 6)), in2, **arguments)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        (np.int16([300, 200]), np.int16([300]), [90000.0, 60000.0]),
+        (np.uint8([[200], [100]]), np.uint8([[2, 3]]), [[400.0, 600.0], [200.0, 300.0]]),
+        (np.int8(100), np.int8(100), 10000.0),
+        ([True, False], [True], [1.0, 0.0]),
+        (np.float16([300]), np.float16([300]), np.float32([90000])),
+    ],
+)
+def test_a_convolution_that_is_a_product_is_in_floating_point(a, b, expected):
+    np.testing.assert_array_equal(fftmod.fftconvolve(a, b), np.asarray(expected), strict=True)
+
+
+def test_convolution_takes_objects_that_are_numbers():
+    mixed = np.array([Decimal("1.5"), Fraction(1, 2), 2, np.True_], object)
+    assert_close(fftmod.fftconvolve(mixed, [1, 2]), [1.5, 3.5, 3, 5, 2], float)
+    assert_close(fftmod.fftconvolve([Decimal(1), 1j], [1, 2]), [1, 2 + 1j, 2j], float)
+    for other in None, "1.5":
+        with pytest.raises(TypeError, match=type(other).__name__):
+            fftmod.fftconvolve(np.array([1, other], object), [1, 2])

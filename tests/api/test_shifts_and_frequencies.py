@@ -69,3 +69,10 @@ def test_frequencies_take_an_unsigned_length_and_the_cpu_device(name):
 def test_frequencies_refuse_bad_arguments(name, arguments, error):
     with pytest.raises(error):
         getattr(fftmod, name)(*arguments)
+
+
+@pytest.mark.parametrize("n", [2**63 - 1, 2**63, 2**64 - 2, 2**64, np.uint64(2**63)])
+@pytest.mark.parametrize("name", ["fftfreq", "rfftfreq"])
+def test_more_frequencies_than_an_array_holds_are_refused(name, n):
+    with pytest.raises(ValueError, match="too large"):
+        getattr(fftmod, name)(n)

@@ -6,7 +6,17 @@ from support.double import CUDA_CASES, PRELUDE, python_on_double, script_on_doub
 
 
 @pytest.mark.parametrize(
-    "cases", ["schedules", "host_arrays", "accounting", "device_arrays", "passes", "rows_and_range"]
+    "cases",
+    [
+        "schedules",
+        "host_arrays",
+        "accounting",
+        "device_arrays",
+        "passes",
+        "rows_and_range",
+        "precision",
+        "small_stack",
+    ],
 )
 def test_cases_pass_on_the_double(cases):
     path = str(CUDA_CASES / f"{cases}.py")

@@ -4,6 +4,7 @@ import copyreg
 import inspect
 import itertools
 import pickle
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -155,3 +156,9 @@ with fftmod.config.options(threads=3), threadpoolctl.threadpool_limits(1):
 assert threads() == 5
 """
     run_python("-W", "error", "-c", script, tmp_path / "_core.so", FFTMOD_NUM_THREADS="5")
+
+
+def test_a_stand_in_allows_no_weak_reference_as_numpys_function_allows_none():
+    """Numba would key one of the two by weak reference, and not find it under the other."""
+    with fftmod.patch_numpy(), pytest.raises(TypeError):
+        weakref.ref(np.fft.fft)

@@ -35,6 +35,13 @@ static size_t outputs_of(const line_task *task)
     return task->kind == KIND_R2C ? task->length / 2 + 1 : task->length;
 }
 
+/* The scale's power of two, which waits for the last sweep so that small values keep their digits.
+ * The rest goes into the chirp's spectrum, where it costs no rounding. */
+static long double late_scale(const line_task *task)
+{
+    return ldexpl(1, ilogbl(task->scale));
+}
+
 static line_task sweep_task(const cpu_kernel *kernel, const line_task *task, const temporary *temp,
                             const size_t *factors, int index)
 {
@@ -42,7 +49,7 @@ static line_task sweep_task(const cpu_kernel *kernel, const line_task *task, con
     line_task part = {
         .kind = KIND_C2C,
         .backward = index == 2,
-        .scale = 1,
+        .scale = index == 2 ? late_scale(task) : 1,
         .length = factors[index == 1],
         .batch = batch_between(index == 0 ? &task->batch : &temp->batch,
                                index == 0 ? OFFSET_IN : OFFSET_OUT,
@@ -135,7 +142,8 @@ static const void *spectrum_table(planner *self, const line_task *task, const si
     }
     planner wide = wide_planner(self);
     void *spectrum = wrapped_chirp(&wide, chirp, inputs_of(task), outputs_of(task), length);
-    bool done = spectrum != NULL && transform_transposed(&wide, spectrum, factors, task->scale);
+    bool done = spectrum != NULL &&
+                transform_transposed(&wide, spectrum, factors, task->scale / late_scale(task));
     const void *points = done ? spread_table(self, &shape, factors[1], 1, spectrum, length) : NULL;
     planner_free(&wide);
     return points;

@@ -85,7 +85,7 @@ static line_task sweep_task(const cpu_kernel *kernel, const line_task *task, con
     line_layout down = every_nth(room->line, row_pitch(kernel, width));
     line_task part = half_of(task, room, index == 2);
     part.length = factors[index == 1];
-    part.scale = index == 1 ? task->scale : 1;
+    part.scale = index == 2 ? task->scale : 1;
     if (index == 0) {
         part.in = every_nth(task->in, factors[1]);
         nest_add(&part.batch, column_loop(factors[1], task->in.stride, down.stride, 1));

@@ -102,7 +102,7 @@ static bool add_tables(planner *self, sweep *work, const line_task *task, size_t
     bin_rows bins = {0, radix, m / 2 + 1, m / 2 * radix};
     if (task->kind != KIND_C2C &&
         !add_real_factors(self, joins ? &work->in.factors : &work->out.factors, task, bins,
-                          work->scale)) {
+                          joins ? 1 : work->scale)) {
         return false;
     }
     return add_square_twiddles(self, joins ? &work->out.factors : &work->in.factors, task, radix);

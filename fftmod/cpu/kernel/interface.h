@@ -55,7 +55,7 @@ struct tile_plan {
 
 /* How complex values lie in memory. Two reals of one line may pose as a complex value. */
 typedef struct {
-    fftmod_type type; /* of each part: the kernel's real type, or one below TYPE_FLOAT */
+    fftmod_type type; /* of each part: the kernel's real type, or a narrower one */
     bool has_imaginary;
     ptrdiff_t imaginary; /* bytes from a real part to its imaginary part */
     /* A part whose OFFSET_POSITION is `limit` or more reads as zero and is not written. */
@@ -76,7 +76,7 @@ typedef enum {
 /* What row k of tile t, counted by OFFSET_TABLE, is multiplied by. */
 typedef enum {
     FACTORS_NONE,
-    FACTORS_SCALE,     /* the sweep's scale; a sweep that stores with other factors has none */
+    FACTORS_SCALE,     /* the sweep's scale; with other factors only BODY_C2C may have one */
     FACTORS_POINTS,    /* points[t * rows + k] */
     FACTORS_SCALARS,   /* scalars[t * rows + k] */
     FACTORS_TWO_LEVEL, /* scalars[t * rows + k] * (1 + points[k]) */
@@ -174,7 +174,7 @@ typedef struct {
     const tile_plan *plan;
     const uint32_t *in_reversal; /* the point that each input row goes to */
     const void *body_table;      /* even bodies: a scalar table; BODY_BLUESTEIN: a point table */
-    long double scale;           /* applied by an even body, or else in storing */
+    long double scale;           /* applied by BODY_EVEN_R2C, or else in storing */
     /* For a cosine or sine transform. The body then works beyond the `in.rows` points of a line. */
     const r2r_table *before, *after;
     const uint32_t *fft_reversal; /* the body's own `in_reversal` */

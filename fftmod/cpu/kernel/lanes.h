@@ -120,6 +120,8 @@ NOINLINE vec load_converted(fftmod_type type, const char *address, ptrdiff_t str
         CONVERT(uint64_t, AS_IS);
     case TYPE_HALF:
         CONVERT(uint16_t, from_half);
+    case TYPE_FLOAT:
+        CONVERT(float, AS_IS);
     default:
         CONVERT(real, AS_IS);
     }

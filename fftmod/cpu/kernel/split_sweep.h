@@ -58,8 +58,8 @@ INLINE void postprocess_out(const tile_job *job, job_lines lines, factor_tables 
     }
 }
 
-INLINE void preprocess_in(const tile_job *job, job_lines lines, factor_tables twiddles, real scale,
-                          int radix, factor_kind kind)
+INLINE void preprocess_in(const tile_job *job, job_lines lines, factor_tables twiddles, int radix,
+                          factor_kind kind)
 {
     size_t m = job->plan->length;
     prefetcher *ahead = job->ahead;
@@ -77,7 +77,7 @@ INLINE void preprocess_in(const tile_job *job, job_lines lines, factor_tables tw
                 low.im = clear_first_lanes(low.im, radix);
                 high.im = clear_first_lanes(high.im, radix);
             }
-            real_butterfly(&low, &high, &twiddles, kind, r, scale);
+            real_butterfly(&low, &high, &twiddles, kind, r, 1);
             tile[reversal[m - r]] =
                 mirror_points(before, high, radix); /* at first, a spare point */
             tile[reversal[r]] = low;
@@ -95,11 +95,10 @@ NOINLINE void store_postprocessed(const sweep *work, const tile_job *job, const 
     WITH_CONSTANT_SPLIT(work, twiddles->kind, postprocess_out, job, *lines, *twiddles, scale);
 }
 
-NOINLINE void load_preprocessed(const sweep *work, const tile_job *job, const job_lines *lines,
-                                real scale)
+NOINLINE void load_preprocessed(const sweep *work, const tile_job *job, const job_lines *lines)
 {
     const factor_tables *twiddles = &work->in.factors;
-    WITH_CONSTANT_SPLIT(work, twiddles->kind, preprocess_in, job, *lines, *twiddles, scale);
+    WITH_CONSTANT_SPLIT(work, twiddles->kind, preprocess_in, job, *lines, *twiddles);
 }
 
 /* Copies a line that has to be converted or padded first. */
@@ -172,9 +171,9 @@ INLINE void run_split_group(const sweep *work, const tile_group *in, const tile_
     job_lines source = readable_lines(work, in);
     job_lines target = lines_of(work, out, out->origin, work->out.lane_stride);
     if (work->body == BODY_EVEN_C2R) {
-        load_preprocessed(work, &job, &source, in->scale);
+        load_preprocessed(work, &job, &source);
         transform_tile(&job);
-        store_joined(work, &job, &target);
+        store_joined(work, &job, &target, out->scale);
         return;
     }
     if (can_work_in_output(work, &job, &source, &target)) {

@@ -37,14 +37,28 @@ static void convolve_tiles(const sweep *work, const tile_job *job, const tile_gr
     transform_tile(&half);
 }
 
+/* For a sweep whose store is busy with other factors. */
+static void scale_tiles(const tile_job *job, real scale)
+{
+    for (size_t i = 0; i < job->tiles; i++) {
+        cvec *tile = job->tile + i * job->pitch;
+        for (size_t k = 0; k < job->plan->length; k++) {
+            tile[k] = scaled(tile[k], scale);
+        }
+    }
+}
+
 INLINE void run_body(const sweep *work, const tile_job *job, const tile_group *at)
 {
     if (work->body == BODY_C2C) {
         transform_tile(job);
+        if (work->out.factors.kind > FACTORS_SCALE && at->scale != 1) {
+            scale_tiles(job, at->scale);
+        }
     } else if (work->body == BODY_EVEN_R2C) {
         even_r2c(job, work->body_table, at->scale);
     } else if (work->body == BODY_EVEN_C2R) {
-        even_c2r(job, work->body_table, at->scale);
+        even_c2r(job, work->body_table);
     } else if (body_convolves(work->body)) {
         convolve_tiles(work, job, at);
     } else {

@@ -49,15 +49,16 @@ static void even_r2c(const tile_job *job, const scalar *twiddles, real scale)
     }
 }
 
-static void even_c2r(const tile_job *job, const scalar *twiddles, real scale)
+/* The scale is left to the store: here it would take small bins below the normal range. */
+static void even_c2r(const tile_job *job, const scalar *twiddles)
 {
     const uint32_t *reversal = job->plan->reversal;
     size_t half = job->plan->length;
     for (size_t i = 0; i < job->tiles; i++) {
         cvec *tile = job->tile + i * job->pitch;
-        tile[0] = scaled((cvec){tile[0].re + tile[half].re, tile[0].re - tile[half].re}, scale);
+        tile[0] = (cvec){tile[0].re + tile[half].re, tile[0].re - tile[half].re};
         for (size_t k = 1; k <= half / 2; k++) {
-            real_butterfly_at(&tile[reversal[k]], &tile[reversal[half - k]], twiddles, k, scale);
+            real_butterfly_at(&tile[reversal[k]], &tile[reversal[half - k]], twiddles, k, 1);
         }
     }
     transform_tile(job);

@@ -102,7 +102,7 @@ INLINE void join_square(butterfly_ports ports, const factor_tables *twiddles, si
 /* If the width does not divide m, the last square overlaps the one before. With idle lanes and
  * cheap masks, a lone square may be narrower, down to PAIRS + 1 columns. */
 INLINE void each_square(const tile_job *job, job_lines lines, factor_tables twiddles, bool joining,
-                        int radix, factor_kind kind)
+                        real scale, int radix, factor_kind kind)
 {
     size_t m = job->plan->length;
     size_t width = width_of(radix);
@@ -115,7 +115,7 @@ INLINE void each_square(const tile_job *job, job_lines lines, factor_tables twid
         .row_stride = job->plan->backward ? -row_stride : row_stride,
         .gap = gap_of(lines, radix),
         .lanes = may_be_narrow ? columns : LANES,
-        .scale = 1,
+        .scale = scale,
     };
     prefetcher *ahead = job->ahead;
     size_t pitch = job->pitch;
@@ -145,12 +145,12 @@ INLINE void each_square(const tile_job *job, job_lines lines, factor_tables twid
 NOINLINE void load_split(const sweep *work, const tile_job *job, const job_lines *lines)
 {
     const factor_tables *twiddles = &work->in.factors;
-    WITH_CONSTANT_SPLIT(work, twiddles->kind, each_square, job, *lines, *twiddles, false);
+    WITH_CONSTANT_SPLIT(work, twiddles->kind, each_square, job, *lines, *twiddles, false, 1);
 }
 
 #define SPLIT_IF_RADIX_IS(radix)                                                                   \
     if (PAIRS < (radix) && (radix) < LANES && work->split_radix == (radix)) {                      \
-        WITH_RADIX(radix, twiddles->kind, each_square, job, *lines, *twiddles, false);             \
+        WITH_RADIX(radix, twiddles->kind, each_square, job, *lines, *twiddles, false, 1);          \
     }
 
 NOINLINE void load_split_with_idle_lanes(const sweep *work, const tile_job *job,
@@ -160,10 +160,11 @@ NOINLINE void load_split_with_idle_lanes(const sweep *work, const tile_job *job,
     EACH_RADIX(SPLIT_IF_RADIX_IS)
 }
 
-NOINLINE void store_joined(const sweep *work, const tile_job *job, const job_lines *lines)
+NOINLINE void store_joined(const sweep *work, const tile_job *job, const job_lines *lines,
+                           real scale)
 {
     const factor_tables *twiddles = &work->out.factors;
-    WITH_CONSTANT_SPLIT(work, twiddles->kind, each_square, job, *lines, *twiddles, true);
+    WITH_CONSTANT_SPLIT(work, twiddles->kind, each_square, job, *lines, *twiddles, true, scale);
 }
 
 #endif

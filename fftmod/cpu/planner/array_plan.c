@@ -12,11 +12,16 @@
 #include "cpu/planner/line_plan.h"
 #include "cpu/steps/line_work.h"
 #include "cpu/steps/repeat.h"
+#include "cpu/steps/rounding.h"
 
 #define SLAB_BYTES (L2_BYTES / 8)
 
 /* An outer axis longer than this goes first, because in place it would need a large temporary. */
 #define MAX_LENGTH_IN_PLACE ((size_t)1 << 16)
+
+/* More axes than this are planned as two halves, so that neither planning nor running recurses as
+ * deep as the rank. */
+#define MAX_AXES_IN_TURN 8
 
 /* Real input to a complex transform is transformed as real from this many points on. Filling in the
  * conjugates takes a step for each choice of axes, so it is done for a few axes only. */
@@ -106,8 +111,24 @@ static int collect_batch(const array_task *task, loop_nest *batch)
     return 0;
 }
 
-/* For a task whose other dimensions are all batch. */
-static step *plan_axis(planner *self, const array_task *task, int axis)
+/* Runs `body` for every index of the batch dimensions among the first `count`. */
+static step *repeat_over(planner *self, const array_task *task, int count, step *body)
+{
+    loop_nest loops = {0};
+    for (int i = count - 1; i >= 0; i--) {
+        if (task->dims[i].role == ROLE_BATCH) {
+            nest_add(&loops, loop_over(&task->dims[i]));
+        }
+        if (loops.depth == NEST_MAX_DEPTH || (i == 0 && loops.depth > 0)) {
+            body = plan_repeat(self, &loops, body, body);
+            loops.depth = 0;
+        }
+    }
+    return body;
+}
+
+/* For a task whose other dimensions are all batch. Its large frame stays out of the recursion. */
+__attribute__((noinline)) static step *plan_axis(planner *self, const array_task *task, int axis)
 {
     if (task->dims == NULL) {
         return NULL;
@@ -132,27 +153,48 @@ static step *plan_axis(planner *self, const array_task *task, int axis)
             layout_of(task->multiplier_types[site], dim->multiplier_strides[site], counts[site]);
     }
     int left = collect_batch(task, &line.batch);
-    step *steps = plan_line_task(self, &line);
-    for (int i = left - 1; i >= 0; i--) {
-        if (i != axis) {
-            steps = plan_repeat(self, &(loop_nest){1, {loop_over(&task->dims[i])}}, steps, steps);
-        }
-    }
-    return steps;
+    return repeat_over(self, task, left, plan_line_task(self, &line));
 }
 
-/* The transform of one axis that is not halved, with every other one taken as it stands in the
+/* A bit for each dimension of a task. */
+typedef uint64_t dimension_set;
+
+static bool has_dimension(dimension_set set, int index)
+{
+    return (set >> index & 1) != 0;
+}
+
+/* The transform of some axes that are not halved, with every other one taken as it stands in the
  * input, or as it will stand in the output. */
-static array_task single_axis(planner *self, const array_task *task, int axis, bool in_output)
+static array_task only_axes(planner *self, const array_task *task, dimension_set axes,
+                            bool in_output)
 {
     array_task part = copy_task(self, task);
     part.kind = task->kind == KIND_R2R ? KIND_R2R : KIND_C2C;
     for (int i = 0; part.dims != NULL && i < part.rank; i++) {
-        if (i != axis) {
+        if (!has_dimension(axes, i)) {
             make_batch(&part.dims[i], in_output ? part.dims[i].out_length : part.dims[i].in_length);
         }
     }
     return part;
+}
+
+/* The rest of the task, before those axes are transformed or after. */
+static array_task other_axes(planner *self, const array_task *task, dimension_set axes, bool after)
+{
+    array_task part = copy_task(self, task);
+    for (int i = 0; part.dims != NULL && i < part.rank; i++) {
+        if (has_dimension(axes, i)) {
+            make_batch(&part.dims[i], after ? part.dims[i].out_length : part.dims[i].in_length);
+        }
+    }
+    return part;
+}
+
+static step *plan_axes(planner *self, const array_task *task, dimension_set axes)
+{
+    return __builtin_popcountll(axes) == 1 ? plan_axis(self, task, __builtin_ctzll(axes))
+                                           : plan_array(self, task);
 }
 
 /* Makes a task's input the output itself. */
@@ -166,19 +208,18 @@ static void read_from_output(const planner *self, array_task *task)
 }
 
 /* For a result that has room for every stage. */
-static step *plan_in_output(planner *self, const array_task *task, int axis)
+static step *plan_in_output(planner *self, const array_task *task, dimension_set axes)
 {
-    const fftmod_dimension *dim = &task->dims[axis];
-    bool outer_leads = task->kind == KIND_C2C && dim->length > MAX_LENGTH_IN_PLACE;
-    array_task inner = copy_task(self, task);
-    array_task outer = single_axis(self, task, axis, !outer_leads);
+    bool outer_leads =
+        task->kind == KIND_C2C && task->dims[__builtin_ctzll(axes)].length > MAX_LENGTH_IN_PLACE;
+    array_task inner = other_axes(self, task, axes, outer_leads);
+    array_task outer = only_axes(self, task, axes, !outer_leads);
     if (inner.dims == NULL || outer.dims == NULL) {
         return NULL;
     }
-    make_batch(&inner.dims[axis], outer_leads ? dim->length : dim->in_length);
     read_from_output(self, outer_leads ? &inner : &outer);
     share_multipliers(outer_leads ? &outer : &inner, outer_leads ? &inner : &outer);
-    step *steps[] = {plan_array(self, &inner), plan_axis(self, &outer, axis)};
+    step *steps[] = {plan_array(self, &inner), plan_axes(self, &outer, axes)};
     stage stages[] = {
         {steps[outer_leads], BUFFER_IN, BUFFER_OUT, 0, 0},
         {steps[!outer_leads], BUFFER_OUT, BUFFER_OUT, 0, 0},
@@ -187,10 +228,10 @@ static step *plan_in_output(planner *self, const array_task *task, int axis)
 }
 
 /* From a half spectrum, or from a convolution's temporary. */
-static step *plan_in_temporary(planner *self, const array_task *task, int axis)
+static step *plan_in_temporary(planner *self, const array_task *task, dimension_set axes)
 {
-    array_task outer = single_axis(self, task, axis, false);
-    array_task inner = copy_task(self, task);
+    array_task outer = only_axes(self, task, axes, false);
+    array_task inner = other_axes(self, task, axes, true);
     if (inner.dims == NULL || outer.dims == NULL) {
         return NULL;
     }
@@ -205,10 +246,9 @@ static step *plan_in_temporary(planner *self, const array_task *task, int axis)
     outer.in_place = task->input_is_ours;
     inner.input_is_ours = true;
     inner.in_type = complex_type(self->kernel->precision);
-    make_batch(&inner.dims[axis], task->dims[axis].out_length);
     stage_buffer middle = task->input_is_ours ? BUFFER_IN : BUFFER_TEMP;
     stage stages[] = {
-        {plan_axis(self, &outer, axis), BUFFER_IN, middle, 0, 0},
+        {plan_axes(self, &outer, axes), BUFFER_IN, middle, 0, 0},
         {plan_array(self, &inner), middle, BUFFER_OUT, 0, 0},
     };
     return plan_sequence(self, task->input_is_ours ? 0 : bytes, 2, stages);
@@ -291,7 +331,8 @@ static stage mirror_stage(planner *self, const array_task *half, loop_nest value
 }
 
 /* The spectrum of real input is its half spectrum and the mirror image of that, conjugated. */
-static step *plan_mirrored(planner *self, const array_task *task, int axis, int axes)
+__attribute__((noinline)) static step *plan_mirrored(planner *self, const array_task *task,
+                                                     int axis, int axes)
 {
     array_task half = copy_task(self, task);
     if (half.dims == NULL) {
@@ -310,14 +351,22 @@ static step *plan_mirrored(planner *self, const array_task *task, int axis, int 
     return plan_sequence(self, 0, count, stages);
 }
 
-static step *plan_slab(planner *self, const array_task *task, int axis, size_t count)
+typedef step *array_planner(planner *self, const array_task *task);
+
+/* With `count` turns of that batch dimension, and one of each that is outside it. */
+static step *plan_slab(planner *self, const array_task *task, int axis, size_t count,
+                       array_planner *plan)
 {
     array_task slab = copy_task(self, task);
     if (slab.dims == NULL) {
         return NULL;
     }
-    make_batch(&slab.dims[axis], count);
-    return plan_array(self, &slab);
+    for (int i = 0; i <= axis; i++) {
+        if (slab.dims[i].role == ROLE_BATCH) {
+            make_batch(&slab.dims[i], i == axis ? count : 1);
+        }
+    }
+    return plan(self, &slab);
 }
 
 /* How many turns of an outer batch dimension make a slab. */
@@ -331,21 +380,22 @@ static size_t slab_size(const cpu_kernel *kernel, const array_task *task, int ax
     return size < kernel->lanes ? size : size - size % kernel->lanes;
 }
 
-static step *plan_slabs(planner *self, const array_task *task, int axis, size_t size)
+/* Cuts that batch dimension in slabs of `size`, and takes those outside it turn by turn. */
+static step *plan_slabs(planner *self, const array_task *task, int axis, size_t size,
+                        array_planner *plan)
 {
     size_t rest = task->dims[axis].length % size;
-    step *body = plan_slab(self, task, axis, size);
-    step *last_body = rest == 0 ? body : plan_slab(self, task, axis, rest);
+    step *body = plan_slab(self, task, axis, size, plan);
+    step *last_body = rest == 0 ? body : plan_slab(self, task, axis, rest, plan);
     loop_nest slabs = {1, {in_blocks_of(loop_over(&task->dims[axis]), size)}};
-    return plan_repeat(self, &slabs, body, last_body);
+    return repeat_over(self, task, axis, plan_repeat(self, &slabs, body, last_body));
 }
 
 typedef struct {
     int count;
     size_t points;
-    int first;   /* the axis to halve, if real input is mirrored */
-    int outer;   /* the complex axis to do last, or first on the way to a real result */
-    int leading; /* the outermost dimension, of any role, that is not a batch of one */
+    int first; /* the axis to halve, if real input is mirrored */
+    int outer; /* the complex axis to do last, or first on the way to a real result */
 } axis_survey;
 
 /* In cache the order of the axes costs nothing, so it is NumPy's; then the memory order of a small
@@ -357,7 +407,6 @@ static axis_survey survey_axes(const cpu_kernel *kernel, const array_task *task)
     axis_survey axes = {.points = 1, .outer = -1};
     for (int i = task->rank - 1; i >= 0; i--) {
         const fftmod_dimension *dim = &task->dims[i];
-        axes.leading = dim->length > 1 || dim->role != ROLE_BATCH ? i : axes.leading;
         if (dim->role == ROLE_BATCH) {
             continue;
         }
@@ -370,6 +419,16 @@ static axis_survey survey_axes(const cpu_kernel *kernel, const array_task *task)
              (dim->turn < task->dims[axes.outer].turn) == outer_is_early)) {
             axes.outer = i;
         }
+    }
+    return axes;
+}
+
+/* The outermost `count` axes that are not halved. */
+static dimension_set outer_axes(const array_task *task, int count)
+{
+    dimension_set axes = 0;
+    for (int i = 0; __builtin_popcountll(axes) < count; i++) {
+        axes |= (dimension_set)(task->dims[i].role == ROLE_TRANSFORMED) << i;
     }
     return axes;
 }
@@ -391,11 +450,12 @@ static step *plan_array(planner *self, const array_task *task)
     if (axes.count == 1 && !mirrored) {
         return plan_axis(self, task, axes.first);
     }
-    if (task->dims[axes.leading].role == ROLE_BATCH) {
-        size_t size = slab_size(self->kernel, task, axes.leading);
-        if (size < task->dims[axes.leading].length) {
-            return plan_slabs(self, task, axes.leading, size);
-        }
+    int cut = -1; /* the innermost of the outer batch dimensions that is more than a slab */
+    for (int i = 0; i < task->rank && task->dims[i].role == ROLE_BATCH; i++) {
+        cut = slab_size(self->kernel, task, i) < task->dims[i].length ? i : cut;
+    }
+    if (cut >= 0) {
+        return plan_slabs(self, task, cut, slab_size(self->kernel, task, cut), plan_array);
     }
     if (mirrored) {
         return plan_mirrored(self, task, axes.first, axes.count);
@@ -403,8 +463,57 @@ static step *plan_array(planner *self, const array_task *task)
     if (task->convolves) {
         return plan_convolution(self, task, axes.outer);
     }
-    return task->kind == KIND_C2R || task->input_is_ours ? plan_in_temporary(self, task, axes.outer)
-                                                         : plan_in_output(self, task, axes.outer);
+    dimension_set outer = axes.count > MAX_AXES_IN_TURN ? outer_axes(task, axes.count / 2)
+                                                        : UINT64_C(1) << axes.outer;
+    return task->kind == KIND_C2R || task->input_is_ours ? plan_in_temporary(self, task, outer)
+                                                         : plan_in_output(self, task, outer);
+}
+
+/* The result goes to a dense temporary in the kernel's precision, and is rounded from there. */
+static step *plan_rounded_slab(planner *self, const array_task *task)
+{
+    array_task wide = copy_task(self, task);
+    if (wide.dims == NULL) {
+        return NULL;
+    }
+    wide.in_place = false;
+    fftmod_type type = result_type(self->kernel, task);
+    size_t bytes = type_size(type);
+    for (int i = task->rank - 1; i >= 0; i--) {
+        wide.dims[i].out_stride = (ptrdiff_t)bytes;
+        bytes *= task->dims[i].out_length;
+    }
+    stage stages[] = {
+        {plan_array(self, &wide), BUFFER_IN, BUFFER_TEMP, 0, 0},
+        {plan_rounding(self, type_is_complex(type), task->rank, task->dims), BUFFER_TEMP,
+         BUFFER_OUT, 0, 0},
+    };
+    return plan_sequence(self, bytes, 2, stages);
+}
+
+/* For a result in single precision from a kernel in double. Only a slab is ever held in double. */
+static step *plan_rounded(planner *self, const array_task *task)
+{
+    size_t bytes = type_size(result_type(self->kernel, task));
+    for (int i = 0; i < task->rank; i++) {
+        bytes *= task->dims[i].role == ROLE_BATCH ? 1 : task->dims[i].out_length;
+    }
+    for (int i = task->rank - 1; i >= 0; i--) {
+        const fftmod_dimension *dim = &task->dims[i];
+        if (dim->role != ROLE_BATCH) {
+            continue;
+        }
+        /* Lines that are neighbours in memory stay together by whole cache lines. */
+        size_t together = divide_up(CACHE_LINE, stride_magnitude(dim->out_stride));
+        size_t size = larger(1, SLAB_BYTES / bytes);
+        size = round_up(size, size < self->kernel->lanes ? together
+                                                         : larger(together, self->kernel->lanes));
+        if (size < dim->length) {
+            return plan_slabs(self, task, i, size, plan_rounded_slab);
+        }
+        bytes *= dim->length;
+    }
+    return plan_rounded_slab(self, task);
 }
 
 const step *plan_problem(planner *self, const fftmod_problem *problem)
@@ -418,7 +527,8 @@ const step *plan_problem(planner *self, const fftmod_problem *problem)
         .in_place = problem->in_place,
         .r2r = problem->r2r,
         .scaling = problem->scaling,
-        .in_type = in_type < TYPE_FLOAT ? real_type(problem->precision) : in_type,
+        .in_type = type_is_complex(in_type) ? complex_type(problem->precision)
+                                            : real_type(problem->precision),
         .rank = (int)problem->rank,
         .dims = planner_copy(self, problem->dims, problem->rank * sizeof *problem->dims),
     };
@@ -431,10 +541,11 @@ const step *plan_problem(planner *self, const fftmod_problem *problem)
     for (int i = 0; i < task.rank; i++) {
         task.dims[i].in_stride *= widening;
     }
-    step *root = plan_array(self, &task);
+    step *root =
+        problem_rounds_result(problem) ? plan_rounded(self, &task) : plan_array(self, &task);
     if (root != NULL) {
         if (task.in_type != in_type) {
-            root->type->narrow_input(root, in_type, widening);
+            root->type->narrow_input(root, part_type(in_type), widening);
         }
         plan_prefetching(root, self->kernel, false, false);
     }

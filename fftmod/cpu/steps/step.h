@@ -46,6 +46,15 @@ typedef struct {
     bool parts_depend; /* each needs the results of the one before */
 } step_type;
 
+/* Dense doubles that are stored as floats, in evenly spaced runs. */
+typedef struct {
+    const fftmod_dimension *dims; /* the first `outer_rank` lead from run to run */
+    int outer_rank;
+    size_t parts; /* of a value: 1 or 2 */
+    size_t values, run_length;
+    ptrdiff_t run_stride;
+} rounding;
+
 struct step {
     const step_type *type;
     double cost;
@@ -55,6 +64,7 @@ struct step {
     union {
         sweep sweep;
         line_work lines;
+        rounding rounding;
         struct {
             row_work work;
             size_t real_bytes;

@@ -364,10 +364,10 @@ step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *
     sweep *work = &option.work;
     line_task fourier = fourier_part(task);
     work->scale = work->body == BODY_EVEN_R2C ? fourier.scale / 2 : fourier.scale;
-    long double store_scale = work->scale;
+    bool body_scales = work->body == BODY_EVEN_R2C;
+    long double store_scale = body_scales ? 1 : work->scale;
     if (is_even_body(work->body)) {
-        store_scale = 1;
-        work->body_table = real_twiddles(self, &fourier, work->scale);
+        work->body_table = real_twiddles(self, &fourier, body_scales ? work->scale : 1);
         if (work->body_table == NULL) {
             return NULL;
         }

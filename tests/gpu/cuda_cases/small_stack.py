@@ -1,0 +1,12 @@
+"""The GPU's calls fit a small stack, including the first, which starts CUDA."""
+
+import numpy as np
+import pytest
+from support.stack import run_on_small_stack
+
+import fftmod
+
+
+@pytest.mark.parametrize("send", [np.asarray, fftmod.to_device])
+def test_calls_of_high_rank_fit_a_small_stack(send):
+    run_on_small_stack(12, send)

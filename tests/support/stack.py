@@ -1,0 +1,51 @@
+"""Calls of high rank, run on a thread with the smallest stack that fftmod allows."""
+
+import threading
+
+import numpy as np
+
+import fftmod
+from fftmod import config, scipy_fft
+
+STACK_BYTES = 65536
+
+
+def high_rank_calls(axes, send):
+    """Each over `axes` axes of length 2, or over 64 of length 1."""
+    real = send(np.ones((2,) * axes, np.float32))
+    spectrum = send(np.ones((2,) * axes, complex))
+    for name, a in ("fftn", spectrum), ("ifftn", real), ("rfftn", real), ("irfftn", spectrum):
+        plan = fftmod.plan(name, a)
+        plan.adjoint(plan(a))
+        str(plan)
+    for a in real, spectrum:
+        plan = fftmod.plan("spectral_filter", a, response=real)
+        plan.adjoint(plan(a))
+        str(plan)
+    fftmod.fft(send(np.ones((2,) * axes).T), axis=axes // 2)
+    scipy_fft.fftn(send(np.ones((2,) * axes).T), axes=range(0, axes, 2))
+    scipy_fft.dctn(send(np.ones((1,) * 64)))
+    scipy_fft.dstn(send(np.ones((2,) * 10 + (1,) * 54)), type=4)
+    fftmod.spectral_filter(send(np.ones((2, 2, 83 * 2, 167))), send(np.ones(1)))
+    fftmod.irfft(send(np.ones(10007, np.complex64)), 20011)
+    fftmod.fftshift(real)
+    fftmod.fftconvolve(np.ones((2,) * 9), np.ones((2,) * 9))
+    config.get_plan_cache().show_info()
+
+
+def run_on_small_stack(axes, send=np.asarray):
+    """An overflow kills the process, so this is for one of its own."""
+    finished = []
+
+    def work():
+        for precision in "input", "double":
+            with config.options(precision=precision):
+                high_rank_calls(axes, send)
+        finished.append(True)
+
+    threading.stack_size(STACK_BYTES)
+    thread = threading.Thread(target=work)
+    thread.start()
+    thread.join()
+    threading.stack_size(0)
+    assert finished
