@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from support import input_for
 from support.on_double import (
     nothing_is_left_behind,  # noqa: F401
+    only_free,
 )
-from support.precision import CALLS, check_call, check_plan
+from support.precision import CALLS, assert_rounded_once, check_call, check_plan, in_double, wide
 
 import fftmod
 
@@ -24,3 +26,12 @@ def test_calls_are_rounded_once(case, send, fetch):
 @pytest.mark.parametrize("name", ["fftn", "rfftn", "irfftn", "spectral_filter"])
 def test_plans_and_adjoints_are_rounded_once(name, send, fetch):
     check_plan(name, send, fetch)
+
+
+@pytest.mark.parametrize("name", ["fft2", "rfft2", "irfft2"])
+def test_nothing_is_rounded_between_round_trips(name):
+    a, function = input_for(name, (400, 520), "f"), getattr(fftmod, name)
+    with in_double(), only_free(4):
+        assert str(fftmod.plan(name, a)).count("download") > 1
+        result = function(a)
+    assert_rounded_once(result, getattr(np.fft, name)(wide(a)))
