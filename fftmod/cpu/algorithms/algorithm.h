@@ -52,6 +52,7 @@ extern const algorithm four_step_algorithm;
 extern const algorithm real_odd_algorithm;
 extern const algorithm bluestein_algorithm;
 extern const algorithm gather_algorithm;
+extern const algorithm transposition_algorithm;
 
 static inline void keep_cheaper(recipe *best, recipe other)
 {

@@ -29,6 +29,7 @@ static const algorithm *const ALGORITHMS[] = {
     &real_odd_algorithm,
     &bluestein_algorithm,
     &gather_algorithm,
+    &transposition_algorithm,
 };
 
 static bool is_cropped(const line_task *task)

@@ -256,7 +256,7 @@ static sweep_option cheapest_option(const cpu_kernel *kernel, const line_task *t
         return (sweep_option){.cost = INFINITY};
     }
     common.bytes = task_bytes(kernel, task);
-    common.tile = estimate_tile(kernel, common.tile_length);
+    common.tile = estimate_tile(kernel, (extras & SWEEP_COPY) != 0 ? 1 : common.tile_length);
     /* Room for bin n/2; and an odd pitch keeps the tiles of a group in different cache sets. */
     size_t beside = is_r2r                             ? divide_up(task->length, 2)
                     : body_convolves(common.work.body) ? common.tile_length
@@ -373,8 +373,11 @@ step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *
         }
     }
     work->out.factors.kind = store_scale == 1 ? FACTORS_NONE : FACTORS_SCALE;
-    work->plan = plan_tile(self, option.tile_length, fourier.backward,
-                           work->out.access == ACCESS_FUSED ? store_scale : 1, work->job_tiles);
+    work->plan =
+        (extras & SWEEP_COPY) != 0
+            ? plan_idle_tile(self, option.tile_length)
+            : plan_tile(self, option.tile_length, fourier.backward,
+                        work->out.access == ACCESS_FUSED ? store_scale : 1, work->job_tiles);
     work->in_reversal = work->plan == NULL ? NULL : input_reversal(self, work);
     if (work->in_reversal == NULL || (option.is_r2r && !add_r2r_tables(self, work, task))) {
         return NULL;

@@ -16,6 +16,7 @@ enum {
     SWEEP_FACTORS_IN = 1,
     SWEEP_FACTORS_OUT = 2,
     SWEEP_BLUESTEIN = 4,
+    SWEEP_COPY = 8, /* in place of transforming: it only loads and stores */
 };
 
 sweep_body body_of(const line_task *task, int extras);

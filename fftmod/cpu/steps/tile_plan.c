@@ -201,10 +201,23 @@ const tile_plan *plan_tile(planner *self, size_t length, bool backward, long dou
     return plan_order(self, &plan) ? planner_copy(self, &plan, sizeof plan) : NULL;
 }
 
+const tile_plan *plan_idle_tile(planner *self, size_t length)
+{
+    uint32_t *in_order = planner_allocate(self, length + 1, sizeof *in_order);
+    if (in_order == NULL) {
+        return NULL;
+    }
+    for (uint32_t j = 0; j <= length; j++) {
+        in_order[j] = j;
+    }
+    tile_plan plan = {.length = length, .reversal = in_order};
+    return planner_copy(self, &plan, sizeof plan);
+}
+
 void describe_tile(const tile_plan *plan, FILE *text)
 {
     if (plan->pass_count == 0) {
-        fputs("1", text);
+        fputs(plan->length == 1 ? "1" : "they are", text);
     }
     for (int i = 0; i < plan->pass_count; i++) {
         const prime_plan *prime = plan->passes[i].prime;

@@ -13,4 +13,7 @@ const tile_plan *plan_tile(planner *self, size_t length, bool backward, long dou
 /* Prints the radices, as in "16x8" or "241 (Rader 16x15)x17". */
 void describe_tile(const tile_plan *plan, FILE *text);
 
+/* A plan of no passes, which leaves each point as it was loaded. */
+const tile_plan *plan_idle_tile(planner *self, size_t length);
+
 #endif
