@@ -59,7 +59,10 @@ static void offer_real_even(const planner *self, const line_task *task, recipe *
     const cpu_kernel *kernel = self->kernel;
     temporary spectrum = spectrum_of_pairs(kernel, task);
     line_task pairs = pairs_task(task, &spectrum);
-    ptrdiff_t stride = task->kind == KIND_R2C ? task->out.stride : task->in.stride;
+    ptrdiff_t stride = spectrum.line.stride; /* the processing is as slow as its slower side */
+    if (task->kind == KIND_C2R && stride == (ptrdiff_t)complex_bytes(kernel)) {
+        stride = task->in.stride;
+    }
     recipe whole = self->recursion->choose(self, &pairs);
     whole.cost += line_work_cost(kernel, task, stride);
     whole.build_inner = whole.build;

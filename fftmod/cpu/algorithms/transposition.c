@@ -122,6 +122,9 @@ static void offer_transposition(const planner *self, const line_task *task, reci
     }
     line_task strips = strips_of(&parts.copy, strip, divide_up(parts.copy.length, strip));
     double cost = cost_of(self, &parts.transform) + sweep_cost(kernel, &strips, SWEEP_COPY);
+    if (task->length * point_bytes(kernel) > L2_BYTES && nest_items(&task->batch) > 2) {
+        cost *= LONG_TRANSPOSITION_SHARE;
+    }
     keep_cheaper(best, (recipe){.cost = cost, .build = build_transposition});
 }
 

@@ -86,6 +86,12 @@ static const double BUTTERFLY_OPERATIONS[MAX_INLINE_RADIX + 1] = {
 #define R2R_POINT_COST 10.0 /* per point, in a tile */
 #define R2R_VALUE_COST 2.0  /* per real, along a line */
 
+/* Transposition (transposition.c). Benchmark: layouts.py. */
+
+/* Of its cost, where a tile of the lines exceeds L2: the other algorithms then pass over the
+ * strided side in pieces of cache lines, which their estimates miss. */
+#define LONG_TRANSPOSITION_SHARE 0.7
+
 /* Threads (execute.c). Benchmark: race.py --threads 2. */
 
 #define COST_PER_THREAD 2e4 /* the least work that is worth waking a thread for */

@@ -1,6 +1,7 @@
 /* Source to a loaded module, by way of NVRTC. */
 #include "gpu/cuda/compiler.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +9,7 @@
 #include "gpu/cuda/session.h"
 
 #define DEFINE_FORMAT "#define %s %lld\n"
+#define COMPILER_STACK_BYTES ((size_t)8 << 20) /* what a main thread usually has */
 
 /* The newest architecture that NVRTC knows and the device can run. */
 static fftmod_status choose_target(const cuda_device *device, int *target)
@@ -34,9 +36,42 @@ static fftmod_status choose_target(const cuda_device *device, int *target)
     return status;
 }
 
+typedef struct {
+    nvrtc_program program;
+    const char *option;
+    int result;
+} compilation;
+
+static void *run_compiler(void *context)
+{
+    compilation *job = context;
+    job->result = cuda.nvrtcCompileProgram(job->program, 1, &job->option);
+    return NULL;
+}
+
+/* NVRTC overflows a small stack, so it gets a thread of its own if one can be had. */
+static int compile_on_large_stack(nvrtc_program program, const char *option)
+{
+    compilation job = {.program = program, .option = option};
+    pthread_attr_t attributes;
+    pthread_t thread;
+    bool started = false;
+    if (pthread_attr_init(&attributes) == 0) {
+        started = pthread_attr_setstacksize(&attributes, COMPILER_STACK_BYTES) == 0 &&
+                  pthread_create(&thread, &attributes, run_compiler, &job) == 0;
+        pthread_attr_destroy(&attributes);
+    }
+    if (started) {
+        pthread_join(thread, NULL);
+    } else {
+        run_compiler(&job);
+    }
+    return job.result;
+}
+
 static fftmod_status compile(nvrtc_program program, const char *option)
 {
-    int result = cuda.nvrtcCompileProgram(program, 1, &option);
+    int result = compile_on_large_stack(program, option);
     if (result == 0) {
         return FFTMOD_OK;
     }
