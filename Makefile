@@ -48,6 +48,7 @@ bench: $(VENV)/bench-extra.stamp
 	$(BIN)/python benchmarks/overheads.py
 	$(BIN)/python benchmarks/programs.py
 	$(BIN)/python benchmarks/cosines.py
+	$(BIN)/python benchmarks/layouts.py
 	$(BIN)/python benchmarks/filters.py
 	$(BIN)/python benchmarks/unmodified.py
 	$(BIN)/python benchmarks/plot.py build/speed.png

@@ -204,6 +204,9 @@ def set_process_options(settings: _Settings, /) -> None:
     """Change those of the process's options that are given."""
 
 def process_options() -> _Settings: ...
+def wants_double() -> bool:
+    """Whether the option `precision` is "double" here."""
+
 def last_backend() -> str | None:
     """The back end that computed this thread's latest result."""
 

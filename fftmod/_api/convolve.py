@@ -16,7 +16,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.lib.stride_tricks import as_strided
 
-from fftmod import _core, config
+from fftmod import _core
 from fftmod._api.lengths import next_fast_len
 from fftmod._api.transforms import FFT, RFFT
 from fftmod._interop.libraries import is_on_device
@@ -108,7 +108,7 @@ def _as_numbers(values: ArrayLike) -> Array:
 
 def _working_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     """The type to compute in, for a result of `dtype`."""
-    if dtype.char in "fF" and config.get_options().get("precision") == "double":
+    if dtype.char in "fF" and _core.wants_double():
         return np.promote_types(dtype, np.float64)
     return dtype
 

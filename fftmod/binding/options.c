@@ -85,7 +85,14 @@ static PyObject *core_process_options(PyObject *module, PyObject *Py_UNUSED(igno
     return settings;
 }
 
+static PyObject *core_wants_double(PyObject *module, PyObject *Py_UNUSED(ignored))
+{
+    int wanted = wants_double(PyModule_GetState(module));
+    return wanted < 0 ? NULL : PyBool_FromLong(wanted);
+}
+
 PyMethodDef options_methods[] = {
+    {"wants_double", core_wants_double, METH_NOARGS, NULL},
     {"set_process_options", core_set_process_options, METH_O, NULL},
     {"process_options", core_process_options, METH_NOARGS, NULL},
     {0},

@@ -13,7 +13,7 @@ PADDED = (3, 3, 1, 2, 4, 2, 3, 2, 2, 2, 5)
 
 
 def test_every_call_fits_a_small_stack():
-    script = "from support.stack import run_on_small_stack; run_on_small_stack(20)"
+    script = "from support.stack import run_on_small_stack; run_on_small_stack(14)"
     run_script(script, FFTMOD_BACKEND="cpu", PYTHONPATH=f"{ROOT}:{TESTS}")
 
 

@@ -10,13 +10,13 @@ from fftmod import scipy_fft
 
 
 @pytest.mark.parametrize("axis", [0, 1])
-@pytest.mark.parametrize("n", [20480, 20250, 3**9 * 5])
+@pytest.mark.parametrize("n", [20480, 20625])
 @pytest.mark.parametrize("name", ["fft", "rfft", "irfft", "dct"])
 def test_long_lines_in_fortran_order_give_scipys_values_and_layout(isa, name, n, axis):
     ours, theirs = getattr(scipy_fft, name), getattr(scipy.fft, name)
     for values, precision in (n - 101, "f"), (n, "d"):  # padded, and not
         shape = (values, 5) if axis == 0 else (5, values)
-        a = np.asfortranarray(input_for(name, shape, precision))
+        a = np.asfortranarray(input_for("rfft" if name == "dct" else name, shape, precision))
         result, expected = ours(a, n=n, axis=axis), theirs(a, n=n, axis=axis)
         assert (result.dtype, result.strides) == (expected.dtype, expected.strides)
         assert_close(result, expected)

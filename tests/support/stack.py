@@ -11,7 +11,7 @@ STACK_BYTES = 65536
 
 
 def high_rank_calls(axes, send):
-    """Each over `axes` axes of length 2, or over 64 of length 1."""
+    """Most are over `axes` axes of length 2."""
     real = send(np.ones((2,) * axes, np.float32))
     spectrum = send(np.ones((2,) * axes, complex))
     for name, a in ("fftn", spectrum), ("ifftn", real), ("rfftn", real), ("irfftn", spectrum):
@@ -24,6 +24,7 @@ def high_rank_calls(axes, send):
         str(plan)
     fftmod.fft(send(np.ones((2,) * axes).T), axis=axes // 2)
     scipy_fft.fftn(send(np.ones((2,) * axes).T), axes=range(0, axes, 2))
+    fftmod.fftn(send(np.ones((2,) * (axes + 6), np.complex64)))
     scipy_fft.dctn(send(np.ones((1,) * 64)))
     scipy_fft.dstn(send(np.ones((2,) * 10 + (1,) * 54)), type=4)
     fftmod.spectral_filter(send(np.ones((2, 2, 83 * 2, 167))), send(np.ones(1)))

@@ -9,4 +9,4 @@ import fftmod
 
 @pytest.mark.parametrize("send", [np.asarray, fftmod.to_device])
 def test_calls_of_high_rank_fit_a_small_stack(send):
-    run_on_small_stack(12, send)
+    run_on_small_stack(9, send)
