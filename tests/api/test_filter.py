@@ -211,7 +211,13 @@ def test_shapes_dtypes_and_plain_products_are_scipys():
     edges = [(2, 3.5), ([], [1]), (np.ones((0, 2), "f"), np.ones((3, 2), "f")), ([2], [1, 2, 3])]
     edges = [(a, b, mode, None) for a, b in edges for mode in MODES]
     for a, b, mode, axes in *random_convolutions(200), *edges:
-        clean = [np.array(x, np.asarray(x).dtype.name) for x in (a, b)]  # SciPy is more particular
+        # SciPy is more particular, and lets a plain product of integers wrap round.
+        clean = [
+            np.asarray(x) + np.float32(0)
+            if np.asarray(x).dtype.kind in "fc"
+            else np.asarray(x, float)
+            for x in (a, b)
+        ]
         ours, theirs = fftconvolve(a, b, mode, axes), signal.fftconvolve(*clean, mode, axes)
         assert (type(ours), ours.dtype, ours.shape) == (type(theirs), theirs.dtype, theirs.shape)
         if axes is None or all(min(a.shape[axis], b.shape[axis]) == 1 for axis in axes):
