@@ -212,12 +212,9 @@ def test_shapes_dtypes_and_plain_products_are_scipys():
     edges = [(a, b, mode, None) for a, b in edges for mode in MODES]
     for a, b, mode, axes in *random_convolutions(200), *edges:
         # SciPy is more particular, and lets a plain product of integers wrap round.
-        clean = [
-            np.asarray(x) + np.float32(0)
-            if np.asarray(x).dtype.kind in "fc"
-            else np.asarray(x, float)
-            for x in (a, b)
-        ]
+        given = np.asarray(a), np.asarray(b)
+        dtype = np.result_type("f", *(x.dtype if x.dtype.kind in "fc" else float for x in given))
+        clean = [x.astype(dtype) for x in given]
         ours, theirs = fftconvolve(a, b, mode, axes), signal.fftconvolve(*clean, mode, axes)
         assert (type(ours), ours.dtype, ours.shape) == (type(theirs), theirs.dtype, theirs.shape)
         if axes is None or all(min(a.shape[axis], b.shape[axis]) == 1 for axis in axes):
