@@ -122,3 +122,13 @@ def test_a_batch_is_widened_a_block_at_a_time(axis):
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     assert peak < a.nbytes / 10
+
+
+@pytest.mark.parametrize("name", ["fft", "rfft", "irfft", "dct"])
+def test_short_rows_and_interleaved_channels(isa, name):
+    function = getattr(scipy_fft, name)
+    cases = [((301, n), 1) for n in (3, 4, 8, 9, 16, 33, 64)] + [((2048, n), 0) for n in (2, 3, 4)]
+    for shape, axis in cases:
+        a = input_for(name, shape, "f")
+        with in_double():
+            assert_rounded_once(function(a, axis=axis), function(wide(a), axis=axis))
