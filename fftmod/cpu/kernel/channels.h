@@ -54,4 +54,16 @@ INLINE void copy_channels(channel_copy copy, size_t first, size_t last, bool to_
     }
 }
 
+/* As copy_channels to lines, from rows in single precision. */
+INLINE void widen_channels(channel_copy copy, size_t first, size_t last)
+{
+    const float *parts = (const float *)copy.rows + 2 * first * copy.channels;
+    for (size_t row = first; row < last; row++) {
+        for (size_t channel = 0; channel < copy.channels; channel++, parts += 2) {
+            scalar *line = (scalar *)(copy.lines + channel * copy.line_pitch);
+            line[row] = (scalar){parts[0], parts[1]};
+        }
+    }
+}
+
 #endif

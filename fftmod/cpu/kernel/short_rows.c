@@ -348,7 +348,10 @@ void OF_KERNEL(run_rows)(const row_work *work, const operands *at, size_t first,
 {
     size_t channels = work->in_reals / 2;
     size_t end = smaller(last * LANES, work->rows);
-    if (work->method == ROWS_GATHER) {
+    if (work->method == ROWS_GATHER && work->in_type != NATIVE_TYPE) {
+        widen_channels((channel_copy){(char *)at->in, at->out, channels, work->line_pitch},
+                       first * LANES, end);
+    } else if (work->method == ROWS_GATHER) {
         copy_channels((channel_copy){(char *)at->in, at->out, channels, work->line_pitch},
                       first * LANES, end, true);
     } else if (work->method == ROWS_SCATTER) {
