@@ -50,6 +50,8 @@ extern const algorithm crop_algorithm;
 extern const algorithm real_even_algorithm;
 extern const algorithm four_step_algorithm;
 extern const algorithm real_odd_algorithm;
+extern const algorithm bluestein_tile_algorithm;
+extern const algorithm rader_algorithm;
 extern const algorithm bluestein_algorithm;
 extern const algorithm gather_algorithm;
 extern const algorithm transposition_algorithm;

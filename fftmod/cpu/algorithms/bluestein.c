@@ -8,7 +8,7 @@
  * in one tile. The third undoes the first. A real line needs only half of the inputs or of the
  * outputs, which shortens the convolution by a quarter.
  *
- * Chosen for a single or long line with a large prime factor.
+ * Chosen for a long line with a large prime factor.
  * Costs two transforms of length m, and a temporary and a table of that length. */
 #include <math.h>
 
@@ -16,6 +16,7 @@
 #include "cpu/steps/chirp.h"
 #include "cpu/steps/factoring.h"
 #include "cpu/steps/line_work.h"
+#include "cpu/steps/prime_steps.h"
 #include "cpu/steps/sweep_plan.h"
 
 /* From here on, planning starts by asking whether it can end. */
@@ -23,17 +24,6 @@
 
 static const int EXTRAS[3] = {SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT, SWEEP_BLUESTEIN,
                               SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT};
-
-static size_t inputs_of(const line_task *task)
-{
-    return smaller(task->length, divide_up(smaller(task->in.format.limit, PTRDIFF_MAX),
-                                           task->in.position_stride));
-}
-
-static size_t outputs_of(const line_task *task)
-{
-    return task->kind == KIND_R2C ? task->length / 2 + 1 : task->length;
-}
 
 /* The scale's power of two, which waits for the last sweep so that small values keep their digits.
  * The rest goes into the chirp's spectrum, where it costs no rounding. */
@@ -84,8 +74,8 @@ static const void *doubled_chirp(planner *self, const void *chirp, size_t count)
         if (is_interrupted_at(self, j, 1)) {
             return NULL;
         }
-        exact value = get_scalar(self->kernel, chirp, j);
-        put_scalar(self->kernel, doubled, j, exact_scaled(value, j == 0 ? 1 : 2));
+        double weight = j == 0 ? 1 : 2;
+        copy_entry(self->kernel, doubled, j, chirp, j, weight, weight);
     }
     return doubled;
 }
@@ -160,7 +150,7 @@ static bool add_tables(planner *self, const line_task *task, const size_t *facto
     sweep *last = &leaves[2]->sweep;
 
     planner scratch_planner = wide_planner(self);
-    const void *chirp = chirp_table(&scratch_planner, task->length, task->backward);
+    const void *chirp = chirp_table(&scratch_planner, task->length, task->backward, 1);
     middle->body_table = spectrum_table(self, task, factors, shapes[1], chirp);
     const void *weights =
         task->kind == KIND_C2R ? doubled_chirp(&scratch_planner, chirp, inputs) : chirp;
@@ -263,8 +253,12 @@ static void offer_bluestein(const planner *self, const line_task *task, recipe *
     size_t least = inputs_of(task) + outputs_of(task) - 1;
     double points = (double)least * (double)nest_items(&task->batch) / (double)kernel->lanes;
     recipe own = {.cost = INFINITY};
-    if (rough_part(task->length) == 1 || points * BLUESTEIN_MIN_COST > best->cost) {
+    if (rough_part(task->length) == 1 ||
+        3 * (SWEEP_COST + JOB_COST) + points * BLUESTEIN_MIN_COST > best->cost) {
         return;
+    }
+    if (least * complex_bytes(kernel) <= L1_BYTES && suits_prime_steps(kernel, task)) {
+        return; /* bluestein_tile.c does the same for less */
     }
     own.build = task->kind == KIND_C2R ? build_from_half : build_convolution;
     size_t root = (size_t)sqrt((double)least);

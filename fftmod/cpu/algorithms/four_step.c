@@ -116,17 +116,35 @@ static void consider(const cpu_kernel *kernel, const line_task *task, const temp
     keep_cheaper(best, option);
 }
 
+/* A floor under the cost of two factors. A lone line's first sweep is sure to transpose. */
+static double least_cost(const cpu_kernel *kernel, const line_task *task, size_t first,
+                         size_t second)
+{
+    size_t lines = nest_items(&task->batch);
+    double storing =
+        lines == 1 ? COLUMNS_COST + TRANSPOSE_COST * __builtin_ctzll(kernel->lanes) : FUSED_COST;
+    return least_sweep_cost(kernel, first, second * lines, FUSED_COST + FACTOR_COST + storing) +
+           least_sweep_cost(kernel, second, first * lines, 2 * FUSED_COST);
+}
+
 static void offer_four_step(const planner *self, const line_task *task, recipe *best)
 {
     const cpu_kernel *kernel = self->kernel;
     size_t n = task->length;
+    if (best->cost <= 2 * (SWEEP_COST + JOB_COST)) {
+        return;
+    }
     temporary between = intermediate_of(kernel, task);
     int pairs = 0;
     for (size_t factor = smaller((size_t)sqrt((double)n), MAX_TILE_LENGTH);
          factor >= 2 && pairs < MAX_PAIRS; factor--) {
         if (n % factor == 0) {
-            consider(kernel, task, &between, best, factor, n / factor);
-            consider(kernel, task, &between, best, n / factor, factor);
+            size_t pair[] = {factor, n / factor};
+            for (int i = 0; i < 2; i++) {
+                if (least_cost(kernel, task, pair[i], pair[1 - i]) < best->cost) {
+                    consider(kernel, task, &between, best, pair[i], pair[1 - i]);
+                }
+            }
             pairs += n < THOROUGH_LENGTH;
         }
     }

@@ -112,14 +112,17 @@ static void offer_gather(const planner *self, const line_task *task, recipe *bes
     const cpu_kernel *kernel = self->kernel;
     size_t lines = nest_items(&task->batch);
     size_t bytes = task_bytes(kernel, task);
-    if (lines >= kernel->lanes || bytes > MAX_GATHERED_BYTES) {
+    ptrdiff_t part = (ptrdiff_t)real_bytes(kernel);
+    bool contiguous = task->in.stride == (task->kind == KIND_R2C ? part : 2 * part) &&
+                      task->out.stride == (task->kind == KIND_C2R ? part : 2 * part);
+    if (contiguous || lines >= kernel->lanes || bytes > MAX_GATHERED_BYTES) {
         return;
     }
     gathered_side in = gather_side(kernel, task, OFFSET_IN);
     gathered_side out = gather_side(kernel, task, OFFSET_OUT);
     /* A copy takes whole values, so padding must not start within a pair of reals. */
     bool cuts_pair = in.values.format.imaginary_position != 0 && in.values.format.limit % 2 == 1;
-    if (cuts_pair || (in.line.stride == task->in.stride && out.line.stride == task->out.stride)) {
+    if (cuts_pair) {
         return;
     }
     line_task inner = contiguous_task(task, &in, &out);

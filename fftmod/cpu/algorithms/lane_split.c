@@ -71,24 +71,21 @@ static bool add_square_twiddles(planner *self, factor_tables *factors, const lin
     size_t squares = divide_up(m, width);
     bool plain = has_plain_twiddles(task, tile_lanes_for(kernel, radix));
     unit_roots roots = roots_of(self, values_of(task), task->backward);
+    unit_roots in_lanes = plain ? roots : fine_roots(roots);
     void *points = planner_allocate(self, (plain ? squares : 1) * (radix - 1), point_bytes(kernel));
     void *scalars =
         planner_allocate(self, plain ? 0 : squares * (radix - 1), complex_bytes(kernel));
-    if (roots.table == NULL || points == NULL || scalars == NULL) {
+    if (points == NULL || scalars == NULL) {
         return false;
     }
-    for (size_t square = 0, entry = 0; square < squares; square++) {
+    for (size_t square = 0; square < squares; square++) {
         size_t column = smaller(square * width, m - smaller(m, width));
-        for (size_t k = 1; k < radix; k++, entry++) {
-            if (!plain) {
-                put_scalar(kernel, scalars, entry, root_at(&roots, k * column));
-            }
-            for (size_t j = 0; (plain || square == 0) && j < width; j++) {
-                size_t own = smaller(j, m - 1); /* lanes past the last column load zeros */
-                put_lanes(kernel, points, entry, j, width,
-                          plain ? root_at(&roots, k * (column + own))
-                                : fine_twiddle_at(&roots, k * own));
-            }
+        size_t entry = square * (radix - 1);
+        if (!plain) {
+            put_roots(&roots, progression(column, column), scalars, entry, 1, radix - 1);
+        }
+        for (size_t k = 1; (plain || square == 0) && k < radix; k++, entry++) {
+            put_root_lanes(&in_lanes, progression(k * column, k), points, entry, width);
         }
     }
     *factors =

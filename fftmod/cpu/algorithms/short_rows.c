@@ -78,18 +78,15 @@ static bool add_twiddles(planner *self, row_work *work)
     size_t bins = points == work->length ? 0 : points / 2 + 1;
     unit_roots roots = roots_of(self, work->length, false);
     char *table = planner_allocate(self, points + bins, complex_bytes(kernel));
-    if (roots.table == NULL || table == NULL) {
+    if (table == NULL) {
         return false;
     }
-    for (size_t i = 0; i < points; i++) {
-        size_t power = i / second * (i % second);
-        put_scalar(kernel, table, i, root_at(&roots, work->length / points * power));
+    for (size_t k = 0; k < work->radices[0]; k++) {
+        put_roots(&roots, progression(0, work->length / points * k), table, k * second, 1, second);
     }
-    for (size_t k = 0; k < bins; k++) {
-        exact root = root_at(&roots, k);
-        put_scalar(kernel, table, points + k,
-                   exact_scaled((exact){-root.im, root.re}, work->kind == KIND_R2C ? -0.5L : 1));
-    }
+    roots = scaled_roots(roots, work->kind == KIND_R2C ? -0.5L : 1);
+    roots.quarters = 1;
+    put_roots(&roots, progression(0, 1), table, points, 1, bins);
     work->twiddles = table;
     work->real_twiddles = table + points * complex_bytes(kernel);
     return true;
@@ -99,13 +96,11 @@ static bool add_split_twiddles(planner *self, row_work *work)
 {
     unit_roots roots = roots_of(self, work->length, false);
     void *table = planner_allocate(self, work->radices[0], point_bytes(self->kernel));
-    if (roots.table == NULL || table == NULL) {
+    if (table == NULL) {
         return false;
     }
     for (size_t k = 0; k < work->radices[0]; k++) {
-        for (size_t lane = 0; lane < SPLIT_LANES; lane++) {
-            put_lanes(self->kernel, table, k, lane, SPLIT_LANES, root_at(&roots, k * lane));
-        }
+        put_root_lanes(&roots, progression(0, k), table, k, SPLIT_LANES);
     }
     work->twiddles = table;
     return true;

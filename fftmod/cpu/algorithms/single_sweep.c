@@ -7,6 +7,8 @@
  *
  * Chosen for a batch that fills the lanes, of lines short enough for a tile to stay in L2.
  * Costs one trip through memory, and the passes over each tile. */
+#include <math.h>
+
 #include "cpu/algorithms/algorithm.h"
 #include "cpu/steps/sweep_plan.h"
 
@@ -19,6 +21,15 @@ static step *build_sweep(planner *self, const line_task *task, const recipe *cho
 
 static void offer_single_sweep(const planner *self, const line_task *task, recipe *best)
 {
+    /* An odd real line costs at least half as much as a complex one of its length. */
+    if (best->cost < INFINITY && task->kind != KIND_R2R) {
+        bool odd_real = task->kind != KIND_C2C && task->length % 2 == 1;
+        size_t values = task->kind == KIND_C2C || odd_real ? task->length : task->length / 2;
+        double least = least_sweep_cost(self->kernel, values, nest_items(&task->batch), 0);
+        if (least / (odd_real ? 2 : 1) >= best->cost) {
+            return;
+        }
+    }
     keep_cheaper(best, (recipe){.cost = sweep_cost(self->kernel, task, 0), .build = build_sweep});
 }
 

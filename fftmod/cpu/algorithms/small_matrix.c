@@ -8,6 +8,7 @@
  * Chosen for either axis of many small blocks that lie end to end. Each lane takes a block.
  * Costs one trip through memory, and n products for each value. */
 #include <math.h>
+#include <string.h>
 
 #include "cpu/algorithms/algorithm.h"
 #include "cpu/steps/roots.h"
@@ -47,18 +48,20 @@ static const void *matrix_for(planner *self, const line_task *task)
     long double edge = (task->r2r & R2R_ORTHOGONAL) != 0 ? sqrtl(2) : 1;
     long double scale = scale_for(task->scaling, (long double)logical);
     unit_roots roots = roots_of(self, 4 * logical, true);
-    void *matrix = planner_allocate(self, n * n, real_bytes(self->kernel));
-    if (roots.table == NULL || matrix == NULL) {
+    size_t size = real_bytes(self->kernel);
+    char *matrix = planner_allocate(self, n * n, size);
+    char *entry = planner_allocate(self, 2, size);
+    if (entry == NULL || matrix == NULL) {
         return NULL;
     }
     for (size_t i = 0; i < n * n; i++) {
         size_t sample = 2 * (i % n) + a;
         size_t result = 2 * (i / n) + b;
-        exact root = root_at(&roots, sample * result % (4 * logical));
-        long double weight = (sine ? root.im : root.re) * scale *
-                             (sample % logical == 0 ? edge : 2) /
-                             (result % logical == 0 ? edge : 1);
-        put_parts(self->kernel, matrix, i, i, (exact){weight, weight});
+        long double weight =
+            scale * (sample % logical == 0 ? edge : 2) / (result % logical == 0 ? edge : 1);
+        roots = scaled_roots(roots, weight);
+        put_roots(&roots, progression(sample * result, 0), entry, 0, 1, 1);
+        memcpy(matrix + i * size, sine ? entry + size : entry, size);
     }
     return matrix;
 }

@@ -18,7 +18,9 @@
 #define DIRECT_OUTPUTS 2
 
 typedef struct tile_plan tile_plan;
-typedef struct row_work row_work; /* short_rows.h */
+typedef struct row_work row_work;         /* short_rows.h */
+typedef struct root_kernel root_kernel;   /* unit_roots.h */
+typedef struct prime_kernel prime_kernel; /* prime_lines.h */
 
 /* A butterfly for a prime above MAX_INLINE_RADIX. */
 typedef struct {
@@ -213,6 +215,8 @@ typedef struct cpu_kernel {
     size_t registers;
     bool cheap_masks;          /* a partly filled tile can be fused like a full one */
     uint8_t places[MAX_LANES]; /* where in a vector each lane lives */
+    const prime_kernel *primes;
+    const root_kernel *roots;
     /* Both do items first to last - 1 of the work's nest. */
     void (*run_sweep)(const sweep *work, const operands *at, size_t first, size_t last,
                       prefetcher *ahead);

@@ -5,6 +5,7 @@
 #include "cpu/kernel/butterflies.h"
 #include "cpu/kernel/lanes.h"
 #include "cpu/kernel/prefetch_loops.h"
+#include "cpu/kernel/variant.h"
 
 /* Rows of neighbouring complex values that the first pass reads or the last pass writes. */
 typedef struct {
@@ -28,6 +29,9 @@ typedef struct {
     const fused_rows *target; /* NULL to leave the result in the tiles */
     prefetcher *ahead;
 } tile_job;
+
+/* All the passes, for files other than kernel.c. */
+void OF_KERNEL(transform_tile)(const tile_job *job);
 
 typedef enum {
     PASS_FIRST,             /* no twiddles */

@@ -12,8 +12,10 @@
 /* ... or fewer, down to a cache line, if the block's temporary would be larger than this. */
 #define MAX_BLOCK_BYTES ((size_t)8 << 20)
 
-/* Of two recipes that cost the same, the earlier is built. */
+/* Of two recipes that cost the same, the earlier is built. An algorithm that is quick to weigh and
+ * hard to beat comes early, which spares the later ones their searches. */
 static const algorithm *const ALGORITHMS[] = {
+    &bluestein_tile_algorithm,
     &single_sweep_algorithm,
     &short_rows_algorithm,
     &small_matrix_algorithm,
@@ -27,6 +29,7 @@ static const algorithm *const ALGORITHMS[] = {
     &real_even_algorithm,
     &four_step_algorithm,
     &real_odd_algorithm,
+    &rader_algorithm,
     &bluestein_algorithm,
     &gather_algorithm,
     &transposition_algorithm,

@@ -4,8 +4,8 @@
 
 #include "cpu/steps/planning.h"
 
-/* A scalar table of exp(-pi i j^2 / n), conjugated if backward, for j < n. */
-void *chirp_table(planner *self, size_t n, bool backward);
+/* A scalar table of exp(-pi i j^2 / n), conjugated if backward and scaled, for j < n. */
+void *chirp_table(planner *self, size_t n, bool backward, long double scale);
 
 /* A scalar table of `length`: the conjugate chirp as it must be wrapped round to take `inputs`
  * values to `outputs` values. */

@@ -23,6 +23,9 @@ static const double BUTTERFLY_OPERATIONS[MAX_INLINE_RADIX + 1] = {
 #define MOVE_COST 2.0               /* reading and writing a point once */
 #define SPILL_COST 2.5              /* per value that finds no register */
 #define PASS_SETUP_COST 15.         /* per pass over a tile */
+#define LARGE_PRIME_MIN_COST                                                                       \
+    20.0 /* per point: a floor under any butterfly beyond the direct one                           \
+          */
 
 /* Sweeps (sweep_plan.c). Benchmark: race.py, "batch" and "n-d". */
 
@@ -72,6 +75,14 @@ static const double BUTTERFLY_OPERATIONS[MAX_INLINE_RADIX + 1] = {
 #define BLUESTEIN_INNER_COST 4.0  /* those of the middle one */
 #define BLUESTEIN_BEYOND_L1_COST 6.0
 #define BLUESTEIN_MIN_COST 40.0 /* a floor under everything, below which no search starts */
+
+/* Bluestein's algorithm within a tile (bluestein_tile.c), and Rader's across steps (rader.c).
+ * Benchmark: bare_race.py, "prime". */
+
+#define CHIRP_COST 5.0            /* per point that is loaded or stored */
+#define SQUARE_PRODUCTS_COST 7.0  /* per point: two twiddles and the spectrum */
+#define SQUARE_BEYOND_L1_COST 4.0 /* per point, for each doubling of the tile from L1 / 4 on */
+#define PERMUTATION_COST 2.5      /* per value that is gathered */
 
 /* Element-wise steps (line_work.c). Benchmark: race.py, the real cases of "long" and "awkward". */
 

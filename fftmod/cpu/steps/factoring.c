@@ -16,37 +16,44 @@ double pass_cost(const cpu_kernel *kernel, size_t radix)
 {
     double points = (double)radix;
     double operations = BUTTERFLY_OPERATIONS[radix] + TWIDDLE_OPERATIONS * (points - 1) / points;
-    double spilled = fmax(0, 2 * points + 2 - (double)kernel->registers);
+    double spilled = (double)(larger(2 * radix + 2, kernel->registers) - kernel->registers);
     double instructions = operations + POINT_INSTRUCTIONS + BUTTERFLY_INSTRUCTIONS / points;
-    return fmax(operations / OPERATIONS_PER_CYCLE, instructions / INSTRUCTIONS_PER_CYCLE) +
-           SPILL_COST * spilled / (2 * points);
+    double arithmetic = operations / OPERATIONS_PER_CYCLE;
+    double issuing = instructions / INSTRUCTIONS_PER_CYCLE;
+    return (arithmetic > issuing ? arithmetic : issuing) + SPILL_COST * spilled / (2 * points);
 }
 
 typedef struct {
-    float cost; /* per point */
-    uint32_t radix;
+    float cost;    /* per point */
+    uint8_t radix; /* the rest are those for length / radix */
+    uint8_t largest, smallest, passes;
 } smooth_choice;
 
-/* The best largest radix for a length whose factors are all inline radices. The search depends only
+/* The best radices for a length whose factors are all inline radices. The search depends only
  * on the length and the number of registers, so its answers are remembered for the process. */
 static smooth_choice choose_smooth(const cpu_kernel *kernel, size_t length)
 {
     static _Atomic(smooth_choice) remembered[REMEMBERED_LENGTHS][2];
     _Atomic(smooth_choice) *memory =
         length < REMEMBERED_LENGTHS ? &remembered[length][kernel->registers > 16] : NULL;
-    smooth_choice best = {0};
+    smooth_choice best = {.largest = 1, .smallest = UINT8_MAX};
+    if (length == 1) {
+        return best;
+    }
     if (memory != NULL) {
         best = atomic_load_explicit(memory, memory_order_relaxed);
     }
-    if (length == 1 || best.radix != 0) {
+    if (best.radix != 0) {
         return best;
     }
     for (uint32_t radix = MAX_INLINE_RADIX; radix >= 2; radix--) {
         if ((uint32_t)length % radix == 0) {
-            float cost =
-                (float)pass_cost(kernel, radix) + choose_smooth(kernel, length / radix).cost;
+            smooth_choice rest = choose_smooth(kernel, (uint32_t)length / radix);
+            float cost = (float)pass_cost(kernel, radix) + rest.cost;
             if (best.radix == 0 || cost < best.cost) {
-                best = (smooth_choice){cost, radix};
+                best = (smooth_choice){cost, (uint8_t)radix, (uint8_t)larger(radix, rest.largest),
+                                       (uint8_t)smaller(radix, rest.smallest),
+                                       (uint8_t)(rest.passes + 1)};
             }
         }
     }
@@ -69,7 +76,7 @@ size_t rough_part(size_t n)
     return n;
 }
 
-size_t next_smooth(size_t n)
+static size_t search_smooth(size_t n)
 {
     size_t best = SIZE_MAX;
     for (size_t sevens = 1; sevens < best; sevens *= 7) {
@@ -87,6 +94,20 @@ size_t next_smooth(size_t n)
     return best;
 }
 
+size_t next_smooth(size_t n)
+{
+    static _Atomic uint16_t remembered[REMEMBERED_LENGTHS];
+    if (n >= REMEMBERED_LENGTHS) {
+        return search_smooth(n);
+    }
+    size_t next = atomic_load_explicit(&remembered[n], memory_order_relaxed);
+    if (next == 0) {
+        next = search_smooth(n);
+        atomic_store_explicit(&remembered[n], (uint16_t)next, memory_order_relaxed);
+    }
+    return next;
+}
+
 /* Writes the prime factors of a rough_part, rising, and returns how many there are. */
 static int large_primes(size_t rough, size_t *primes)
 {
@@ -100,6 +121,14 @@ static int large_primes(size_t rough, size_t *primes)
         primes[count++] = rough;
     }
     return count;
+}
+
+size_t largest_rough_prime(size_t n)
+{
+    assert(n <= UINT32_MAX);
+    size_t primes[MAX_PASSES];
+    int count = large_primes(rough_part(n), primes);
+    return count == 0 ? 1 : primes[count - 1];
 }
 
 int choose_radices(const cpu_kernel *kernel, size_t length, size_t radices[MAX_PASSES])
@@ -122,26 +151,41 @@ int choose_radices(const cpu_kernel *kernel, size_t length, size_t radices[MAX_P
     return count;
 }
 
+/* Per point. The first pass is spared it. */
+static double twiddling_cost(size_t radix)
+{
+    return TWIDDLE_OPERATIONS / OPERATIONS_PER_CYCLE * (double)(radix - 1) / (double)radix;
+}
+
 tile_estimate estimate_tile(const cpu_kernel *kernel, size_t length)
 {
-    size_t radices[MAX_PASSES];
-    tile_estimate tile = {.pass_count = choose_radices(kernel, length, radices)};
-    double per_point = 0;
-    for (int i = 0; i < tile.pass_count; i++) {
-        double radix = (double)radices[i];
-        double twiddling = TWIDDLE_OPERATIONS / OPERATIONS_PER_CYCLE * (radix - 1) / radix;
-        if (radices[i] <= MAX_INLINE_RADIX) {
-            per_point += pass_cost(kernel, radices[i]) - (i == 0 ? twiddling : 0);
-        } else {
-            prime_recipe prime = choose_prime_method(kernel, radices[i]);
-            per_point += prime.cost / radix + (i == 0 ? 0 : twiddling + MOVE_COST);
-            tile.spare_points = larger(tile.spare_points, prime.spare_points);
-        }
+    size_t primes[MAX_PASSES];
+    size_t rough = rough_part(length);
+    int count = large_primes(rough, primes);
+    smooth_choice smooth = choose_smooth(kernel, rough == 1 ? length : length / rough);
+    tile_estimate tile = {
+        .first_radix = count > 0 ? primes[count - 1] : smooth.largest,
+        .last_radix = smooth.passes > 0 ? smooth.smallest
+                      : count > 0       ? primes[0]
+                                        : 1,
+        .pass_count = count + smooth.passes,
+    };
+    double per_point = smooth.cost - (count == 0 ? twiddling_cost(smooth.largest) : 0);
+    for (int i = 0; i < count; i++) {
+        prime_recipe prime = choose_prime_method(kernel, primes[i]);
+        per_point += prime.cost / (double)primes[i] +
+                     (i == count - 1 ? 0 : twiddling_cost(primes[i]) + MOVE_COST);
+        tile.spare_points = larger(tile.spare_points, prime.spare_points);
     }
     tile.cost = per_point * (double)length + PASS_SETUP_COST * tile.pass_count;
-    tile.first_radix = tile.pass_count > 0 ? radices[0] : 1;
-    tile.last_radix = tile.pass_count > 0 ? radices[tile.pass_count - 1] : 1;
     return tile;
+}
+
+double least_tile_cost(const cpu_kernel *kernel, size_t length)
+{
+    size_t rough = rough_part(length);
+    return rough <= MAX_DIRECT_PRIME ? estimate_tile(kernel, length).cost
+                                     : LARGE_PRIME_MIN_COST * (double)length;
 }
 
 static void consider_convolution(const cpu_kernel *kernel, prime_recipe *best, int method,

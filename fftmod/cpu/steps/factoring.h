@@ -22,6 +22,9 @@ typedef struct {
 
 tile_estimate estimate_tile(const cpu_kernel *kernel, size_t length);
 
+/* A floor under that estimate's cost, found without a search. */
+double least_tile_cost(const cpu_kernel *kernel, size_t length);
+
 typedef struct {
     int method;         /* as in prime_plan */
     size_t convolution; /* its length, or 0 */
@@ -34,6 +37,9 @@ prime_recipe choose_prime_method(const cpu_kernel *kernel, size_t prime);
 
 /* The product of the prime factors of n that have no inline butterfly. */
 size_t rough_part(size_t n);
+
+/* The largest of those factors, or 1; n < 2^32. */
+size_t largest_rough_prime(size_t n);
 
 /* The least length from n on with no prime factor above 7; n < 2^60. */
 size_t next_smooth(size_t n);

@@ -36,6 +36,18 @@ static inline bool has_multiplier(const line_task *task, multiplier_site site)
     return task->multipliers[site].format.type != NO_MULTIPLIER;
 }
 
+/* How many values of a line are read, rather than taken as zero. */
+static inline size_t inputs_of(const line_task *task)
+{
+    return smaller(task->length, divide_up(smaller(task->in.format.limit, PTRDIFF_MAX),
+                                           task->in.position_stride));
+}
+
+static inline size_t outputs_of(const line_task *task)
+{
+    return task->kind == KIND_R2C ? task->length / 2 + 1 : task->length;
+}
+
 /* The task without that multiplier. */
 line_task without_multiplier(const line_task *task, multiplier_site site);
 

@@ -57,6 +57,21 @@ void *planner_copy(planner *self, const void *original, size_t size)
     return copy == NULL ? NULL : memcpy(copy, original, size);
 }
 
+void *keep_table(planner *self, const void *table, size_t count)
+{
+    if (table == NULL) {
+        return NULL;
+    }
+    if (self->kernel->precision != PRECISION_FLOAT) {
+        return planner_copy(self, table, count * complex_bytes(self->kernel));
+    }
+    float *kept = planner_allocate(self, 2 * count, sizeof *kept);
+    for (size_t i = 0; kept != NULL && i < 2 * count; i++) {
+        kept[i] = (float)((const double *)table)[i];
+    }
+    return kept;
+}
+
 void planner_free(planner *self)
 {
     /* The planner may itself live in one of its chunks. */

@@ -19,7 +19,6 @@
 #define ENTRIES_PER_LOOK ((size_t)1 << 16) /* a few milliseconds of filling a table */
 
 typedef struct planner_chunk planner_chunk;
-typedef struct root_table root_table;
 
 typedef struct planner planner;
 typedef struct line_task line_task;
@@ -47,8 +46,7 @@ struct planner {
     planner_chunk *chunks;
     char *unused;
     size_t unused_bytes;
-    size_t bytes;            /* of all chunks */
-    const root_table *roots; /* the latest made; it serves every divisor of its length too */
+    size_t bytes; /* of all chunks */
 };
 
 /* Another planner, with memory of its own, for what is needed only while a plan is made. */
@@ -71,6 +69,9 @@ static inline planner wide_planner(const planner *self)
 void *planner_allocate(planner *self, size_t count, size_t size);
 
 void *planner_copy(planner *self, const void *original, size_t size);
+
+/* A copy, in this plan's precision, of a scalar table of wide_planner. */
+void *keep_table(planner *self, const void *table, size_t count);
 
 void planner_free(planner *self);
 
@@ -100,67 +101,19 @@ static inline size_t point_bytes(const cpu_kernel *kernel)
     return kernel->lanes * complex_bytes(kernel);
 }
 
-/* A value on its way into a table, where it is rounded once. */
-typedef struct {
-    long double re, im;
-} exact;
-
-static inline void put_parts(const cpu_kernel *kernel, void *table, size_t re, size_t im,
-                             exact value)
+/* Copies an entry of a scalar table of wide_planner, with an exact factor for each part. */
+static inline void copy_entry(const cpu_kernel *kernel, void *to, size_t to_index, const void *from,
+                              size_t from_index, double re_factor, double im_factor)
 {
-    if (kernel->precision == PRECISION_FLOAT) {
-        ((float *)table)[re] = (float)value.re;
-        ((float *)table)[im] = (float)value.im;
-    } else if (kernel->precision == PRECISION_DOUBLE) {
-        ((double *)table)[re] = (double)value.re;
-        ((double *)table)[im] = (double)value.im;
+    if (kernel->precision == PRECISION_LONG_DOUBLE) {
+        const long double *value = (const long double *)from + 2 * from_index;
+        ((long double *)to)[2 * to_index] = value[0] * re_factor;
+        ((long double *)to)[2 * to_index + 1] = value[1] * im_factor;
     } else {
-        ((long double *)table)[re] = value.re;
-        ((long double *)table)[im] = value.im;
+        const double *value = (const double *)from + 2 * from_index;
+        ((double *)to)[2 * to_index] = value[0] * re_factor;
+        ((double *)to)[2 * to_index + 1] = value[1] * im_factor;
     }
-}
-
-static inline void put_scalar(const cpu_kernel *kernel, void *table, size_t index, exact value)
-{
-    put_parts(kernel, table, 2 * index, 2 * index + 1, value);
-}
-
-static inline void put_lane(const cpu_kernel *kernel, void *table, size_t point, size_t lane,
-                            exact value)
-{
-    size_t re = 2 * point * kernel->lanes + kernel->places[lane];
-    put_parts(kernel, table, re, re + kernel->lanes, value);
-}
-
-/* Lane `first` of each group of lanes. */
-static inline void put_lanes(const cpu_kernel *kernel, void *table, size_t point, size_t first,
-                             size_t group, exact value)
-{
-    for (size_t lane = first; lane < kernel->lanes; lane += group) {
-        put_lane(kernel, table, point, lane, value);
-    }
-}
-
-static inline exact get_scalar(const cpu_kernel *kernel, const void *table, size_t index)
-{
-    size_t re = 2 * index;
-    if (kernel->precision == PRECISION_FLOAT) {
-        return (exact){((const float *)table)[re], ((const float *)table)[re + 1]};
-    }
-    if (kernel->precision == PRECISION_DOUBLE) {
-        return (exact){((const double *)table)[re], ((const double *)table)[re + 1]};
-    }
-    return (exact){((const long double *)table)[re], ((const long double *)table)[re + 1]};
-}
-
-static inline exact exact_scaled(exact value, long double factor)
-{
-    return (exact){value.re * factor, value.im * factor};
-}
-
-static inline exact exact_conjugate(exact value)
-{
-    return (exact){value.re, -value.im};
 }
 
 #endif

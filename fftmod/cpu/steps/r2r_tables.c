@@ -27,25 +27,15 @@ static const void *weights_of(planner *self, const r2r_run *run, const unit_root
                               size_t spacing)
 {
     size_t count = run->terms == 2 ? divide_up(run->count, spacing) : 1;
-    void *weights = planner_allocate(self, count, complex_bytes(self->kernel));
-    for (size_t k = 0; weights != NULL && k < count; k++) {
-        if (is_interrupted_at(self, k, 1)) {
-            return NULL;
-        }
-        exact root =
-            root_at(roots, (size_t)run->phase.first + k * spacing * (size_t)run->phase.step);
-        put_scalar(self->kernel, weights, k, exact_scaled(root, run->amplitude));
-    }
-    return weights;
+    unit_roots scaled = scaled_roots(*roots, run->amplitude);
+    exponents phases = progression((size_t)run->phase.first, spacing * (size_t)run->phase.step);
+    return root_table(self, &scaled, phases, count);
 }
 
 static const void *fine_weights_of(planner *self, const r2r_run *run, const unit_roots *roots)
 {
-    void *fine = planner_allocate(self, R2R_FINE_TURNS, complex_bytes(self->kernel));
-    for (size_t k = 0; fine != NULL && k < R2R_FINE_TURNS; k++) {
-        put_scalar(self->kernel, fine, k, fine_twiddle_at(roots, k * (size_t)run->phase.step));
-    }
-    return fine;
+    unit_roots fine = fine_roots(*roots);
+    return root_table(self, &fine, progression(0, (size_t)run->phase.step), R2R_FINE_TURNS);
 }
 
 const r2r_table *plan_r2r_table(planner *self, const r2r_processing *shape, size_t period,
@@ -55,9 +45,6 @@ const r2r_table *plan_r2r_table(planner *self, const r2r_processing *shape, size
     for (int i = 0; i < shape->count; i++) {
         const r2r_run *run = &shape->runs[i];
         unit_roots roots = roots_of(self, run->terms == 2 ? period : 1, true);
-        if (roots.table == NULL) {
-            return NULL;
-        }
         bool two_level = run->terms == 2 && run->count > most_plain;
         table.weights[i] = weights_of(self, run, &roots, two_level ? R2R_FINE_TURNS : 1);
         table.fine[i] = two_level ? fine_weights_of(self, run, &roots) : NULL;

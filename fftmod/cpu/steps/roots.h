@@ -1,54 +1,63 @@
-/* Roots of unity, accurate to long double, at the price of one complex product each. */
+/* Roots of unity for a plan's tables. Each is formed with bits to spare, and rounded once. */
 #ifndef FFTMOD_CPU_STEPS_ROOTS_H
 #define FFTMOD_CPU_STEPS_ROOTS_H
 
+#include "cpu/kernel/unit_roots.h"
 #include "cpu/steps/planning.h"
 
-/* Angles are reduced to the first octant in integers, and then split into a coarse and a fine part
- * that each index a table of about the square root of the length. */
-struct root_table {
-    size_t length;
-    int unit_shift; /* reduced angles are all multiples of 2 to this power */
-    int fine_bits;
-    const exact *coarse; /* cos + i sin */
-    const exact *fine;   /* cos - 1 + i sin, which keeps the low bits of a small turn */
-};
+static inline split_factor split_scale(long double scale)
+{
+    double head = (float)scale;
+    return (split_factor){head, (double)(scale - head)};
+}
 
-/* The n-th roots of unity for one direction of transform. `table` is NULL if memory ran out. */
+/* Root k is scale i^quarters exp(-2 pi i k / order), with +i for backward roots. */
 typedef struct {
-    const root_table *table;
-    size_t stride;
+    const cpu_kernel *kernel;
+    size_t order;
     bool backward;
+    bool less_one; /* 1 is subtracted, which gives the second factor of a two-level twiddle */
+    unsigned quarters;
+    split_factor scale;
+    long double wide_scale; /* the same, for long double plans */
 } unit_roots;
 
-unit_roots roots_of(planner *self, size_t n, bool backward);
-
-/* exp(-2 pi i k / n), or its conjugate for backward roots; k < n. */
-static inline exact root_at(const unit_roots *roots, size_t k)
+static inline unit_roots roots_of(const planner *self, size_t order, bool backward)
 {
-    const root_table *table = roots->table;
-    size_t eighth = table->length;
-    size_t angle = 8 * k * roots->stride;
-    bool below = angle > 4 * eighth;
-    angle = below ? 8 * eighth - angle : angle;
-    bool left = angle > 2 * eighth;
-    angle = left ? 4 * eighth - angle : angle;
-    bool steep = angle > eighth;
-    angle = (steep ? 2 * eighth - angle : angle) >> table->unit_shift;
-
-    exact coarse = table->coarse[angle >> table->fine_bits];
-    exact fine = table->fine[angle & (((size_t)1 << table->fine_bits) - 1)];
-    long double cosine = coarse.re + (coarse.re * fine.re - coarse.im * fine.im);
-    long double sine = coarse.im + (coarse.re * fine.im + coarse.im * fine.re);
-    exact root = steep ? (exact){sine, cosine} : (exact){cosine, sine};
-    return (exact){left ? -root.re : root.re, below == roots->backward ? -root.im : root.im};
+    return (unit_roots){.kernel = self->kernel,
+                        .order = order,
+                        .backward = backward,
+                        .scale = {1, 0},
+                        .wide_scale = 1};
 }
 
-/* The root less 1, which is the second factor of a two-level twiddle. */
-static inline exact fine_twiddle_at(const unit_roots *roots, size_t k)
+static inline unit_roots scaled_roots(unit_roots roots, long double scale)
 {
-    exact root = root_at(roots, k);
-    return (exact){root.re - 1, root.im};
+    roots.scale = split_scale(scale);
+    roots.wide_scale = scale;
+    return roots;
 }
+
+static inline unit_roots fine_roots(unit_roots roots)
+{
+    return (unit_roots){roots.kernel,     roots.order,     roots.backward,
+                        .less_one = true, .scale = {1, 0}, .wide_scale = 1};
+}
+
+static inline exponents progression(size_t first, size_t step)
+{
+    return (exponents){.first = first, .step = step};
+}
+
+/* Fills `count` entries of a scalar table, from `index` on and `stride` apart. */
+void put_roots(const unit_roots *roots, exponents k, void *table, size_t index, size_t stride,
+               size_t count);
+
+/* Fills a point of a point table. The exponents start again in each `group` of lanes, which
+ * is a power of two. */
+void put_root_lanes(const unit_roots *roots, exponents k, void *table, size_t point, size_t group);
+
+/* A new scalar table, or NULL if memory ran out or the call was interrupted. */
+void *root_table(planner *self, const unit_roots *roots, exponents k, size_t count);
 
 #endif

@@ -8,6 +8,7 @@
 
 #include <stdio.h>
 
+#include "cpu/kernel/prime_lines.h"
 #include "cpu/kernel/short_rows.h"
 #include "cpu/steps/footprint.h"
 
@@ -62,6 +63,8 @@ struct step {
     size_t temp_bytes;    /* scratch that it keeps from its children */
     size_t scratch_bytes; /* for one thread to run all of it */
     union {
+        bluestein_work bluestein;
+        rader_work rader;
         sweep sweep;
         line_work lines;
         rounding rounding;

@@ -243,45 +243,66 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_option *option, int extra
                                     per_point * (double)option->tile_length);
 }
 
-static sweep_option cheapest_option(const cpu_kernel *kernel, const line_task *task, int extras)
+/* Chooses the loop that goes along the lanes. */
+static void choose_lanes(const cpu_kernel *kernel, sweep_option *best, int extras)
+{
+    if (best->outer.depth <= 1) {
+        best->lanes = best->outer.depth == 0 ? (nest_loop){.count = 1} : nest_take(&best->outer, 0);
+        cost_lanes(kernel, best, extras);
+        return;
+    }
+    const sweep_option common = *best;
+    for (int i = 0; i < common.outer.depth; i++) {
+        sweep_option option = common;
+        option.lanes = nest_take(&option.outer, i);
+        cost_lanes(kernel, &option, extras);
+        if (i == 0 || option.cost < best->cost) {
+            *best = option;
+        }
+    }
+}
+
+static void choose_option(const cpu_kernel *kernel, const line_task *task, int extras,
+                          sweep_option *option)
 {
     bool is_r2r = task->kind == KIND_R2R;
     line_task fourier = fourier_part(task);
-    sweep_option common = {.is_r2r = is_r2r,
-                           .work.body = body_of(&fourier, extras),
-                           .work.tile_lanes = kernel->lanes,
-                           .outer = task->batch};
-    common.tile_length = is_even_body(common.work.body) ? fourier.length / 2 : fourier.length;
-    if (common.tile_length > MAX_TILE_LENGTH || (task->convolves && task->kind != KIND_C2C)) {
-        return (sweep_option){.cost = INFINITY};
+    *option = (sweep_option){.is_r2r = is_r2r,
+                             .work.body = body_of(&fourier, extras),
+                             .work.tile_lanes = kernel->lanes,
+                             .outer = task->batch};
+    option->tile_length = is_even_body(option->work.body) ? fourier.length / 2 : fourier.length;
+    if (option->tile_length > MAX_TILE_LENGTH || (task->convolves && task->kind != KIND_C2C)) {
+        option->cost = INFINITY;
+        return;
     }
-    common.bytes = task_bytes(kernel, task);
-    common.tile = estimate_tile(kernel, (extras & SWEEP_COPY) != 0 ? 1 : common.tile_length);
+    option->bytes = task_bytes(kernel, task);
+    option->tile = estimate_tile(kernel, (extras & SWEEP_COPY) != 0 ? 1 : option->tile_length);
     /* Room for bin n/2; and an odd pitch keeps the tiles of a group in different cache sets. */
-    size_t beside = is_r2r                             ? divide_up(task->length, 2)
-                    : body_convolves(common.work.body) ? common.tile_length
-                                                       : 0;
-    common.work.tile_pitch = (beside + common.tile_length + 1) | 1;
+    size_t beside = is_r2r                              ? divide_up(task->length, 2)
+                    : body_convolves(option->work.body) ? option->tile_length
+                                                        : 0;
+    option->work.tile_pitch = (beside + option->tile_length + 1) | 1;
 
     size_t bins = task->length / 2 + 1;
     bool real_in = task->kind == KIND_R2C;
     bool real_out = task->kind == KIND_C2R;
-    sweep_side *in = &common.work.in;
-    sweep_side *out = &common.work.out;
+    sweep_side *in = &option->work.in;
+    sweep_side *out = &option->work.out;
     *in = side_for(task->in, real_out ? bins : task->length, real_in || is_r2r, &task->batch);
     *out = side_for(task->out, real_in ? bins : task->length, real_out || is_r2r, &task->batch);
     in->multiplier = multiplier_for(&task->multipliers[AT_LOAD], real_in || is_r2r);
     out->multiplier = multiplier_for(&task->multipliers[AT_STORE], real_out || is_r2r);
     if (out->format.limit != NO_LIMIT) {
         out->rows = smaller(out->rows, divide_up(out->format.limit, out->row_position));
-    } else if (in->format.limit == NO_LIMIT && common.work.body != BODY_CONVOLVE) {
-        for (int i = 0; i < common.outer.depth; i++) {
-            common.outer.loops[i].stride[OFFSET_POSITION] = 0; /* lets more loops merge */
+    } else if (in->format.limit == NO_LIMIT && option->work.body != BODY_CONVOLVE) {
+        for (int i = 0; i < option->outer.depth; i++) {
+            option->outer.loops[i].stride[OFFSET_POSITION] = 0; /* lets more loops merge */
         }
     }
-    if (common.work.body == BODY_CONVOLVE) {
+    if (option->work.body == BODY_CONVOLVE) {
         const line_layout *multiplier = &task->multipliers[AT_SPECTRUM];
-        common.work.spectrum = (spectrum_multiplier){
+        option->work.spectrum = (spectrum_multiplier){
             .format = multiplier->format,
             .stride = multiplier->stride,
             .row_bins = multiplier->position_stride,
@@ -289,28 +310,25 @@ static sweep_option cheapest_option(const cpu_kernel *kernel, const line_task *t
             .length = task->length * multiplier->position_stride,
         };
     }
-    nest_tidy(&common.outer);
-    if (common.outer.depth == 0) {
-        common.outer = (loop_nest){1, {{.count = 1}}};
-    }
-
-    sweep_option best = common;
-    best.lanes = nest_take(&best.outer, 0);
-    cost_lanes(kernel, &best, extras);
-    for (int i = 1; i < common.outer.depth; i++) {
-        sweep_option option = common;
-        option.lanes = nest_take(&option.outer, i);
-        cost_lanes(kernel, &option, extras);
-        if (option.cost < best.cost) {
-            best = option;
-        }
-    }
-    return best;
+    nest_tidy(&option->outer);
+    choose_lanes(kernel, option, extras);
 }
 
 double sweep_cost(const cpu_kernel *kernel, const line_task *task, int extras)
 {
-    return cheapest_option(kernel, task, extras).cost;
+    sweep_option option;
+    choose_option(kernel, task, extras, &option);
+    return option.cost;
+}
+
+double least_sweep_cost(const cpu_kernel *kernel, size_t length, size_t lines, double moving)
+{
+    if (length > MAX_TILE_LENGTH) {
+        return INFINITY;
+    }
+    return SWEEP_COST + JOB_COST +
+           (double)divide_up(lines, kernel->lanes) *
+               (TILE_COST + least_tile_cost(kernel, length) + moving * (double)length);
 }
 
 /* Lays out the nest of groups, and numbers the tiles that differ in their table entries. */
@@ -356,7 +374,8 @@ static const uint32_t *input_reversal(planner *self, const sweep *work)
 step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *shape)
 {
     const cpu_kernel *kernel = self->kernel;
-    sweep_option option = cheapest_option(kernel, task, extras);
+    sweep_option option;
+    choose_option(kernel, task, extras, &option);
     if (option.cost == INFINITY) {
         return NULL;
     }

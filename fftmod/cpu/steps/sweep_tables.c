@@ -3,27 +3,17 @@
 
 #include <string.h>
 
-#include "cpu/steps/roots.h"
-
-/* Unused lanes run past the last column, so an exponent may pass the order. */
-static size_t wrapped(size_t exponent, size_t order)
-{
-    return exponent < order ? exponent : exponent % larger(order, 1);
-}
-
 static const void *plain_twiddles(planner *self, const table_shape *shape, size_t rows,
-                                  const unit_roots *roots, size_t order)
+                                  const unit_roots *roots)
 {
     const cpu_kernel *kernel = self->kernel;
     void *points = planner_allocate(self, shape->tiles * rows, point_bytes(kernel));
     nest_cursor cursor = cursor_at(&shape->columns, 0);
     for (size_t tile = 0; points != NULL && tile < shape->tiles; tile++) {
-        for (size_t lane = 0; lane < kernel->lanes; lane++) {
-            size_t column = (size_t)cursor.offset[OFFSET_TABLE] + lane * shape->lane_stride;
-            for (size_t k = 0; k < rows; k++) {
-                put_lane(kernel, points, tile * rows + k, lane,
-                         root_at(roots, wrapped(k * column, order)));
-            }
+        size_t column = (size_t)cursor.offset[OFFSET_TABLE];
+        for (size_t k = 0; k < rows; k++) {
+            put_root_lanes(roots, progression(k * column, k * shape->lane_stride), points,
+                           tile * rows + k, kernel->lanes);
         }
         cursor_advance(&cursor, &shape->columns);
     }
@@ -39,24 +29,18 @@ static const void *first_lane_twiddles(planner *self, const table_shape *shape, 
         if (is_interrupted_at(self, tile, rows)) {
             return NULL;
         }
-        for (size_t k = 0; k < rows; k++) {
-            put_scalar(self->kernel, scalars, tile * rows + k,
-                       root_at(roots, k * (size_t)cursor.offset[OFFSET_TABLE]));
-        }
+        put_roots(roots, progression(0, (size_t)cursor.offset[OFFSET_TABLE]), scalars, tile * rows,
+                  1, rows);
         cursor_advance(&cursor, &shape->columns);
     }
     return scalars;
 }
 
-static const void *fine_twiddles(planner *self, const table_shape *shape, size_t rows,
-                                 const unit_roots *roots, size_t order)
+const void *lane_twiddles(planner *self, unit_roots roots, size_t rows, size_t lane_stride)
 {
     void *points = planner_allocate(self, rows, point_bytes(self->kernel));
-    for (size_t lane = 0; points != NULL && lane < self->kernel->lanes; lane++) {
-        for (size_t k = 0; k < rows; k++) {
-            put_lane(self->kernel, points, k, lane,
-                     fine_twiddle_at(roots, wrapped(k * lane * shape->lane_stride, order)));
-        }
+    for (size_t k = 0; points != NULL && k < rows; k++) {
+        put_root_lanes(&roots, progression(0, k * lane_stride), points, k, self->kernel->lanes);
     }
     return points;
 }
@@ -66,25 +50,22 @@ bool add_twiddles(planner *self, sweep_side *side, const table_shape *shape, siz
 {
     factor_tables *factors = &side->factors;
     unit_roots roots = roots_of(self, order, backward);
-    if (roots.table == NULL) {
-        return false;
-    }
     factors->rows = side->rows;
     bool lanes_differ = shape->lane_stride != 0 && self->kernel->lanes > 1;
     if (lanes_differ && order <= MAX_PLAIN_TWIDDLES) {
         factors->kind = FACTORS_POINTS;
-        factors->points = plain_twiddles(self, shape, side->rows, &roots, order);
+        factors->points = plain_twiddles(self, shape, side->rows, &roots);
         return factors->points != NULL;
     }
     factors->kind = lanes_differ ? FACTORS_TWO_LEVEL : FACTORS_SCALARS;
     factors->scalars = first_lane_twiddles(self, shape, side->rows, &roots);
     if (lanes_differ) {
-        factors->points = fine_twiddles(self, shape, side->rows, &roots, order);
+        factors->points = lane_twiddles(self, fine_roots(roots), side->rows, shape->lane_stride);
     }
     return factors->scalars != NULL && (!lanes_differ || factors->points != NULL);
 }
 
-/* Copies the first `count` lanes of a point, and clears the others. `exact` would be far slower. */
+/* Copies the first `count` lanes of a point, and clears the others. */
 static void spread_point(const cpu_kernel *kernel, void *point, const void *values, size_t stride,
                          size_t count)
 {
@@ -131,11 +112,12 @@ const void *spread_table(planner *self, const table_shape *shape, size_t rows, s
     return points;
 }
 
-static exact real_twiddle(const line_task *task, const unit_roots *roots, size_t bin,
-                          long double scale)
+/* i times the roots for C2R, and -i times them for R2C. */
+static unit_roots real_roots(const planner *self, const line_task *task, long double scale)
 {
-    exact root = root_at(roots, wrapped(bin, task->length));
-    return exact_scaled((exact){-root.im, root.re}, task->kind == KIND_R2C ? -scale : scale);
+    unit_roots roots = scaled_roots(roots_of(self, task->length, task->backward), scale);
+    roots.quarters = task->kind == KIND_R2C ? 3 : 1;
+    return roots;
 }
 
 bool add_real_factors(planner *self, factor_tables *factors, const line_task *task, bin_rows bins,
@@ -143,25 +125,21 @@ bool add_real_factors(planner *self, factor_tables *factors, const line_task *ta
 {
     const cpu_kernel *kernel = self->kernel;
     bool plain = (bins.rows - 1) * kernel->lanes <= plain_twiddles_for(task) / 2;
-    unit_roots roots = roots_of(self, task->length, task->backward);
+    unit_roots roots = real_roots(self, task, scale);
     void *points = planner_allocate(self, plain ? bins.rows : 1, point_bytes(kernel));
-    void *scalars = planner_allocate(self, plain ? 0 : bins.rows, complex_bytes(kernel));
-    if (roots.table == NULL || points == NULL || scalars == NULL) {
+    void *scalars =
+        root_table(self, &roots, progression(bins.first, bins.width), plain ? 0 : bins.rows);
+    if (points == NULL || scalars == NULL) {
         return false;
     }
-    for (size_t row = 0; row < bins.rows; row++) {
-        if (is_interrupted_at(self, row, 1)) {
-            return false;
-        }
+    for (size_t row = 0; plain && row < bins.rows; row++) {
         size_t bin = row + 1 < bins.rows ? bins.first + row * bins.width : bins.last;
-        if (!plain) {
-            put_scalar(kernel, scalars, row, real_twiddle(task, &roots, bin, scale));
-        }
-        for (size_t j = 0; (plain || row == 0) && j < bins.width; j++) {
-            put_lanes(kernel, points, row, j, bins.width,
-                      plain ? real_twiddle(task, &roots, bin + j, scale)
-                            : fine_twiddle_at(&roots, j));
-        }
+        put_root_lanes(&roots, progression(bin, 1), points, row, bins.width);
+    }
+    if (!plain) {
+        put_roots(&roots, progression(bins.last, 0), scalars, bins.rows - 1, 1, 1);
+        roots = fine_roots(roots);
+        put_root_lanes(&roots, progression(0, 1), points, 0, bins.width);
     }
     *factors =
         (factor_tables){plain ? FACTORS_POINTS : FACTORS_TWO_LEVEL, points, scalars, bins.rows};
@@ -170,12 +148,6 @@ bool add_real_factors(planner *self, factor_tables *factors, const line_task *ta
 
 const void *real_twiddles(planner *self, const line_task *task, long double scale)
 {
-    size_t count = task->length / 4 + 1;
-    unit_roots roots = roots_of(self, task->length, task->backward);
-    void *scalars =
-        roots.table == NULL ? NULL : planner_allocate(self, count, complex_bytes(self->kernel));
-    for (size_t bin = 0; scalars != NULL && bin < count; bin++) {
-        put_scalar(self->kernel, scalars, bin, real_twiddle(task, &roots, bin, scale));
-    }
-    return scalars;
+    unit_roots roots = real_roots(self, task, scale);
+    return root_table(self, &roots, progression(0, 1), task->length / 4 + 1);
 }

@@ -3,6 +3,7 @@
 #define FFTMOD_CPU_STEPS_SWEEP_TABLES_H
 
 #include "cpu/steps/line_task.h"
+#include "cpu/steps/roots.h"
 
 /* Up to this many twiddles are tabulated one by one. More would crowd the data out of L1 and take
  * longer to compute than the transform does, so they are kept as two-level twiddles: products of
@@ -26,6 +27,9 @@ typedef struct {
 /* Multiplies row k of column c by the root of unity of order `order` and exponent k c. */
 bool add_twiddles(planner *self, sweep_side *side, const table_shape *shape, size_t order,
                   bool backward);
+
+/* A point table in which lane l of row k holds root k l lane_stride. */
+const void *lane_twiddles(planner *self, unit_roots roots, size_t rows, size_t lane_stride);
 
 /* A point table in which row k of column c holds values[k * row_stride + c], or 0 from
  * `count` on. The values are a scalar table in the precision of wide_planner. */

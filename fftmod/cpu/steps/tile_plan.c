@@ -2,79 +2,34 @@
 #include "cpu/steps/tile_plan.h"
 
 #include <assert.h>
+#include <string.h>
 
 #include "cpu/steps/chirp.h"
 #include "cpu/steps/factoring.h"
+#include "cpu/steps/gauss_sums.h"
 #include "cpu/steps/roots.h"
 
 static const void *direct_matrix(planner *self, size_t prime)
 {
     size_t half = prime / 2;
-    unit_roots roots = roots_of(self, prime, false);
-    void *matrix =
-        planner_allocate(self, round_up(half, DIRECT_OUTPUTS) * half, complex_bytes(self->kernel));
-    if (matrix == NULL || roots.table == NULL) {
+    size_t size = complex_bytes(self->kernel);
+    unit_roots unit = roots_of(self, prime, false);
+    const char *roots = root_table(self, &unit, progression(0, 1), prime);
+    char *matrix = planner_allocate(self, round_up(half, DIRECT_OUTPUTS) * half, size);
+    if (matrix == NULL || roots == NULL) {
         return NULL;
     }
-    size_t entry = 0;
-    for (size_t first = 1; first <= half; first += DIRECT_OUTPUTS) {
-        for (size_t j = 1; j <= half; j++) {
-            for (size_t k = first; k < first + DIRECT_OUTPUTS; k++) {
-                put_scalar(self->kernel, matrix, entry++, root_at(&roots, j * k % prime));
+    for (size_t k = 1; k <= round_up(half, DIRECT_OUTPUTS); k++) {
+        size_t entry = (k - 1) / DIRECT_OUTPUTS * DIRECT_OUTPUTS * half + (k - 1) % DIRECT_OUTPUTS;
+        for (size_t j = 1, power = k; j <= half; j++, entry += DIRECT_OUTPUTS) {
+            /* In pieces of a constant size, which need no call. */
+            for (size_t byte = 0; byte < size; byte += sizeof(double)) {
+                memcpy(matrix + entry * size + byte, roots + power * size + byte, sizeof(double));
             }
+            power += power + k < prime ? k : k - prime;
         }
     }
     return matrix;
-}
-
-static const uint32_t *generator_powers(planner *self, size_t prime)
-{
-    uint32_t *powers = planner_allocate(self, prime - 1, sizeof *powers);
-    size_t order = 0;
-    for (size_t generator = 2; powers != NULL && order < prime - 1; generator++) {
-        size_t power = 1;
-        order = 0;
-        do {
-            powers[order++] = (uint32_t)power;
-            power = power * generator % prime;
-        } while (power != 1);
-    }
-    return powers;
-}
-
-static const void *rader_spectrum(planner *self, size_t prime, const uint32_t *powers)
-{
-    size_t length = prime - 1;
-    unit_roots roots = roots_of(self, prime, false);
-    void *spectrum = planner_allocate(self, length, complex_bytes(self->kernel));
-    if (spectrum == NULL || roots.table == NULL || powers == NULL) {
-        return NULL;
-    }
-    for (size_t q = 0; q < length; q++) {
-        put_scalar(self->kernel, spectrum, q, root_at(&roots, powers[q == 0 ? 0 : length - q]));
-    }
-    if (!self->recursion->transform_table(self, spectrum, length, 1)) {
-        return NULL;
-    }
-    /* These are Gauss sums: the first is -1 and the others have the modulus sqrt(prime). */
-    put_scalar(self->kernel, spectrum, 0, (exact){-1 / (long double)length, 0});
-    for (size_t k = 1; k < length; k++) {
-        exact sum = get_scalar(self->kernel, spectrum, k);
-        long double square = (sum.re * sum.re + sum.im * sum.im) * length * length / prime;
-        put_scalar(self->kernel, spectrum, k, exact_scaled(sum, (3 - square) / 2));
-    }
-    return spectrum;
-}
-
-/* A copy, in this plan's precision, of a scalar table that a short-lived planner made. */
-static const void *keep_table(planner *self, const planner *scratch_planner, const void *table,
-                              size_t count)
-{
-    void *kept = table == NULL ? NULL : planner_allocate(self, count, complex_bytes(self->kernel));
-    for (size_t i = 0; kept != NULL && i < count; i++) {
-        put_scalar(self->kernel, kept, i, get_scalar(scratch_planner->kernel, table, i));
-    }
-    return kept;
 }
 
 static const prime_plan *plan_prime(planner *self, size_t prime, prime_recipe choice)
@@ -88,15 +43,15 @@ static const prime_plan *plan_prime(planner *self, size_t prime, prime_recipe ch
     const void *spectrum = NULL;
     if (choice.method == PRIME_RADER) {
         plan.powers = generator_powers(self, prime);
-        spectrum = rader_spectrum(&scratch_planner, prime, plan.powers);
+        spectrum = gauss_sums(&scratch_planner, prime, plan.powers, false);
     } else {
-        const void *chirp = chirp_table(&scratch_planner, prime, false);
-        plan.roots = keep_table(self, &scratch_planner, chirp, prime);
+        const void *chirp = chirp_table(&scratch_planner, prime, false, 1);
+        plan.roots = keep_table(self, chirp, prime);
         if (plan.roots != NULL) {
             spectrum = chirp_spectrum(&scratch_planner, chirp, prime, prime, choice.convolution, 1);
         }
     }
-    plan.spectrum = keep_table(self, &scratch_planner, spectrum, choice.convolution);
+    plan.spectrum = keep_table(self, spectrum, choice.convolution);
     planner_free(&scratch_planner);
     plan.convolution = plan_tile(self, choice.convolution, false, 1, 1);
     if (plan.spectrum == NULL || plan.convolution == NULL) {
@@ -111,12 +66,14 @@ static const void *pass_twiddles(planner *self, const unit_roots *roots, size_t 
     void *twiddles =
         planner_allocate(self, pass->span * (pass->radix - 1), complex_bytes(self->kernel));
     size_t stride = length / (pass->span * pass->radix);
-    size_t entry = 0;
-    for (size_t k = 0; twiddles != NULL && k < pass->span; k++) {
-        for (size_t j = 1; j < pass->radix; j++) {
-            put_scalar(self->kernel, twiddles, entry++,
-                       exact_scaled(root_at(roots, j * k * stride), scale));
-        }
+    unit_roots scaled = scaled_roots(*roots, scale);
+    size_t width = pass->radix - 1;
+    /* In runs along the longer side of the table. */
+    for (size_t j = 1; twiddles != NULL && pass->span > width && j <= width; j++) {
+        put_roots(&scaled, progression(0, j * stride), twiddles, j - 1, width, pass->span);
+    }
+    for (size_t k = 0; twiddles != NULL && pass->span <= width && k < pass->span; k++) {
+        put_roots(&scaled, progression(k * stride, k * stride), twiddles, k * width, 1, width);
     }
     return twiddles;
 }
@@ -170,7 +127,7 @@ const tile_plan *plan_tile(planner *self, size_t length, bool backward, long dou
     }
     tile_pass *passes = planner_allocate(self, (size_t)plan.pass_count, sizeof *passes);
     unit_roots roots = roots_of(self, length, false);
-    if (passes == NULL || roots.table == NULL) {
+    if (passes == NULL) {
         return NULL;
     }
     size_t span = 1;

@@ -1,0 +1,275 @@
+/* Lines with a large prime factor, one at a time. algorithms/bluestein_tile.c and
+ * algorithms/rader.c have the formulas. The long double kernel has neither. */
+#include "cpu/kernel/prime_lines.h"
+
+#if LANES > 1
+
+#include "cpu/kernel/passes.h"
+#include "cpu/kernel/transpose.h"
+
+NOINLINE cvec load_any(const line_side *side, const char *line, size_t first)
+{
+    return load_lanes(&side->format, line + (ptrdiff_t)first * side->stride, side->stride,
+                      smaller(LANES, side->count - first));
+}
+
+NOINLINE void store_any(const line_side *side, char *line, size_t first, const cvec *value)
+{
+    store_lanes(&side->format, line + (ptrdiff_t)first * side->stride, side->stride, *value,
+                smaller(LANES, side->count - first));
+}
+
+INLINE bool is_contiguous_complex(const line_side *side)
+{
+    return is_native_complex(&side->format) && side->stride == COMPLEX_BYTES;
+}
+
+INLINE bool is_contiguous_real(const line_side *side)
+{
+    return side->format.type == NATIVE_TYPE && !side->format.has_imaginary &&
+           side->stride == REAL_BYTES;
+}
+
+static void load_with_chirp(const bluestein_work *work, const char *line, cvec *tile)
+{
+    const line_side in = work->in;
+    const cvec *chirp = work->in_chirp;
+    const uint32_t *reversal = work->plan->reversal;
+    size_t row = 0;
+    for (; row * LANES < in.count; row++) {
+        size_t first = row * LANES;
+        size_t count = smaller(LANES, in.count - first);
+        cvec value = {0};
+        if (is_contiguous_complex(&in) && count == LANES) {
+            value = load_columns(line + first * COMPLEX_BYTES, LANES);
+        } else if (is_contiguous_real(&in)) {
+            value.re = to_tile_order(load_some(line + first * REAL_BYTES, count));
+        } else {
+            value = load_any(&work->in, line, first);
+        }
+        if (row == 0 && work->kind == KIND_C2R) {
+            value.im = clear_first_lanes(value.im, LANES);
+        }
+        tile[reversal[row]] = multiply(value, chirp[row]);
+    }
+    for (size_t length = work->plan->length; row < length; row++) {
+        tile[reversal[row]] = (cvec){0};
+    }
+}
+
+/* The tile holds conjugates. */
+static void store_with_chirp(const bluestein_work *work, const cvec *tile, char *line)
+{
+    const line_side out = work->out;
+    const cvec *chirp = work->out_chirp;
+    for (size_t row = 0; row * LANES < out.count; row++) {
+        size_t first = row * LANES;
+        cvec value = multiply(conjugate(tile[row]), chirp[row]);
+        if (is_contiguous_complex(&out) && first + LANES <= out.count) {
+            store_columns(line + first * COMPLEX_BYTES, value, LANES);
+        } else {
+            store_any(&work->out, line, first, &value);
+        }
+    }
+    if (work->kind == KIND_R2C) {
+        *(real *)(line + out.format.imaginary) = 0;
+    }
+}
+
+INLINE void transpose_square(cvec *x)
+{
+    vec parts[LANES];
+    UNROLLED
+    for (int part = 0; part < 2; part++) {
+        UNROLLED
+        for (int j = 0; j < LANES; j++) {
+            parts[j] = part == 0 ? x[j].re : x[j].im;
+        }
+        transpose_lanes(parts, LANES);
+        UNROLLED
+        for (int j = 0; j < LANES; j++) {
+            *(part == 0 ? &x[j].re : &x[j].im) = parts[j];
+        }
+    }
+}
+
+/* Finishes the transform of LANES points across their lanes, multiplies by the spectrum, and starts
+ * the inverse, as the forward transform of conjugates. Only the first `count` points are kept. */
+INLINE void convolve_square(const cvec *from, const cvec *twiddles, const cvec *spectrum,
+                            cvec *tile, const uint32_t *reversal, size_t count)
+{
+    cvec x[LANES];
+    butterfly_ports ports = {.points = x, .span = 1};
+    UNROLLED
+    for (size_t k = 0; k < LANES; k++) {
+        x[k] = k < count ? multiply(from[k], twiddles[k]) : (cvec){0};
+    }
+    transpose_square(x);
+    butterfly(&ports, PASS_FIRST, LANES);
+    UNROLLED
+    for (size_t j = 0; j < LANES; j++) {
+        x[j] = conjugate(multiply(x[j], spectrum[j]));
+    }
+    butterfly(&ports, PASS_FIRST, LANES);
+    transpose_square(x);
+    UNROLLED
+    for (size_t k = 0; k < LANES; k++) {
+        if (k < count) {
+            tile[reversal[k]] = multiply(x[k], twiddles[k]);
+        }
+    }
+}
+
+/* The scratch holds two tiles. */
+static void run_bluestein(const bluestein_work *work, const operands *at, size_t first, size_t last)
+{
+    size_t length = work->plan->length;
+    tile_job forward = {.plan = work->plan, .tile = (cvec *)at->scratch, .tiles = 1};
+    tile_job back = forward;
+    back.tile += length;
+    nest_cursor cursor = cursor_at(&work->lines, first);
+    for (size_t item = first; item < last; item++, cursor_advance(&cursor, &work->lines)) {
+        load_with_chirp(work, at->in + cursor.offset[OFFSET_IN], forward.tile);
+        OF_KERNEL(transform_tile)(&forward);
+        for (size_t k = 0; k < length; k += LANES) {
+            convolve_square(forward.tile + k, (const cvec *)work->twiddles + k,
+                            (const cvec *)work->spectrum + k, back.tile, work->plan->reversal + k,
+                            length - k);
+        }
+        OF_KERNEL(transform_tile)(&back);
+        store_with_chirp(work, back.tile, at->out + cursor.offset[OFFSET_OUT]);
+    }
+}
+
+/* A complex value in one register. */
+typedef real pair __attribute__((vector_size(sizeof(scalar)), aligned(sizeof(real)), may_alias));
+
+INLINE scalar input_at(const line_side *side, const char *line, size_t index)
+{
+    scalar value = {0};
+    if (index < side->count) {
+        line += (ptrdiff_t)index * side->stride;
+        value.re = real_part(&side->format, line);
+        if (side->format.has_imaginary) {
+            value.im = real_part(&side->format, line + side->format.imaginary);
+        }
+    }
+    return value;
+}
+
+static void load_permuted(const rader_work *work, const operands *at, size_t start, size_t end)
+{
+    const line_side in = work->line;
+    const char *line = at->in;
+    const uint32_t *order = work->order;
+    size_t prime = work->length + 1;
+    scalar *values = (scalar *)at->out;
+    real *reals = (real *)at->out;
+    if (work->kind == KIND_C2R) { /* to the Hartley transform of the result */
+        for (size_t q = start; q < end; q++) {
+            size_t bin = smaller(order[q], prime - order[q]);
+            scalar value = input_at(&in, line, bin);
+            real sign = (real)(2 * (bin != order[q]) - 1);
+            reals[q] = bin == 0 ? value.re : value.re + sign * value.im;
+        }
+    } else if (work->kind == KIND_R2C && in.count == prime && in.format.type == NATIVE_TYPE) {
+#pragma GCC unroll 4
+        for (size_t q = start; q < end; q++) {
+            reals[q] = *(const real *)(line + order[q] * in.stride);
+        }
+    } else if (work->kind == KIND_R2C) {
+        for (size_t q = start; q < end; q++) {
+            reals[q] = input_at(&in, line, order[q]).re;
+        }
+    } else if (in.count == prime && is_native_complex(&in.format)) {
+#pragma GCC unroll 4
+        for (size_t q = start; q < end; q++) {
+            *(pair *)(values + q) = *(const pair *)(line + order[q] * in.stride);
+        }
+    } else {
+        for (size_t q = start; q < end; q++) {
+            values[q] = input_at(&in, line, order[q]);
+        }
+    }
+}
+
+/* Bin 0 is the sum of the other inputs. What is added to it afterwards is added to every output. */
+static void multiply_bins(const rader_work *work, const operands *at, size_t start, size_t end)
+{
+    scalar *bins = (scalar *)at->out;
+    const scalar *spectrum = work->spectrum;
+    scalar sum = bins[start];
+    for (size_t k = start; k < end; k += LANES) {
+        size_t count = smaller(LANES, end - k);
+        cvec product = multiply(load_columns((const char *)(bins + k), count),
+                                load_columns((const char *)(spectrum + k), count));
+        store_columns((char *)(bins + k), product, count);
+    }
+    if (start == 0) {
+        real *slot = (real *)at->in; /* which is in a temporary */
+        bins->re += slot[0];
+        slot[0] += sum.re;
+        if (work->kind == KIND_C2C) {
+            bins->im += slot[1];
+            slot[1] += sum.im;
+        }
+    }
+}
+
+static void store_permuted(const rader_work *work, const operands *at, size_t start, size_t end)
+{
+    const line_side out = work->line;
+    const uint32_t *order = work->order;
+    const real *reals = (const real *)at->in;
+    real scale = (real)work->scale;
+    size_t prime = work->length + 1;
+    char *to = at->out + (ptrdiff_t)start * out.stride;
+    if (work->kind == KIND_C2R) {
+        for (size_t k = start; k < end; k++, to += out.stride) {
+            *(real *)to = reals[order[k]] * scale;
+        }
+    } else if (work->kind == KIND_R2C) { /* from the Hartley transform */
+        for (size_t k = start; k < end; k++, to += out.stride) {
+            pair rising = reals[order[k]] * (pair){scale / 2, scale / 2};
+            pair falling = reals[order[prime - k]] * (pair){scale / 2, -scale / 2};
+            *(pair *)to = rising + falling;
+        }
+        if (start == 0) {
+            *(scalar *)at->out = (scalar){.re = reals[order[0]] * scale};
+        }
+    } else if (is_native_complex(&out.format)) {
+#pragma GCC unroll 4
+        for (size_t k = start; k < end; k++, to += out.stride) {
+            *(pair *)to = ((const pair *)reals)[order[k]] * scale;
+        }
+    } else {
+        for (size_t k = start; k < end; k++, to += out.stride) {
+            pair value = ((const pair *)reals)[order[k]] * scale;
+            *(real *)to = value[0];
+            *(real *)(to + out.format.imaginary) = value[1];
+        }
+    }
+}
+
+static void run_rader(const rader_work *work, const operands *at, size_t first, size_t last)
+{
+    size_t start = first * RADER_PIECE;
+    size_t end = smaller(last * RADER_PIECE, work->count);
+    if (work->operation == RADER_LOAD) {
+        load_permuted(work, at, start, end);
+    } else if (work->operation == RADER_PRODUCT) {
+        multiply_bins(work, at, start, end);
+    } else {
+        store_permuted(work, at, start, end);
+    }
+}
+
+const prime_kernel OF_KERNEL(primes) = {run_bluestein, run_rader};
+
+#else
+
+#include "cpu/kernel/variant.h"
+
+const prime_kernel OF_KERNEL(primes) = {0};
+
+#endif

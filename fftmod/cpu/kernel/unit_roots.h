@@ -1,0 +1,43 @@
+/* The work of unit_roots.c: roots of unity for tables, a vector of them at a time. */
+#ifndef FFTMOD_CPU_KERNEL_UNIT_ROOTS_H
+#define FFTMOD_CPU_KERNEL_UNIT_ROOTS_H
+
+#include "cpu/kernel/interface.h"
+
+#define CIRCLE_POINTS 256
+#define TURN 6.283185307179586476925286766559005768L
+
+/* A number as the sum of a head of 24 bits, whose products with other heads are exact in double,
+ * and a tail. */
+typedef struct {
+    double head, tail;
+} split_factor;
+
+typedef struct {
+    split_factor re, im;
+} circle_point;
+
+/* Root k is scale exp(2 pi i (k / order + first_point / CIRCLE_POINTS)) - one. */
+typedef struct {
+    const circle_point *circle; /* point j is at j / CIRCLE_POINTS of a turn */
+    double order;               /* negative for forward roots */
+    size_t first_point;
+    double one; /* 1 or 0; with 1, the scale is 1 */
+    split_factor scale;
+} root_formula;
+
+/* Term j is listed[j], or first + j step if there is no list. Each is below 2^44. */
+typedef struct {
+    size_t first, step;
+    const size_t *listed;
+} exponents;
+
+struct root_kernel {
+    /* Fills `count` entries of a scalar table, `stride` apart. */
+    void (*put_scalars)(const root_formula *how, exponents k, void *table, size_t stride,
+                        size_t count);
+    /* The exponents, which are not listed, start again in each `group` of lanes. */
+    void (*put_point)(const root_formula *how, exponents k, void *point, size_t group);
+};
+
+#endif
