@@ -220,9 +220,10 @@ static void cost_lanes(const cpu_kernel *kernel, sweep_option *option, int extra
         moving += (double)rows * (i == 0 ? in_cost : out_cost);
     }
 
-    /* The multiplier AT_SPECTRUM is a third array with rows as far apart. */
-    double per_point =
-        choose_group(kernel, work, option->bytes) * (work->body == BODY_CONVOLVE ? 2 : 1);
+    /* A folded multiplier AT_SPECTRUM adds rows as far apart, read from both ends. Counting an
+     * unfolded one too would make the outer tiles of a long convolution longer than pays. */
+    bool folded = work->body == BODY_CONVOLVE && work->spectrum.rising_rows < option->tile_length;
+    double per_point = choose_group(kernel, work, option->bytes) * (folded ? 2 : 1);
     per_point += (extras & (SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT)) != 0 ? FACTOR_COST : 0;
     per_point += choose_multipliers(kernel, work, &option->lanes);
     per_point += option->is_r2r ? R2R_POINT_COST : 0;
