@@ -162,6 +162,7 @@ tile_estimate estimate_tile(const cpu_kernel *kernel, size_t length)
     size_t primes[MAX_PASSES];
     size_t rough = rough_part(length);
     int count = large_primes(rough, primes);
+    assert(rough > 0);
     smooth_choice smooth = choose_smooth(kernel, rough == 1 ? length : length / rough);
     tile_estimate tile = {
         .first_radix = count > 0 ? primes[count - 1] : smooth.largest,
