@@ -4,7 +4,7 @@ Use it as `import fftmod as fft`. The options are in `fftmod.config`.
 """
 
 try:
-    from fftmod._core import CudaError
+    from fftmod._core import CudaError, OpenCLError
 except ModuleNotFoundError as error:
     if error.name == "fftmod._core":
         error.add_note(
@@ -47,6 +47,7 @@ _register_pool(__version__)
 
 __all__ = [
     "CudaError",
+    "OpenCLError",
     "DeviceArray",
     "Plan",
     "config",

@@ -7,6 +7,7 @@
 #include "gpu/backend.h"
 #include "gpu/cuda/cufft.h"
 #include "gpu/cuda/driver.h"
+#include "gpu/opencl/driver.h"
 #include "gpu/operations.h"
 
 static fftmod_status make_gpu_plan(const fftmod_problem *problem, const fftmod_call *call,
@@ -19,6 +20,11 @@ static fftmod_status make_gpu_plan(const fftmod_problem *problem, const fftmod_c
 static void release_cuda_memory(void)
 {
     gpu_release_memory(&cuda_driver);
+}
+
+static void release_opencl_memory(void)
+{
+    gpu_release_memory(&opencl_driver);
 }
 
 /* A GPU back end is the one GPU layer over a driver and an FFT provider. */
@@ -34,11 +40,24 @@ static const fftmod_backend cuda_backend = {
     .operations = &gpu_operations,
 };
 
+static const fftmod_backend opencl_backend = {
+    .name = "opencl",
+    .make_plan = make_gpu_plan,
+    .execute = gpu_execute,
+    .destroy = gpu_destroy,
+    .describe = gpu_describe,
+    .release_memory = release_opencl_memory,
+    .driver = &opencl_driver,
+    .provider = NULL,
+    .operations = &gpu_operations,
+};
+
 const fftmod_backend *backend_by_id(fftmod_backend_id id)
 {
     static const fftmod_backend *const backends[BACKEND_COUNT] = {
         [BACKEND_CPU] = &cpu_backend,
         [BACKEND_CUDA] = &cuda_backend,
+        [BACKEND_OPENCL] = &opencl_backend,
     };
     assert(id < BACKEND_COUNT);
     return backends[id];

@@ -91,17 +91,28 @@ static PyObject *core_describe_cache(PyObject *module, PyObject *Py_UNUSED(ignor
     return printed_text(PyModule_GetState(module), print_cache, NULL);
 }
 
-static fftmod_status print_cuda_report(FILE *text, void *Py_UNUSED(context))
+static fftmod_status print_report(FILE *text, void *backend)
 {
-    backend_report(BACKEND_CUDA, text);
+    backend_report(*(const fftmod_backend_id *)backend, text);
     return FFTMOD_OK;
+}
+
+static PyObject *report(PyObject *module, fftmod_backend_id backend)
+{
+    core_state *state = PyModule_GetState(module);
+    fftmod_status status = FFTMOD_OK; /* a failure is for the report to explain */
+    return start_backend(state, backend, &status) < 0 ? NULL
+                                                      : printed_text(state, print_report, &backend);
 }
 
 static PyObject *core_cuda_report(PyObject *module, PyObject *Py_UNUSED(ignored))
 {
-    core_state *state = PyModule_GetState(module);
-    fftmod_status status = FFTMOD_OK; /* a failure is for the report to explain */
-    return start_cuda(state, &status) < 0 ? NULL : printed_text(state, print_cuda_report, NULL);
+    return report(module, BACKEND_CUDA);
+}
+
+static PyObject *core_opencl_report(PyObject *module, PyObject *Py_UNUSED(ignored))
+{
+    return report(module, BACKEND_OPENCL);
 }
 
 static PyObject *core_cuda_start_was_tried(PyObject *Py_UNUSED(module),
@@ -137,6 +148,7 @@ static const char *choice_name(int choice)
         [CHOICE_AUTO] = "auto",
         [CHOICE_CPU] = "cpu",
         [CHOICE_CUDA] = "cuda",
+        [CHOICE_OPENCL] = "opencl",
     };
     return names[choice];
 }
@@ -183,6 +195,13 @@ static PyObject *new_cuda_error(void)
     return PyErr_NewExceptionWithDoc("fftmod.CudaError",
                                      "The GPU was asked for and is missing, or a CUDA call failed.",
                                      PyExc_RuntimeError, NULL);
+}
+
+static PyObject *new_opencl_error(void)
+{
+    return PyErr_NewExceptionWithDoc(
+        "fftmod.OpenCLError", "OpenCL was asked for and has no device, or a call to it failed.",
+        PyExc_RuntimeError, NULL);
 }
 
 static int intern_names(core_state *state)
@@ -239,6 +258,7 @@ static int core_exec(PyObject *module)
         import_into(&state->find_cuda_libraries, "fftmod._interop.machine", "find_cuda_libraries") <
             0 ||
         publish(module, "CudaError", new_cuda_error(), &state->cuda_error) < 0 ||
+        publish(module, "OpenCLError", new_opencl_error(), &state->opencl_error) < 0 ||
         publish(module, "Transform", PyType_FromSpec(&transform_spec), &state->transform_type) <
             0 ||
         publish(module, "Plan", PyType_FromSpec(&plan_spec), &state->plan_type) < 0 ||
@@ -261,6 +281,7 @@ static int core_traverse(PyObject *module, visitproc visit, void *arg)
     Py_VISIT(state->transform_type);
     Py_VISIT(state->plan_type);
     Py_VISIT(state->cuda_error);
+    Py_VISIT(state->opencl_error);
     Py_VISIT(state->axis_error);
     Py_VISIT(state->find_cuda_libraries);
     Py_VISIT(state->borrow);
@@ -276,6 +297,7 @@ static void core_free(void *module)
     Py_CLEAR(state->transform_type);
     Py_CLEAR(state->plan_type);
     Py_CLEAR(state->cuda_error);
+    Py_CLEAR(state->opencl_error);
     Py_CLEAR(state->axis_error);
     Py_CLEAR(state->find_cuda_libraries);
     Py_CLEAR(state->borrow);
@@ -295,6 +317,7 @@ static PyMethodDef core_methods[] = {
     {"clear_cache", core_clear_cache, METH_NOARGS, NULL},
     {"describe_cache", core_describe_cache, METH_NOARGS, NULL},
     {"cuda_report", core_cuda_report, METH_NOARGS, NULL},
+    {"opencl_report", core_opencl_report, METH_NOARGS, NULL},
     {"cuda_start_was_tried", core_cuda_start_was_tried, METH_NOARGS, NULL},
     {"isa_supported", core_isa_supported, METH_NOARGS, NULL},
     {"isa_in_use", core_isa_in_use, METH_NOARGS, NULL},

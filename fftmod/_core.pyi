@@ -34,6 +34,7 @@ ISA_NAMES: tuple[str, ...]
 local_options: ContextVar[_Settings]
 
 class CudaError(RuntimeError): ...
+class OpenCLError(RuntimeError): ...
 
 class Function:
     """Calls `dispatch` if an argument might override __array_function__, else `implementation`."""
@@ -223,6 +224,9 @@ def describe_cache() -> str:
 
 def cuda_report() -> str:
     """Start CUDA, and say what was found or why there is no usable GPU."""
+
+def opencl_report() -> str:
+    """The same for OpenCL."""
 
 def cuda_start_was_tried() -> bool: ...
 def isa_supported() -> str: ...

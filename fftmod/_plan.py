@@ -19,7 +19,7 @@ _signature = functools.cache(inspect.signature)
 class Plan(_core.Plan):
     """A transform prepared by `fftmod.plan`. Call it with ``(a, out=None)``.
 
-    `backend` is "cpu" or "cuda", and follows the latest call if that falls back from a GPU.
+    `backend` is "cpu", "cuda" or "opencl", and follows the latest call if that leaves a GPU.
     Printing a plan shows its steps and why it has that back end.
     """
 

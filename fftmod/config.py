@@ -74,13 +74,15 @@ def set_options(
 
     Parameters
     ----------
-    backend : {"auto", "cpu", "cuda"}
+    backend : {"auto", "cpu", "cuda", "opencl"}
         "auto" sends large arrays to the GPU if there is one. "cuda" sends all but long double
-        there, and raises `CudaError` if it cannot.
+        there, and raises `CudaError` if it cannot. "opencl" sends every precision that the OpenCL
+        device has, and raises `OpenCLError`.
     threads : int
         The most CPU threads that one call may use.
     devices : int or sequence of int
-        The GPUs that may be used, by CUDA ordinal. A NumPy array goes to the lowest.
+        The GPUs that may be used, as `python -m fftmod info` numbers them for the back end. A NumPy
+        array goes to the lowest.
     precision : {"input", "double"}
         "double" computes half and single precision in double, and rounds the result once.
     """
@@ -118,7 +120,7 @@ def get_options() -> dict[str, Any]:
 
 
 class _PlanCache:
-    """The process's cache of plans, shared by all threads and both back ends.
+    """The process's cache of plans, shared by all threads and back ends.
 
     The least recently used plans are dropped to keep within both limits. A limit of -1 means
     none, and 0 turns the cache off.

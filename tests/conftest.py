@@ -1,6 +1,7 @@
-"""Fixtures for all tests. The suite runs unchanged under FFTMOD_BACKEND=cuda."""
+"""Fixtures for all tests. The suite runs unchanged under FFTMOD_BACKEND=cuda or opencl."""
 
 import os
+import re
 
 import pytest
 
@@ -10,7 +11,7 @@ pytest.register_assert_rewrite("support")
 
 BEST_ISA = _core.isa_in_use()
 ISAS = _core.ISA_NAMES[: _core.ISA_NAMES.index(BEST_ISA) + 1]
-if config.get_options()["backend"] == "cuda":
+if config.get_options()["backend"] in ("cuda", "opencl"):
     ISAS = (BEST_ISA,)  # the GPU's results do not depend on it
 
 
@@ -40,18 +41,19 @@ def cache():
     cache.set_memsize(memsize)
 
 
-def fail_if_toolkit_missing_in_ci(report):
-    if os.environ.get("CI") and report.skipped and "toolkit" in str(report.longrepr).lower():
+def fail_if_runtime_missing_in_ci(report):
+    missing = report.skipped and re.search("toolkit|OpenCL package", str(report.longrepr), re.I)
+    if os.environ.get("CI") and missing:
         report.outcome = "failed"
-        report.longrepr = f"CI must have the CUDA toolkit: {report.longrepr}"
+        report.longrepr = f"CI must have the CUDA toolkit and the OpenCL packages: {report.longrepr}"
     return report
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    return fail_if_toolkit_missing_in_ci((yield))
+    return fail_if_runtime_missing_in_ci((yield))
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report():
-    return fail_if_toolkit_missing_in_ci((yield))
+    return fail_if_runtime_missing_in_ci((yield))

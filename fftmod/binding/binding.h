@@ -51,6 +51,7 @@ typedef struct {
     PyObject *transform_type;
     PyObject *plan_type;
     PyObject *cuda_error;
+    PyObject *opencl_error;
     PyObject *axis_error;
     PyObject *find_cuda_libraries; /* from _interop/machine.py */
     PyObject *borrow;              /* from _interop/exchange.py */

@@ -35,7 +35,7 @@ static int queue_copy(core_state *state, const fftmod_operands *operands,
     PyThreadState *thread = PyEval_SaveThread();
     fftmod_status status = target.backend->operations->copy(target, copy);
     PyEval_RestoreThread(thread);
-    return raise_status(state, status);
+    return raise_status(state, BACKEND_CUDA, status);
 }
 
 int operands_zero(core_state *state, const fftmod_operands *operands, PyArrayObject *array)

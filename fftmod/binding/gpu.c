@@ -51,14 +51,16 @@ static int start(PyObject *module)
 {
     core_state *state = PyModule_GetState(module);
     fftmod_status status = FFTMOD_OK;
-    return start_cuda(state, &status) < 0 ? -1 : raise_status(state, status);
+    return start_backend(state, BACKEND_CUDA, &status) < 0
+               ? -1
+               : raise_status(state, BACKEND_CUDA, status);
 }
 
 /* Takes the GIL back after a call that gave `status`, and says whether that call succeeded. */
 static bool resume(PyObject *module, PyThreadState *thread, fftmod_status status)
 {
     PyEval_RestoreThread(thread);
-    return raise_status(PyModule_GetState(module), status) == 0;
+    return raise_status(PyModule_GetState(module), BACKEND_CUDA, status) == 0;
 }
 
 static PyObject *core_gpu_of_address(PyObject *module, PyObject *integer)

@@ -1,4 +1,4 @@
-/* Running a problem on behalf of Python: the GIL, Ctrl-C, starting CUDA, and
+/* Running a problem on behalf of Python: the GIL, Ctrl-C, starting a driver, and
  * turning a status into an exception or a warning. */
 #include "binding/run.h"
 
@@ -112,7 +112,7 @@ void clear_cache_without_gil(void)
     PyEval_RestoreThread(thread);
 }
 
-int raise_status(core_state *state, fftmod_status status)
+int raise_status(core_state *state, fftmod_backend_id backend, fftmod_status status)
 {
     const char *message = status_take_message();
     switch (status) {
@@ -129,19 +129,21 @@ int raise_status(core_state *state, fftmod_status status)
         break;
     case FFTMOD_NO_GPU:
     case FFTMOD_GPU_FAILED:
-        PyErr_Format(state->cuda_error, "%s", message);
+        PyErr_Format(backend == BACKEND_OPENCL ? state->opencl_error : state->cuda_error, "%s",
+                     message);
         break;
     }
     return -1;
 }
 
-/* Sets *status to backend_start's answer. Only the first call searches for the libraries. */
-int start_cuda(core_state *state, fftmod_status *status)
+/* Only CUDA has libraries to search for, and only its first call does so. */
+int start_backend(core_state *state, fftmod_backend_id backend, fftmod_status *status)
 {
     PyObject *paths = NULL;
     const char *cufft = NULL;
     const char *nvrtc = NULL;
-    if (!backend_start_was_tried(BACKEND_CUDA) && backend_begin_search(BACKEND_CUDA)) {
+    if (!backend_start_was_tried(backend) && backend_begin_search(backend) &&
+        backend == BACKEND_CUDA) {
         paths = PyObject_CallNoArgs(state->find_cuda_libraries);
         Py_ssize_t size = 0;
         if (paths == NULL || !PyArg_ParseTuple(paths, "z#z#", &cufft, &size, &nvrtc, &size)) {
@@ -150,7 +152,7 @@ int start_cuda(core_state *state, fftmod_status *status)
         }
     }
     PyThreadState *thread = PyEval_SaveThread();
-    *status = backend_start(BACKEND_CUDA, &(library_paths){{cufft, nvrtc}});
+    *status = backend_start(backend, &(library_paths){{cufft, nvrtc}});
     PyEval_RestoreThread(thread);
     Py_XDECREF(paths);
     return 0;
@@ -180,7 +182,7 @@ static int run_on_gpu(core_state *state, fftmod_problem *problem, const fftmod_o
 {
     while (problem->backend != BACKEND_CPU) {
         fftmod_status status = FFTMOD_OK;
-        if (start_cuda(state, &status) < 0) {
+        if (start_backend(state, problem->backend, &status) < 0) {
             return -1;
         }
         if (status == FFTMOD_OK && !route_keep_capable_gpus(problem)) {
@@ -195,7 +197,7 @@ static int run_on_gpu(core_state *state, fftmod_problem *problem, const fftmod_o
         route_fallback fallback =
             status == FFTMOD_OK ? FALLBACK_NONE : route_fall_back(problem, options, status);
         if (fallback == FALLBACK_NONE) {
-            return raise_status(state, status);
+            return raise_status(state, problem->backend, status);
         }
         const char *message = status_take_message();
         if (pinned != NULL) {
@@ -205,7 +207,7 @@ static int run_on_gpu(core_state *state, fftmod_problem *problem, const fftmod_o
             return -1;
         }
     }
-    return raise_status(state, run_without_gil(problem, options, call, pinned));
+    return raise_status(state, BACKEND_CPU, run_without_gil(problem, options, call, pinned));
 }
 
 /* The data pointers of a device array's header are device addresses. */
@@ -249,7 +251,8 @@ int run_problem(core_state *state, fftmod_problem *problem, const void *in, void
         call.multipliers[site] = multiplier == NULL ? NULL : PyArray_DATA(multiplier);
     }
     if (problem->on_device) {
-        return raise_status(state, run_on_device(problem, call, request->operands, pinned));
+        fftmod_status status = run_on_device(problem, call, request->operands, pinned);
+        return raise_status(state, problem->backend, status);
     }
     fftmod_options options;
     if (read_options(state, &options) < 0) {
@@ -271,5 +274,5 @@ int run_problem(core_state *state, fftmod_problem *problem, const void *in, void
     }
     return route_run_if_brief(problem, &call, pinned)
                ? 0
-               : raise_status(state, run_without_gil(problem, &options, call, pinned));
+               : raise_status(state, BACKEND_CPU, run_without_gil(problem, &options, call, pinned));
 }

@@ -16,10 +16,12 @@ int run_problem(core_state *state, fftmod_problem *problem, const void *in, void
 bool run_held_plan(core_state *state, const cached_plan *held, bool is_brief, const void *in,
                    void *out);
 
-int start_cuda(core_state *state, fftmod_status *status);
+/* Sets *status to backend_start's answer. */
+int start_backend(core_state *state, fftmod_backend_id backend, fftmod_status *status);
 
-/* 0 for FFTMOD_OK. Any other status becomes an exception. */
-int raise_status(core_state *state, fftmod_status status);
+/* 0 for FFTMOD_OK. Any other status becomes an exception: for a GPU's failure, that of `backend`.
+ */
+int raise_status(core_state *state, fftmod_backend_id backend, fftmod_status status);
 
 void clear_cache_without_gil(void);
 

@@ -30,8 +30,9 @@ PyObject *printed_text(core_state *state, fftmod_status (*print)(FILE *, void *)
         status = print_into(buffer, capacity, print, context, &length);
     }
     PyEval_RestoreThread(thread);
-    PyObject *result =
-        raise_status(state, status) < 0 ? NULL : PyUnicode_DecodeUTF8(buffer, length, "replace");
+    PyObject *result = raise_status(state, BACKEND_CPU, status) < 0
+                           ? NULL
+                           : PyUnicode_DecodeUTF8(buffer, length, "replace");
     free(buffer);
     return result;
 }

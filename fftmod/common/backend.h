@@ -12,7 +12,7 @@
 #define BUDGET_SPARE_MEMORY ((size_t)96 << 20)
 #define BUDGET_GPU_STAGING ((size_t)32 << 20)
 
-typedef enum { BACKEND_CPU, BACKEND_CUDA, BACKEND_COUNT } fftmod_backend_id;
+typedef enum { BACKEND_CPU, BACKEND_CUDA, BACKEND_OPENCL, BACKEND_COUNT } fftmod_backend_id;
 
 /* A place in a device's memory. The handle is the driver's, and takes no arithmetic. It stands for
  * a multiple of BUFFER_ALIGNMENT, so the offset alone tells how the place is aligned. */

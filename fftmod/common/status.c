@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-static _Thread_local char message[1024];
+static _Thread_local char message[STATUS_MESSAGE_BYTES];
 static _Thread_local bool message_waiting;
 
 fftmod_status status_fail(fftmod_status status, const char *format, ...)

@@ -7,9 +7,11 @@ typedef enum {
     FFTMOD_NO_MEMORY,   /* host or device memory is exhausted: MemoryError */
     FFTMOD_INVALID,     /* the request is past a limit or makes no sense: ValueError */
     FFTMOD_INTERRUPTED, /* the caller's `interrupted` callback asked to stop */
-    FFTMOD_NO_GPU,      /* no driver, device or library; ordinary under `auto`: CudaError */
-    FFTMOD_GPU_FAILED,  /* a GPU is there and a call on it failed: CudaError */
+    FFTMOD_NO_GPU,      /* no driver, device or library; ordinary under `auto` */
+    FFTMOD_GPU_FAILED,  /* a GPU is there and a call on it failed. Both are the back end's error */
 } fftmod_status;
+
+#define STATUS_MESSAGE_BYTES 1024 /* a longer message is cut short */
 
 /* Records why the calling thread is failing and returns `status`. */
 fftmod_status status_fail(fftmod_status status, const char *format, ...)

@@ -10,7 +10,7 @@
 #define MAX_PINNED_PLANS 16
 
 /* The `backend` option. */
-typedef enum { CHOICE_AUTO, CHOICE_CPU, CHOICE_CUDA, CHOICE_COUNT } backend_choice;
+typedef enum { CHOICE_AUTO, CHOICE_CPU, CHOICE_CUDA, CHOICE_OPENCL, CHOICE_COUNT } backend_choice;
 
 typedef struct {
     backend_choice backend;

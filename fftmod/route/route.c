@@ -24,7 +24,7 @@ static bool wants_gpu(const fftmod_problem *problem, const fftmod_options *optio
     if (options->backend == CHOICE_CPU || problem->precision == PRECISION_LONG_DOUBLE) {
         return false;
     }
-    return options->backend == CHOICE_CUDA ||
+    return options->backend != CHOICE_AUTO ||
            (gpus != 0 &&
             gpu_repays_transfers(problem, options->threads, __builtin_popcountll(gpus)));
 }
@@ -40,7 +40,9 @@ static void send_to(fftmod_problem *problem, fftmod_backend_id backend, uint64_t
 void route_choose(fftmod_problem *problem, const fftmod_options *options)
 {
     uint64_t gpus = usable_gpus(options);
-    send_to(problem, BACKEND_CUDA, wants_gpu(problem, options, gpus) ? gpus : 0);
+    /* `auto` never chooses OpenCL, because nobody has measured when that repays the transfers. */
+    fftmod_backend_id backend = options->backend == CHOICE_OPENCL ? BACKEND_OPENCL : BACKEND_CUDA;
+    send_to(problem, backend, wants_gpu(problem, options, gpus) ? gpus : 0);
 }
 
 bool route_keep_capable_gpus(fftmod_problem *problem)

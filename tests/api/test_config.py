@@ -71,7 +71,7 @@ def test_a_block_is_local_to_its_task():
 @pytest.mark.parametrize(
     ("bad", "error", "message"),
     [
-        ({"backend": "gpu"}, ValueError, "backend must be one of auto, cpu, cuda, not 'gpu'"),
+        ({"backend": "gpu"}, ValueError, "backend must be one of auto, cpu, cuda, opencl, not 'gpu'"),
         ({"backend": 1}, ValueError, "backend"),
         ({"threads": 0}, ValueError, "threads must be an integer from 1 to 1024"),
         ({"threads": 1025}, ValueError, "threads"),
@@ -115,7 +115,7 @@ def test_the_isa_variable_is_a_cap():
 @pytest.mark.parametrize(
     ("variable", "value", "choices"),
     [
-        ("FFTMOD_BACKEND", "gpu", "one of auto, cpu, cuda"),
+        ("FFTMOD_BACKEND", "gpu", "one of auto, cpu, cuda, opencl"),
         ("FFTMOD_ISA", "sse9", "one of baseline, avx2, avx512"),
         ("FFTMOD_NUM_THREADS", "0", "an integer from 1 to 1024"),
         ("FFTMOD_NUM_THREADS", "two", "an integer from 1 to 1024"),

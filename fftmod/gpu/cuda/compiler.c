@@ -1,15 +1,11 @@
 /* Source to a loaded module, by way of NVRTC. */
 #include "gpu/cuda/compiler.h"
 
-#include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "gpu/cuda/errors.h"
 #include "gpu/cuda/session.h"
-
-#define DEFINE_FORMAT "#define %s %lld\n"
-#define COMPILER_STACK_BYTES ((size_t)8 << 20) /* what a main thread usually has */
+#include "gpu/device/compiling.h"
 
 /* The newest architecture that NVRTC knows and the device can run. */
 static fftmod_status choose_target(const cuda_device *device, int *target)
@@ -39,39 +35,13 @@ static fftmod_status choose_target(const cuda_device *device, int *target)
 typedef struct {
     nvrtc_program program;
     const char *option;
-    int result;
 } compilation;
 
-static void *run_compiler(void *context)
+static fftmod_status compile(void *context)
 {
-    compilation *job = context;
-    job->result = cuda.nvrtcCompileProgram(job->program, 1, &job->option);
-    return NULL;
-}
-
-/* NVRTC overflows a small stack, so it gets a thread of its own if one can be had. */
-static int compile_on_large_stack(nvrtc_program program, const char *option)
-{
-    compilation job = {.program = program, .option = option};
-    pthread_attr_t attributes;
-    pthread_t thread;
-    bool started = false;
-    if (pthread_attr_init(&attributes) == 0) {
-        started = pthread_attr_setstacksize(&attributes, COMPILER_STACK_BYTES) == 0 &&
-                  pthread_create(&thread, &attributes, run_compiler, &job) == 0;
-        pthread_attr_destroy(&attributes);
-    }
-    if (started) {
-        pthread_join(thread, NULL);
-    } else {
-        run_compiler(&job);
-    }
-    return job.result;
-}
-
-static fftmod_status compile(nvrtc_program program, const char *option)
-{
-    int result = compile_on_large_stack(program, option);
+    nvrtc_program program = ((const compilation *)context)->program;
+    const char *option = ((const compilation *)context)->option;
+    int result = cuda.nvrtcCompileProgram(program, 1, &option);
     if (result == 0) {
         return FFTMOD_OK;
     }
@@ -95,7 +65,7 @@ static fftmod_status build_module(const cuda_device *device, nvrtc_program progr
     bool exact = target == device->architecture;
     char option[64];
     snprintf(option, sizeof option, "--gpu-architecture=%s_%d", exact ? "sm" : "compute", target);
-    TRY(compile(program, option));
+    TRY(run_on_large_stack(compile, &(compilation){program, option}));
 
     size_t bytes = 0;
     TRY(exact ? NVRTC(nvrtcGetCUBINSize, program, &bytes)
@@ -115,32 +85,9 @@ static fftmod_status build_module(const cuda_device *device, nvrtc_program progr
     return status;
 }
 
-/* NVRTC takes one string. The caller frees it; NULL if memory ran out. */
-static char *join(const gpu_source *source)
-{
-    const gpu_define *defines = source->defines;
-    size_t bytes = 1;
-    for (int i = 0; i < source->define_count; i++) {
-        bytes += (size_t)snprintf(NULL, 0, DEFINE_FORMAT, defines[i].name, defines[i].value);
-    }
-    for (int i = 0; i < source->text_count; i++) {
-        bytes += strlen(source->texts[i]);
-    }
-    char *text = calloc(bytes, 1);
-    size_t used = 0;
-    for (int i = 0; text != NULL && i < source->define_count; i++) {
-        used += (size_t)snprintf(text + used, bytes - used, DEFINE_FORMAT, defines[i].name,
-                                 defines[i].value);
-    }
-    for (int i = 0; text != NULL && i < source->text_count; i++) {
-        used += (size_t)snprintf(text + used, bytes - used, "%s", source->texts[i]);
-    }
-    return text;
-}
-
 fftmod_status compiler_build(const gpu_device *device, const gpu_source *source, gpu_module *module)
 {
-    char *text = join(source);
+    char *text = source_join(source);
     if (text == NULL) {
         return FFTMOD_NO_MEMORY;
     }

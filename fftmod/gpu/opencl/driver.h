@@ -1,0 +1,9 @@
+/* The driver for OpenCL 1.2 and later. */
+#ifndef FFTMOD_GPU_OPENCL_DRIVER_H
+#define FFTMOD_GPU_OPENCL_DRIVER_H
+
+#include "gpu/device/driver.h"
+
+extern const gpu_driver opencl_driver;
+
+#endif

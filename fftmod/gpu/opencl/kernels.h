@@ -1,0 +1,15 @@
+/* Compiling kernels and launching them. gpu/device/driver.h describes the functions. */
+#ifndef FFTMOD_GPU_OPENCL_KERNELS_H
+#define FFTMOD_GPU_OPENCL_KERNELS_H
+
+#include "gpu/device/driver.h"
+
+fftmod_status opencl_compile(const gpu_device *device, const gpu_source *source,
+                             gpu_module *module);
+fftmod_status opencl_find_kernel(const gpu_device *device, gpu_module module, const char *name,
+                                 gpu_kernel *kernel);
+
+/* Leaves the queue unflushed. */
+fftmod_status opencl_enqueue_kernel(gpu_queue queue, const gpu_launch *launch);
+
+#endif

@@ -1,0 +1,16 @@
+/* The system's OpenCL loader, which passes each call on to a vendor's runtime. */
+#ifndef FFTMOD_GPU_OPENCL_LOADER_H
+#define FFTMOD_GPU_OPENCL_LOADER_H
+
+#include "common/status.h"
+
+#ifdef __APPLE__
+#define OPENCL_LOADER "/System/Library/Frameworks/OpenCL.framework/OpenCL"
+#else
+#define OPENCL_LOADER "libOpenCL.so.1"
+#endif
+
+/* Fills the table `opencl`. */
+fftmod_status opencl_open_loader(void);
+
+#endif

@@ -1,0 +1,56 @@
+"""Runs programs on real OpenCL runtimes that need no GPU, each in a process of its own."""
+
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from support import TESTS, run_python
+
+VENDORS = Path("/etc/OpenCL/vendors")
+
+# Each runtime's Debian package, the file by which the loader finds it, and its settings.
+RUNTIMES = {
+    "pocl": ("pocl-opencl-icd", VENDORS / "pocl.icd", {}),
+    "two pocl": ("pocl-opencl-icd", VENDORS / "pocl.icd", {"POCL_DEVICES": "pthread pthread"}),
+    "rusticl": ("mesa-opencl-icd", VENDORS / "rusticl.icd", {"RUSTICL_ENABLE": "llvmpipe"}),
+    # Its findings go to stderr, and leave the exit status at 0.
+    "oclgrind": (
+        "oclgrind",
+        Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so"),
+        {
+            "OCLGRIND_DATA_RACES": "1",
+            "OCLGRIND_CHECK_API": "1",
+            "OCLGRIND_MAX_WGSIZE": "256",
+            "OCLGRIND_LOCAL_MEM_SIZE": "32768",
+        },
+    ),
+}
+
+PRELUDE = f"""
+import os, sys, warnings
+sys.path.insert(0, {str(TESTS)!r})
+import numpy as np, pytest
+import fftmod
+from fftmod import _core, config
+from support import assert_close, assert_matches_numpy, random_array
+
+warnings.simplefilter("error")
+"""
+
+
+def environment_of(runtime):
+    """The variables that make it the only platform, and OpenCL the back end. Skips without it."""
+    package, file, settings = RUNTIMES[runtime]
+    if not file.exists():
+        pytest.skip(f"needs the OpenCL package {package}")
+    return {"OCL_ICD_VENDORS": str(file), "FFTMOD_BACKEND": "opencl", **settings}
+
+
+def python_on(runtime, *arguments, **environment):
+    """The finished process, which must have succeeded unless `check=False`."""
+    return run_python(*arguments, **environment_of(runtime) | environment)
+
+
+def script_on(runtime, script, **environment):
+    return python_on(runtime, "-c", PRELUDE + textwrap.dedent(script), **environment)
