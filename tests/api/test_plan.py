@@ -100,7 +100,7 @@ def test_printing_shows_the_steps_and_the_reason(backend, dtype, reason):
         plan = fftmod.plan("fft", np.ones((40, 30), dtype))
     assert plan.backend == "cpu"
     assert reason in str(plan)
-    assert "sweep" in str(plan)
+    assert "C2C, 30 points" in str(plan)
     plan(np.ones((40, 30), dtype))
     assert fftmod._core.last_backend() == "cpu"
 

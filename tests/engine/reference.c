@@ -269,8 +269,12 @@ reference reference_for(const trial *self)
     }
     multiply(self, AT_STORE, values);
     long double own_error = sqrtl(terms) * LDBL_EPSILON;
-    return (reference){values,
-                       (TOLERANCE_EPS * epsilons[problem->precision] + own_error) * sqrtl(energy)};
+    long double allowed =
+        (TOLERANCE_EPS * epsilons[problem->precision] + own_error) * sqrtl(energy);
+    if (problem_rounds_result(problem)) {
+        allowed += FLT_EPSILON / 2 * sqrtl(energy_of(values, points)); /* once */
+    }
+    return (reference){values, allowed};
 }
 
 void require_result(const trial *self, reference expected)
