@@ -7,6 +7,7 @@
 #include "gpu/backend.h"
 #include "gpu/cuda/cufft.h"
 #include "gpu/cuda/driver.h"
+#include "gpu/fft/provider.h"
 #include "gpu/opencl/driver.h"
 #include "gpu/operations.h"
 
@@ -48,7 +49,7 @@ static const fftmod_backend opencl_backend = {
     .describe = gpu_describe,
     .release_memory = release_opencl_memory,
     .driver = &opencl_driver,
-    .provider = NULL,
+    .provider = &own_fft_provider,
     .operations = &gpu_operations,
 };
 

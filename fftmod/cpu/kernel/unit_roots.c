@@ -37,8 +37,8 @@ INLINE root_vector roots_at(const root_formula *how, doubles k)
     doubles rest = k * CIRCLE_POINTS - (shifted - ROUNDER) * how->order;
     doubles d = rest * (points_per_step * (double)(TURN / CIRCLE_POINTS / CIRCLE_POINTS));
     doubles z = d * d;
-    doubles cosine = z * (-1. / 2 + z * (1. / 24 + z * (-1. / 720))); /* less 1 */
-    doubles sine = d + d * z * (-1. / 6 + z * (1. / 120 + z * (-1. / 5040)));
+    doubles cosine = COSINE_LESS_ONE(z);
+    doubles sine = SINE(d, z);
 
     words index = ((words)shifted + how->first_point) % CIRCLE_POINTS;
     doubles re_head = {0};

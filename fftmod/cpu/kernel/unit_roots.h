@@ -2,20 +2,8 @@
 #ifndef FFTMOD_CPU_KERNEL_UNIT_ROOTS_H
 #define FFTMOD_CPU_KERNEL_UNIT_ROOTS_H
 
+#include "common/circle.h"
 #include "cpu/kernel/interface.h"
-
-#define CIRCLE_POINTS 256
-#define TURN 6.283185307179586476925286766559005768L
-
-/* A number as the sum of a head of 24 bits, whose products with other heads are exact in double,
- * and a tail. */
-typedef struct {
-    double head, tail;
-} split_factor;
-
-typedef struct {
-    split_factor re, im;
-} circle_point;
 
 /* Root k is scale exp(2 pi i (k / order + first_point / CIRCLE_POINTS)) - one. */
 typedef struct {

@@ -174,14 +174,10 @@ static fftmod_status enqueue(fft_plan *base, gpu_queue queue, const fft_buffers 
 
 static void describe(const fft_step *step, const char *prefix, FILE *text)
 {
-    const char *name = step->kind == KIND_R2C   ? "R2C"
-                       : step->kind == KIND_C2R ? "C2R"
-                       : step->backward         ? "C2C inverse"
-                                                : "C2C forward";
     cufft_layout layouts[CUFFT_MAX_PARTS];
     int parts = cufft_lay_out(step, layouts);
     for (const cufft_layout *layout = layouts; layout < layouts + parts; layout++) {
-        fprintf(text, "%scuFFT %s of ", prefix, name);
+        fprintf(text, "%scuFFT %s of ", prefix, fft_step_name(step));
         for (int i = 0; i < layout->rank; i++) {
             fprintf(text, "%s%lld", i > 0 ? " x " : "", layout->lengths[i]);
         }

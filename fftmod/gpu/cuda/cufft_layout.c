@@ -52,11 +52,7 @@ fftmod_status cufft_check_length(size_t length, bool real)
 /* Its strides count elements, and it wants even a real array aligned like a complex one. */
 bool cufft_can_access(const device_view *view)
 {
-    bool aligned = view->aligned;
-    for (int d = 0; d < view->rank; d++) {
-        aligned &= stride_magnitude(view->stride[d]) % type_size(view->type) == 0;
-    }
-    return aligned;
+    return view_is_aligned(view);
 }
 
 static bool fit_side(const grouping *g, const device_view *view, cufft_side *side)

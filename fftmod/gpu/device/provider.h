@@ -50,6 +50,14 @@ typedef struct {
 operation_set fft_load_operations(const fft_step *step);
 operation_set fft_store_operations(const fft_step *step);
 
+static inline const char *fft_step_name(const fft_step *step)
+{
+    return step->kind == KIND_R2C   ? "R2C"
+           : step->kind == KIND_C2R ? "C2R"
+           : step->backward         ? "C2C inverse"
+                                    : "C2C forward";
+}
+
 /* The first member of a provider's own plan. */
 typedef struct {
     size_t bytes;      /* what it holds, on the host and on the device */

@@ -17,6 +17,16 @@ typedef struct {
     ptrdiff_t stride[PROBLEM_MAX_RANK]; /* bytes */
 } device_view;
 
+/* Whether it starts aligned, and its strides are whole elements. */
+static inline bool view_is_aligned(const device_view *view)
+{
+    bool aligned = view->aligned;
+    for (int d = 0; d < view->rank; d++) {
+        aligned &= stride_magnitude(view->stride[d]) % type_size(view->type) == 0;
+    }
+    return aligned;
+}
+
 /* One of a problem's multipliers, with the dimensions of the views that it goes with. */
 typedef struct {
     multiplier_site site;

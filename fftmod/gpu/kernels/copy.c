@@ -9,12 +9,6 @@
 _Static_assert(sizeof(copy_job) + 3 * sizeof(uint64_t) <= MAX_ARGUMENT_BYTES,
                "the job fits beside three pointers");
 
-static int element_of(fftmod_type type)
-{
-    return type_is_complex(type) ? ELEMENT_COMPLEX_FLOAT + (int)(type - TYPE_COMPLEX_FLOAT)
-                                 : (int)type;
-}
-
 /* The job for the dimensions that are not `looped` over. It has no origin yet. */
 static copy_job job_for(fftmod_precision precision, const copy_step *step, copy_arrays arrays,
                         axis_set looped)
@@ -32,9 +26,7 @@ static copy_job job_for(fftmod_precision precision, const copy_step *step, copy_
         .out_element = element_of(step->out_type),
         .in_aligned = in_bits % type_size(step->in_type) == 0,
         .out_aligned = out_bits % type_size(step->out_type) == 0,
-        .multiplier_parts = step->multiplier_type == NO_MULTIPLIER   ? 0
-                            : type_is_complex(step->multiplier_type) ? 2
-                                                                     : 1,
+        .multiplier_parts = multiplier_parts(step->multiplier_type),
         .multiplies_result = step->multiplier_site == AT_STORE,
         .word_size = step->word_size,
         .conjugate = step->conjugate,

@@ -6,6 +6,10 @@
  *     int64_t, uint64_t
  *     KERNEL, DEVICE_FUNCTION      what an entry point and an inline function begin with
  *     GLOBAL                       the address space of a buffer
+ *     TABLE                        that of a buffer of constants, which is global memory too
+ *     LOCAL, LOCAL_ARRAY           that of a work-group's memory: in a pointer, and to declare it
+ *     BARRIER()                    waits for the work-group, and orders its accesses
+ *     UNROLLED                     goes before a loop whose count is a constant once it is inlined
  *     GROUP_COUNT, GROUP_INDEX,    a thread's place in the grid, as unsigned
  *     GROUP_SIZE, INDEX_IN_GROUP
  *     MULTIPLY_HIGH(a, b)          the upper 32 bits of an unsigned product
@@ -22,6 +26,18 @@
 #define DEVICE_SOURCE(...) __VA_ARGS__
 #include "gpu/kernels/element_types.h"
 #undef DEVICE_SOURCE
+
+static inline int element_of(fftmod_type type)
+{
+    return type_is_complex(type) ? ELEMENT_COMPLEX_FLOAT + (int)(type - TYPE_COMPLEX_FLOAT)
+                                 : (int)type;
+}
+
+/* How many reals a multiplier of this type has in each element. */
+static inline int multiplier_parts(fftmod_type type)
+{
+    return type == NO_MULTIPLIER ? 0 : type_is_complex(type) ? 2 : 1;
+}
 
 typedef enum { KERNEL_COPY, KERNEL_LEAN, KERNEL_R2R, KERNEL_COUNT } element_kernel;
 

@@ -1,0 +1,123 @@
+/* Embeds the source of the FFT kernel, and keeps what the drivers compile from it. */
+#include "gpu/fft/kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DEVICE_SOURCE(...) #__VA_ARGS__ "\n"
+// clang-format off
+static const char sweep_source[] =
+#include "gpu/kernels/element_types.h"
+#include "gpu/kernels/float_formats.cu"
+    "#if DOUBLE_PRECISION\n"
+    "typedef double2 real2;\n"
+#include "gpu/kernels/real_double.cu"
+    "#else\n"
+    "typedef float2 real2;\n"
+#include "gpu/kernels/real_float.cu"
+    "#endif\n"
+    "#if LONG_LINE\n"
+    "typedef uint64_t line_index;\n"
+    "#else\n"
+    "typedef unsigned line_index;\n"
+    "#endif\n"
+#include "gpu/kernels/element_access.cu"
+#include "gpu/fft/sweep_job.h"
+#include "gpu/fft/butterflies.cu"
+#include "gpu/fft/line_access.cu"
+#include "gpu/fft/real_pairs.cu"
+#include "gpu/fft/sweep_kernel.cu"
+    "";
+// clang-format on
+
+typedef struct compiled_kernel {
+    const gpu_device *device;
+    kernel_constants constants;
+    gpu_kernel kernel;
+    struct compiled_kernel *next;
+} compiled_kernel;
+
+/* Like the drivers' modules, entries last as long as the process. They are added at the head under
+ * the lock, and never change, so a search need not wait for another thread's compiler. */
+static _Atomic(compiled_kernel *) compiled;
+static pthread_mutex_t compiling = PTHREAD_MUTEX_INITIALIZER;
+
+static bool find(const gpu_device *device, const kernel_constants *constants, gpu_kernel *kernel)
+{
+    for (const compiled_kernel *at = atomic_load(&compiled); at != NULL; at = at->next) {
+        if (at->device == device && memcmp(&at->constants, constants, sizeof *constants) == 0) {
+            *kernel = at->kernel;
+            return true;
+        }
+    }
+    return false;
+}
+
+static fftmod_status compile(const gpu_device *device, const kernel_constants *constants,
+                             gpu_kernel *kernel)
+{
+    const group_shape *shape = &constants->shape;
+    long long tile_blocks = (shape->lines * shape->points + TILE_BLOCK - 1) / TILE_BLOCK;
+    const gpu_define defines[] = {
+        {"DOUBLE_PRECISION", constants->double_precision},
+        {"POINTS", shape->points},
+        {"PASSES", shape->passes},
+        {"RADIX_0", shape->radices[0]},
+        {"RADIX_1", shape->radices[1]},
+        {"RADIX_2", shape->radices[2]},
+        {"RADIX_3", shape->radices[3]},
+        {"RADIX_4", shape->radices[4]},
+        {"LINES", shape->lines},
+        {"ITEMS_PER_LINE", shape->items_per_line},
+        {"VALUES_PER_ITEM", shape->values_per_item},
+        {"TILE_POINTS", tile_blocks * TILE_BLOCK},
+        {"LOAD_ELEMENT", constants->load.element},
+        {"LOAD_MULTIPLIER_PARTS", constants->load.multiplier_parts},
+        {"LOAD_FORM", constants->load.form},
+        {"LOAD_ROTATION", constants->load.rotation},
+        {"STORE_ELEMENT", constants->store.element},
+        {"STORE_MULTIPLIER_PARTS", constants->store.multiplier_parts},
+        {"STORE_FORM", constants->store.form},
+        {"STORE_ROTATION", constants->store.rotation},
+        {"LONG_LINE", constants->long_line},
+        {"CONVOLVES", constants->convolves},
+    };
+    const gpu_driver *driver = device->driver;
+    gpu_source source = {
+        .name = "fft_sweep",
+        .texts = (const char *const[]){driver->dialect, sweep_source},
+        .text_count = 2,
+        .defines = defines,
+        .define_count = sizeof defines / sizeof *defines,
+    };
+    gpu_module module = NULL;
+    TRY(driver->compile(device, &source, &module));
+    return driver->find_kernel(device, module, "fft_sweep", kernel);
+}
+
+static fftmod_status add(const gpu_device *device, const kernel_constants *constants,
+                         gpu_kernel *kernel)
+{
+    compiled_kernel *entry = malloc(sizeof *entry);
+    fftmod_status status = entry != NULL ? compile(device, constants, kernel) : FFTMOD_NO_MEMORY;
+    if (status != FFTMOD_OK) {
+        free(entry);
+        return status;
+    }
+    *entry = (compiled_kernel){device, *constants, *kernel, atomic_load(&compiled)};
+    atomic_store(&compiled, entry);
+    return FFTMOD_OK;
+}
+
+fftmod_status fft_kernel_get(const gpu_device *device, const kernel_constants *constants,
+                             gpu_kernel *kernel)
+{
+    if (find(device, constants, kernel)) {
+        return FFTMOD_OK;
+    }
+    pthread_mutex_lock(&compiling);
+    fftmod_status status =
+        find(device, constants, kernel) ? FFTMOD_OK : add(device, constants, kernel);
+    pthread_mutex_unlock(&compiling);
+    return status;
+}

@@ -1,0 +1,52 @@
+/* The FFT kernel as the host sees it: the constants that specialise its source, and compiling it.
+ * No count of lines, stride, scale or direction is among them. */
+#ifndef FFTMOD_GPU_FFT_KERNEL_H
+#define FFTMOD_GPU_FFT_KERNEL_H
+
+#include "gpu/kernels/module.h"
+
+#define DEVICE_SOURCE(...) __VA_ARGS__
+#include "gpu/fft/sweep_job.h"
+#undef DEVICE_SOURCE
+
+/* Enough for every length below 5^6 that has no prime factor above MAX_RADIX. */
+#define MAX_PASSES 5
+/* The tile is a whole number of blocks of this many points, within which tile_index() permutes. */
+#define TILE_BLOCK 16
+
+/* How a work-group transforms its lines. */
+typedef struct {
+    int points;
+    int passes; /* 0 in a sweep that only processes pairs of bins */
+    int radices[MAX_PASSES];
+    int lines;
+    int items_per_line;
+    int values_per_item; /* in the pass that has the most */
+} group_shape;
+
+typedef struct {
+    int element;          /* element_type */
+    int multiplier_parts; /* 0: none, 1: real, 2: complex */
+    int form;             /* array_form */
+    int rotation;         /* rotation_kind */
+} side_constants;
+
+/* All are of one type, so that two sets can be compared as bytes. */
+typedef struct {
+    int double_precision;
+    group_shape shape;
+    side_constants load, store;
+    int long_line; /* the lines of the sweep are parts of the array's */
+    int convolves; /* it transforms, multiplies by Bluestein's response and transforms back */
+} kernel_constants;
+
+static inline size_t group_size_of(const group_shape *shape)
+{
+    return (size_t)shape->lines * (size_t)shape->items_per_line;
+}
+
+/* Compiles the kernel, unless this device already has it. The device has been entered. */
+fftmod_status fft_kernel_get(const gpu_device *device, const kernel_constants *constants,
+                             gpu_kernel *kernel);
+
+#endif

@@ -1,0 +1,44 @@
+/* How a length is transformed within a device's limits: which algorithm, in how many sweeps, and
+ * with which radices. No stride or count of lines has a say. */
+#ifndef FFTMOD_GPU_FFT_RECIPE_H
+#define FFTMOD_GPU_FFT_RECIPE_H
+
+#include "gpu/fft/kernel.h"
+
+#define MAX_FACTORS 8
+
+typedef struct {
+    size_t local_bytes;
+    size_t group_size;  /* work-items */
+    size_t point_bytes; /* of a complex value */
+} group_limits;
+
+typedef struct {
+    size_t real_length; /* 0 for a complex transform */
+    bool packed;        /* real samples go two to a point */
+    size_t length;      /* of the complex transform */
+    size_t points; /* the same, or if that has a large prime factor, of Bluestein's convolution */
+    int factor_count;            /* more than one for the four-step algorithm */
+    size_t factors[MAX_FACTORS]; /* of `points`; each fits a work-group */
+} line_recipe;
+
+static inline bool recipe_is_bluestein(const line_recipe *recipe)
+{
+    return recipe->points != recipe->length;
+}
+
+static inline bool recipe_is_long(const line_recipe *recipe)
+{
+    return recipe->factor_count > 1;
+}
+
+/* Chooses the algorithm, which needs no device, and leaves the factors out. */
+line_recipe recipe_for(size_t length, bool real);
+
+/* Fails only for limits so small that MAX_FACTORS sweeps would not do. */
+fftmod_status recipe_factor(line_recipe *recipe, const group_limits *limits);
+
+/* For one of those factors, or for 1 point and no pass. */
+group_shape group_shape_for(size_t points, const group_limits *limits);
+
+#endif

@@ -1,0 +1,309 @@
+/* A line that fits a work-group takes one sweep. A longer one, of n = n0 n1 ... points, is an array
+ * with those dimensions, n0 the slowest, in the work area. The four-step algorithm transforms each
+ * in turn and in place, with twiddles at the store; the last sweep reverses the digits as it
+ * stores.
+ *
+ * Bluestein's convolution needs no reversal. Its last forward sweep multiplies by the response and
+ * starts the way back, which takes the other dimensions in reverse, with twiddles at the load. */
+#include "gpu/fft/sweeps.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "common/strides.h"
+
+/* An array as one side of a sweep sees it. */
+typedef struct {
+    const device_view *view;
+    const fused_operations *fused;
+    array_form form;
+    bool conjugate;
+    size_t extent; /* along the axis */
+    bool is_work;
+    size_t offset; /* bytes */
+} operand;
+
+typedef struct {
+    const fft_step *step;
+    const group_limits *limits;
+    int axis;
+    sweep_list *list;
+} builder;
+
+static size_t product(const size_t *factors, int first, int end)
+{
+    size_t result = 1;
+    for (int f = first; f < end; f++) {
+        result *= factors[f];
+    }
+    return result;
+}
+
+/* Between neighbours along factor f, in the work area. */
+static size_t factor_step(const line_recipe *recipe, int f)
+{
+    return product(recipe->factors, f + 1, recipe->factor_count);
+}
+
+static sweep_strides strides_of(const operand *array, int d)
+{
+    const device_multiplier *multiplier = &array->fused->multiplier;
+    return (sweep_strides){array->view->stride[d],
+                           multiplier->type != NO_MULTIPLIER ? multiplier->stride[d] : 0, 0};
+}
+
+static void set_side(const builder *b, const operand *array, sweep_side *side,
+                     side_constants *constants)
+{
+    double scale = array->fused->scale;
+    *side = (sweep_side){
+        .origin = {.offset = array->offset, .extent = array->extent},
+        .along = strides_of(array, b->axis),
+        .columns = 1,
+        .re_scale = real_bits_of(b->step->precision, scale),
+        .im_scale = real_bits_of(b->step->precision, array->conjugate ? -scale : scale),
+    };
+    side->along.step = 1;
+    *constants = (side_constants){
+        .element = element_of(array->view->type),
+        .multiplier_parts = multiplier_parts(array->fused->multiplier.type),
+        .form = (int)array->form,
+    };
+}
+
+static void add_dimension(fft_sweep *sweep, sweep_dimension dim)
+{
+    if (dim.length > 1) {
+        assert(sweep->rank < PROBLEM_MAX_RANK);
+        sweep->dims[sweep->rank++] = dim;
+        sweep->job.line_count *= dim.length;
+    }
+}
+
+/* A dimension that divides each line of the arrays into lines of the sweep. */
+static void add_parts(fft_sweep *sweep, size_t count, size_t load_step, size_t store_step)
+{
+    add_dimension(
+        sweep, (sweep_dimension){count, count, .load.step = load_step, .store.step = store_step});
+}
+
+static fft_sweep *add_sweep(const builder *b, size_t points, const operand *from, const operand *to)
+{
+    const fft_step *step = b->step;
+    const line_recipe *recipe = &b->list->recipe;
+    fft_sweep *sweep = &b->list->sweeps[b->list->count++];
+    *sweep = (fft_sweep){
+        .constants = {.double_precision = step->precision == PRECISION_DOUBLE,
+                      .shape = group_shape_for(points, b->limits),
+                      .long_line = recipe_is_long(recipe)},
+        .job = {.line_count = 1, .length = recipe->length, .real_length = recipe->real_length},
+        .loads_work = from->is_work,
+        .stores_work = to->is_work,
+    };
+    set_side(b, from, &sweep->job.load, &sweep->constants.load);
+    set_side(b, to, &sweep->job.store, &sweep->constants.store);
+    for (int d = 0; d < step->to.rank; d++) {
+        if (d != b->axis) {
+            add_dimension(sweep, (sweep_dimension){step_lines(step, d), from->view->extent[d],
+                                                   strides_of(from, d), strides_of(to, d)});
+        }
+    }
+    return sweep;
+}
+
+/* Transforms along one factor. It stores at the same positions unless it `reverses` the digits. */
+static fft_sweep *add_factor(const builder *b, int factor, const operand *from, const operand *to,
+                             bool reverses)
+{
+    const line_recipe *recipe = &b->list->recipe;
+    fft_sweep *sweep = add_sweep(b, recipe->factors[factor], from, to);
+    sweep_job *job = &sweep->job;
+    for (int f = 0; f < recipe->factor_count; f++) {
+        size_t load_step = factor_step(recipe, f);
+        size_t store_step = reverses ? product(recipe->factors, 0, f) : load_step;
+        if (f == factor) {
+            job->load.along.step = load_step;
+            job->store.along.step = store_step;
+        } else {
+            add_parts(sweep, recipe->factors[f], load_step, store_step);
+        }
+    }
+    job->load.columns = job->store.columns = factor_step(recipe, factor);
+    job->load.twiddle_step = job->store.twiddle_step = product(recipe->factors, 0, factor);
+    return sweep;
+}
+
+static void add_complex_transform(const builder *b, const operand *from, const operand *work,
+                                  const operand *to)
+{
+    const line_recipe *recipe = &b->list->recipe;
+    bool bluestein = recipe_is_bluestein(recipe);
+    int last = recipe->factor_count - 1;
+    kernel_constants *first = &b->list->sweeps[b->list->count].constants;
+    kernel_constants *latest = NULL;
+    for (int f = 0; f <= last; f++) {
+        bool ends = f == last && (!bluestein || last == 0);
+        latest = &add_factor(b, f, f == 0 ? from : work, ends ? to : work, ends)->constants;
+        /* The last twiddles are all 1. They stay, so that equal factors share a kernel. */
+        if (f < last || (last > 0 && !bluestein)) {
+            latest->store.rotation = ROTATION_TWIDDLE;
+        }
+    }
+    if (bluestein) {
+        b->list->sweeps[b->list->count - 1].constants.convolves = true;
+        for (int f = last - 1; f >= 0; f--) {
+            latest = &add_factor(b, f, work, f == 0 ? to : work, false)->constants;
+            latest->load.rotation = ROTATION_TWIDDLE;
+        }
+        first->load.rotation = ROTATION_CHIRP;
+        b->list->sweeps[b->list->count - 1].constants.store.rotation = ROTATION_CHIRP;
+    }
+}
+
+static void add_pairs(const builder *b, const operand *from, const operand *to)
+{
+    add_parts(add_sweep(b, 1, from, to), b->list->recipe.length / 2 + 1, 1, 1);
+}
+
+/* The work area has its dimensions in the order of the result's. */
+static fftmod_status lay_out_work(const builder *b, device_view *view)
+{
+    const fft_step *step = b->step;
+    *view = (device_view){.type = complex_type(step->precision), .rank = step->to.rank};
+    int order[PROBLEM_MAX_RANK];
+    int rank = axes_by_stride(step->to.stride, first_axes(view->rank), order);
+    size_t bytes = type_size(view->type);
+    for (const int *d = order; d < order + rank; d++) {
+        view->extent[*d] = *d == b->axis ? b->list->recipe.points : step_lines(step, *d);
+        view->stride[*d] = (ptrdiff_t)bytes;
+        if (__builtin_mul_overflow(bytes, view->extent[*d], &bytes) || bytes > PTRDIFF_MAX / 2) {
+            return FFTMOD_NO_MEMORY;
+        }
+    }
+    b->list->work_bytes = bytes;
+    return FFTMOD_OK;
+}
+
+static fftmod_status add_long_transform(const builder *b, const operand *from, const operand *to)
+{
+    static const fused_operations nothing = {.scale = 1};
+    sweep_list *list = b->list;
+    device_view view;
+    TRY(lay_out_work(b, &view));
+    operand work = {&view, &nothing, FORM_PLAIN, .extent = list->recipe.points, .is_work = true};
+    operand packed_bins = work;
+    if (from->form == FORM_PAIRED) {
+        add_pairs(b, from, &packed_bins);
+        add_complex_transform(b, &packed_bins, &work, to);
+    } else if (to->form == FORM_PAIRED) {
+        if (!recipe_is_bluestein(&list->recipe)) { /* digits cannot be reversed in place */
+            packed_bins.offset = list->work_bytes;
+            list->work_bytes *= 2;
+        }
+        add_complex_transform(b, from, &work, &packed_bins);
+        add_pairs(b, &packed_bins, to);
+    } else {
+        add_complex_transform(b, from, &work, to);
+    }
+    return FFTMOD_OK;
+}
+
+/* Bytes between neighbouring lines. */
+static size_t distance(const sweep_side *side, const sweep_strides *across)
+{
+    return stride_magnitude(across->stride) + across->step * stride_magnitude(side->along.stride);
+}
+
+/* Whether neighbouring lines are nearer to each other than neighbouring points. */
+static bool is_strided(const sweep_side *side, const sweep_strides *across)
+{
+    return distance(side, across) < side->along.step * stride_magnitude(side->along.stride);
+}
+
+static bool merge(sweep_dimension *inner, const sweep_dimension *outer)
+{
+    ptrdiff_t strides[2][6];
+    for (int i = 0; i < 4; i++) {
+        const sweep_dimension *dim = i < 2 ? inner : outer;
+        const sweep_strides *side = i % 2 == 0 ? &dim->load : &dim->store;
+        ptrdiff_t *three = &strides[i / 2][i % 2 == 0 ? 0 : 3];
+        three[0] = side->stride;
+        three[1] = side->multiplier_stride;
+        three[2] = (ptrdiff_t)side->step;
+    }
+    if (inner->in_length < inner->length ||
+        strides_merge((strided_dimension){inner->length, strides[0]},
+                      (strided_dimension){outer->length, strides[1]}, 6) == 0) {
+        return false;
+    }
+    inner->in_length = inner->length * outer->in_length;
+    inner->length *= outer->length;
+    return true;
+}
+
+/* A work-group takes lines that are neighbours in the input if that is strided, and otherwise in
+ * the output. Every merged dimension saves a division. */
+static void order_lines(fft_sweep *sweep)
+{
+    sweep_job *job = &sweep->job;
+    bool by_load = false;
+    for (int d = 0; d < sweep->rank; d++) {
+        by_load |= is_strided(&job->load, &sweep->dims[d].load);
+    }
+    const fft_sweep unordered = *sweep;
+    ptrdiff_t distances[PROBLEM_MAX_RANK] = {0};
+    for (int d = 0; d < sweep->rank; d++) {
+        distances[d] = (ptrdiff_t)(by_load ? distance(&job->load, &sweep->dims[d].load)
+                                           : distance(&job->store, &sweep->dims[d].store));
+    }
+    int order[PROBLEM_MAX_RANK];
+    int rank = axes_by_stride(distances, first_axes(sweep->rank), order);
+    sweep->rank = 0;
+    for (const int *d = order; d < order + rank; d++) {
+        if (sweep->rank == 0 || !merge(&sweep->dims[sweep->rank - 1], &unordered.dims[*d])) {
+            sweep->dims[sweep->rank++] = unordered.dims[*d];
+        }
+    }
+    job->load.lines_first = rank > 0 && is_strided(&job->load, &sweep->dims[0].load);
+    job->store.lines_first = rank > 0 && is_strided(&job->store, &sweep->dims[0].store);
+}
+
+static operand operand_of(const builder *b, const device_view *view, const fused_operations *fused,
+                          bool holds_samples)
+{
+    const fft_step *step = b->step;
+    bool packed = b->list->recipe.packed;
+    operand array = {view, fused, FORM_PLAIN, .conjugate = fused->conjugate != step->backward,
+                     .extent = step->length[b->axis]};
+    if (holds_samples) {
+        array.form = packed ? FORM_PACKED : FORM_PLAIN;
+    } else if (step->kind != KIND_C2C) {
+        array.form = packed ? FORM_PAIRED : FORM_HALF_SPECTRUM;
+        array.extent = array.extent / 2 + 1;
+    }
+    array.extent = view->extent[b->axis] < array.extent ? view->extent[b->axis] : array.extent;
+    return array;
+}
+
+fftmod_status sweeps_lay_out(const fft_step *step, const group_limits *limits, sweep_list *list)
+{
+    builder b = {step, limits, step_axis(step), list};
+    free(list->sweeps);
+    *list = (sweep_list){.recipe = recipe_for(step->length[b.axis], step->kind != KIND_C2C)};
+    TRY(recipe_factor(&list->recipe, limits));
+    list->sweeps = calloc(2 * (size_t)list->recipe.factor_count, sizeof *list->sweeps);
+    if (list->sweeps == NULL) {
+        return FFTMOD_NO_MEMORY;
+    }
+    operand from = operand_of(&b, &step->from, &step->load, step->kind == KIND_R2C);
+    operand to = operand_of(&b, &step->to, &step->store, step->kind == KIND_C2R);
+    if (recipe_is_long(&list->recipe)) {
+        TRY(add_long_transform(&b, &from, &to));
+    } else {
+        add_complex_transform(&b, &from, &to, &to);
+    }
+    for (int i = 0; i < list->count; i++) {
+        order_lines(&list->sweeps[i]);
+    }
+    return FFTMOD_OK;
+}

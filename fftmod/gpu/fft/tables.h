@@ -1,0 +1,29 @@
+/* The tables of a plan, formed on the host as one block. Each root is rounded once. */
+#ifndef FFTMOD_GPU_FFT_TABLES_H
+#define FFTMOD_GPU_FFT_TABLES_H
+
+#include "gpu/fft/recipe.h"
+
+/* It starts with only the precision set. The caller frees `entries`, even after a failure. */
+typedef struct {
+    fftmod_precision precision;
+    void *entries; /* complex values */
+    size_t count;
+} table_block;
+
+/* Each of these appends a table, and gives the index of its first entry. */
+
+/* In a pass that joins transforms of `span` points, entry j span + k is the twiddle of input j of
+ * butterfly k. After `points` entries, each pass has MAX_RADIX for the roots of its own radix. */
+fftmod_status tables_add_passes(table_block *block, const group_shape *shape, uint64_t *first);
+
+/* exp(-2 pi i e / order) for e below `count`. */
+fftmod_status tables_add_roots(table_block *block, size_t order, size_t count, bool two_levels,
+                               root_levels *levels);
+
+/* Bluestein's chirp exp(-pi i j^2 / length), and the scaled spectrum of its conjugate, in the order
+ * in which the recipe's forward sweeps leave a spectrum. */
+fftmod_status tables_add_bluestein(table_block *block, const line_recipe *recipe, uint64_t *chirp,
+                                   uint64_t *response);
+
+#endif
