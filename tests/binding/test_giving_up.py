@@ -57,7 +57,7 @@ def test_a_huge_prime_is_refused_before_any_table_is_filled(name):
     import resource
     peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
     in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-    resource.setrlimit(resource.RLIMIT_AS, (in_use + (6 << 30), -1))
+    resource.setrlimit(resource.RLIMIT_AS, (in_use + (4 << 30), -1))
     before = peak()
     try:
         fftmod.{name}(np.ones(4, np.float32), 200_000_033)

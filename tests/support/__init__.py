@@ -127,7 +127,8 @@ def assert_matches_numpy(name, a, **arguments):
 def run_python(*arguments, check=True, **environment):
     """Run an interpreter on this fftmod, with no options set but those in `environment`."""
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("FFTMOD_", "OMP_"))}
-    inherited["PYTHONPATH"] = str(Path(fftmod.__file__).parent.parent)
+    roots = [Path(file).parents[1] for file in (fftmod.__file__, __file__)]
+    inherited["PYTHONPATH"] = os.pathsep.join(map(str, roots))
     process = subprocess.run(
         [sys.executable, *arguments],
         env=inherited | environment,

@@ -231,7 +231,7 @@ def test_lines_of_a_cosine_transform_stay_interleaved_if_they_are_many(probe):
         "scratch A -> scratch B: cuFFT C2R of 6, batch 64, strides 64 and 64",
         "scratch B -> output: post-processing into 384 values",
     ]
-    assert cosine_steps(probe, (4, 6, 2), 1, type=4)[1].endswith("R2C of 12, batch 8")
+    assert cosine_steps(probe, (4, 6, 2), 1, type=4)[1].endswith("R2C of 6, batch 8")
 
 
 def test_huge_cosine_transform_is_split_or_refused_by_the_length_of_its_fft(probe):
