@@ -160,6 +160,42 @@ def test_lean_kernel_moves_16_bytes_at_once_and_never_divides(toolkit, real):
     assert (b".f64" in image) == (real == "double")
 
 
+def fft_source(**changes):
+    """The text that fft/kernel.c hands to NVRTC: by default, for 1024 points of complex64."""
+    names = re.findall(r'\{"([A-Z_0-9]+)", ', (SOURCES / "gpu/fft/kernel.c").read_text())
+    constants = dict.fromkeys(names, 0) | {f"RADIX_{i}": r for i, r in enumerate((8, 16, 8, 1, 1))}
+    constants |= {"POINTS": 1024, "PITCH": 1024, "PASSES": 3, "LINES": 2, "TILE_POINTS": 2048}
+    constants |= {"ITEMS_PER_LINE": 128, "VALUES_PER_ITEM": 16}
+    constants |= {"LOAD_ELEMENT": 12, "STORE_ELEMENT": 12} | changes
+    assert sorted(constants) == sorted(names)
+    return (
+        "".join(f"#define {name} {value}\n" for name, value in constants.items())
+        + embedded_text("gpu/cuda/dialect.h", "dialect")
+        + embedded_text("gpu/fft/kernel.c", "sweep_source")
+    )
+
+
+# The numbers are those of kernels/element_types.h and fft/sweep_job.h.
+FFT_KERNELS = {
+    "complex": {"LOAD_IS_WHOLE": 1, "STORE_IS_WHOLE": 1},
+    "real, odd radices": {"LOAD_ELEMENT": 3, "LOAD_FORM": 2, "STORE_FORM": 3, "POINTS": 1001}
+    | {"RADIX_0": 13, "RADIX_1": 11, "RADIX_2": 7},
+    "bluestein": {"CONVOLVES": 1, "LOAD_ROTATION": 2, "STORE_ROTATION": 2},
+    "four-step in double": {"DOUBLE_PRECISION": 1, "LONG_LINE": 1, "STORE_ROTATION": 1}
+    | {"LOAD_MULTIPLIER_PARTS": 2, "STORE_ELEMENT": 13},
+}
+
+
+@pytest.mark.parametrize("kind", FFT_KERNELS)
+def test_nvrtc_compiles_the_fft_kernel_and_keeps_its_points_in_registers(toolkit, kind):
+    nvrtc = ctypes.CDLL(str(toolkit.nvrtc))
+    source = fft_source(**FFT_KERNELS[kind])
+    log, _ = compile_kernels(nvrtc, source, "sm_90", "--ptxas-options=-v")
+    print(log)
+    assert "warning" not in log
+    assert set(re.findall(r"(\d+) bytes stack frame", log)) == {"0"}, log
+
+
 @pytest.mark.parametrize("real", REALS)
 def test_nvrtc_compiles_the_kernels_for_every_target_without_a_warning(toolkit, real):
     """This comes after the two above: it changes the code that NVRTC makes later in the process."""

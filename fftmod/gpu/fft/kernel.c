@@ -57,7 +57,7 @@ static fftmod_status compile(const gpu_device *device, const kernel_constants *c
                              gpu_kernel *kernel)
 {
     const group_shape *shape = &constants->shape;
-    long long tile_blocks = (shape->lines * shape->points + TILE_BLOCK - 1) / TILE_BLOCK;
+    long long tile_blocks = (shape->lines * shape->pitch + TILE_BLOCK - 1) / TILE_BLOCK;
     const gpu_define defines[] = {
         {"DOUBLE_PRECISION", constants->double_precision},
         {"POINTS", shape->points},
@@ -67,16 +67,19 @@ static fftmod_status compile(const gpu_device *device, const kernel_constants *c
         {"RADIX_2", shape->radices[2]},
         {"RADIX_3", shape->radices[3]},
         {"RADIX_4", shape->radices[4]},
+        {"PITCH", shape->pitch},
         {"LINES", shape->lines},
         {"ITEMS_PER_LINE", shape->items_per_line},
         {"VALUES_PER_ITEM", shape->values_per_item},
         {"TILE_POINTS", tile_blocks * TILE_BLOCK},
         {"LOAD_ELEMENT", constants->load.element},
         {"LOAD_MULTIPLIER_PARTS", constants->load.multiplier_parts},
+        {"LOAD_IS_WHOLE", constants->load.is_whole},
         {"LOAD_FORM", constants->load.form},
         {"LOAD_ROTATION", constants->load.rotation},
         {"STORE_ELEMENT", constants->store.element},
         {"STORE_MULTIPLIER_PARTS", constants->store.multiplier_parts},
+        {"STORE_IS_WHOLE", constants->store.is_whole},
         {"STORE_FORM", constants->store.form},
         {"STORE_ROTATION", constants->store.rotation},
         {"LONG_LINE", constants->long_line},

@@ -11,7 +11,7 @@
 
 /* Enough for every length below 5^6 that has no prime factor above MAX_RADIX. */
 #define MAX_PASSES 5
-/* The tile is a whole number of blocks of this many points, within which tile_index() permutes. */
+/* The tile is a whole number of blocks of this many points, within which swizzled() permutes. */
 #define TILE_BLOCK 16
 
 /* How a work-group transforms its lines. */
@@ -20,6 +20,7 @@ typedef struct {
     int passes; /* 0 in a sweep that only processes pairs of bins */
     int radices[MAX_PASSES];
     int lines;
+    int pitch; /* points from one line to the next in the tile */
     int items_per_line;
     int values_per_item; /* in the pass that has the most */
 } group_shape;
@@ -28,7 +29,8 @@ typedef struct {
     int element;          /* element_type */
     int multiplier_parts; /* 0: none, 1: real, 2: complex */
     int form;             /* array_form */
-    int rotation;         /* rotation_kind */
+    int is_whole; /* it has every element that the passes ask for, so that none is checked */
+    int rotation; /* rotation_kind */
 } side_constants;
 
 /* All are of one type, so that two sets can be compared as bytes. */

@@ -48,27 +48,34 @@ DEVICE_FUNCTION line_index position_of(const sweep_side *side, const item_role *
     return LONG_LINE ? role->place.position + point * side->along.step : point;
 }
 
-/* Passes write with strides that are often powers of two. Mixing higher bits into the lowest four
+/* With a power of two, every stride in the tile is one too. Mixing higher bits into the lowest four
  * spreads such accesses over the banks, and unlike padding it takes no room. */
-DEVICE_FUNCTION unsigned tile_index(const item_role *role, unsigned point)
+DEVICE_FUNCTION unsigned swizzled(unsigned i)
 {
-    unsigned i = role->line * POINTS + point;
     return i ^ ((i >> 4 ^ i >> 8) & 15);
 }
 
-DEVICE_FUNCTION complex_value read_tile(const sweep_context *c, const item_role *role,
-                                        unsigned point)
+/* Of point + offset, where the offset is a constant, and costs one operation. With a power of two
+ * they have no bit in common. Other lengths are spread by their odd factor and an odd pitch. */
+DEVICE_FUNCTION unsigned tile_index(const item_role *role, unsigned point, unsigned offset)
 {
-    return from_vector(c->tile[tile_index(role, point)]);
+    unsigned i = role->line * PITCH + point;
+    return (POINTS & (POINTS - 1)) == 0 ? swizzled(i) ^ swizzled(offset) : i + offset;
+}
+
+DEVICE_FUNCTION complex_value read_tile(const sweep_context *c, const item_role *role,
+                                        unsigned point, unsigned offset)
+{
+    return from_vector(c->tile[tile_index(role, point, offset)]);
 }
 
 DEVICE_FUNCTION void write_tile(const sweep_context *c, const item_role *role, unsigned point,
-                                complex_value z)
+                                unsigned offset, complex_value z)
 {
     real2 parts;
     parts.x = z.re;
     parts.y = z.im;
-    c->tile[tile_index(role, point)] = parts;
+    c->tile[tile_index(role, point, offset)] = parts;
 }
 
 DEVICE_FUNCTION complex_value table_entry(const sweep_context *c, uint64_t table, line_index i)
@@ -94,6 +101,11 @@ DEVICE_FUNCTION complex_value multiplied(complex_value z, int parts, GLOBAL cons
     return parts == 1 ? scaled(z, factor[0]) : times(z, complex_of(factor[0], factor[1]));
 }
 
+DEVICE_FUNCTION bool holds_bins(int form)
+{
+    return form == FORM_HALF_SPECTRUM || form == FORM_PAIRED;
+}
+
 /* Whether this bin of a half spectrum is real. */
 DEVICE_FUNCTION bool is_edge(const sweep_context *c, line_index bin)
 {
@@ -103,7 +115,7 @@ DEVICE_FUNCTION bool is_edge(const sweep_context *c, line_index bin)
 /* Only the alignment of the kernel's own complex type is known, so a wider one goes in parts. */
 DEVICE_FUNCTION bool is_too_wide(int element)
 {
-    return element == ELEMENT_COMPLEX_DOUBLE && !DOUBLE_PRECISION;
+    return DOUBLE_PRECISION == 0 && element == ELEMENT_COMPLEX_DOUBLE;
 }
 
 /* Converts, multiplies, pads, conjugates and scales. */
@@ -112,7 +124,7 @@ DEVICE_FUNCTION complex_value load_element(const sweep_context *c, const item_ro
 {
     const sweep_side *side = &c->job->load;
     complex_value z = {0, 0};
-    if (i < (line_index)role->place.extent) {
+    if (LOAD_IS_WHOLE != 0 || i < (line_index)role->place.extent) {
         GLOBAL const char *from = c->in + (int64_t)(role->place.offset + i * side->along.stride);
         z = is_too_wide(LOAD_ELEMENT) ? complex_of(load_real(ELEMENT_DOUBLE, from, true),
                                                    load_real(ELEMENT_DOUBLE, from + 8, true))
@@ -122,7 +134,7 @@ DEVICE_FUNCTION complex_value load_element(const sweep_context *c, const item_ro
             z = multiplied(z, LOAD_MULTIPLIER_PARTS, c->load_multiplier + offset);
         }
     }
-    if ((LOAD_FORM == FORM_HALF_SPECTRUM || LOAD_FORM == FORM_PAIRED) && is_edge(c, i)) {
+    if (holds_bins(LOAD_FORM) && is_edge(c, i)) {
         z.im = 0; /* even if it is NaN, as in NumPy */
     }
     return complex_of(z.re * real_from_bits(side->re_scale), z.im * real_from_bits(side->im_scale));
@@ -133,14 +145,13 @@ DEVICE_FUNCTION void store_element(const sweep_context *c, const item_role *role
                                    complex_value z)
 {
     const sweep_side *side = &c->job->store;
-    if (i >= (line_index)role->place.extent) {
+    if (STORE_IS_WHOLE == 0 && i >= (line_index)role->place.extent) {
         return;
     }
     /* Adding zero keeps conjugation from making negative zeros. */
     z = complex_of(z.re * real_from_bits(side->re_scale),
                    z.im * real_from_bits(side->im_scale) + 0);
-    if (STORE_ELEMENT < ELEMENT_COMPLEX_FLOAT ||
-        ((STORE_FORM == FORM_HALF_SPECTRUM || STORE_FORM == FORM_PAIRED) && is_edge(c, i))) {
+    if (STORE_ELEMENT < ELEMENT_COMPLEX_FLOAT || (holds_bins(STORE_FORM) && is_edge(c, i))) {
         z.im = 0;
     }
     if (STORE_MULTIPLIER_PARTS != 0) {
@@ -167,7 +178,7 @@ DEVICE_FUNCTION complex_value load_point(const sweep_context *c, const item_role
         return z;
     }
     if (LOAD_FORM == FORM_PAIRED) {
-        z = read_tile(c, role, point);
+        z = read_tile(c, role, point, 0);
     } else if (LOAD_FORM == FORM_PACKED) {
         z = complex_of(load_element(c, role, 2 * i).re, load_element(c, role, 2 * i + 1).re);
     } else {
@@ -199,7 +210,7 @@ DEVICE_FUNCTION void store_point(const sweep_context *c, const item_role *role, 
         z = times(z, twiddle(c, role->column * job->store.twiddle_step * point));
     }
     if (STORE_FORM == FORM_PAIRED) {
-        write_tile(c, role, point, z);
+        write_tile(c, role, point, 0, z);
     } else if (STORE_FORM == FORM_PACKED) { /* of a backward transform, and so conjugated */
         store_element(c, role, 2 * i, complex_of(z.re, 0));
         store_element(c, role, 2 * i + 1, complex_of(0 - z.im, 0));

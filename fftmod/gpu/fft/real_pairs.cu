@@ -28,14 +28,14 @@ DEVICE_FUNCTION void put_packed_bin(const sweep_context *c, const item_role *rol
     if (LONG_LINE) {
         store_element(c, role, k, z);
     } else {
-        write_tile(c, role, k, z);
+        write_tile(c, role, k, 0, z);
     }
 }
 
 DEVICE_FUNCTION complex_value get_packed_bin(const sweep_context *c, const item_role *role,
                                              line_index k)
 {
-    return LONG_LINE ? load_element(c, role, k) : read_tile(c, role, k);
+    return LONG_LINE ? load_element(c, role, k) : read_tile(c, role, k, 0);
 }
 
 DEVICE_FUNCTION void pre_process_pair(const sweep_context *c, const item_role *loader,

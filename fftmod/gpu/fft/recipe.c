@@ -105,10 +105,29 @@ fftmod_status recipe_factor(line_recipe *recipe, const group_limits *limits)
     return FFTMOD_OK;
 }
 
+/* See tile_index(), in line_access.cu. */
+static size_t pitch_of(size_t points)
+{
+    return (points & (points - 1)) == 0 ? points : points | 1;
+}
+
+/* The first pass writes with its radix as the stride, which meets the most banks if it is odd. */
+static void put_oddest_first(size_t *radices, int passes)
+{
+    for (int pass = 1; pass < passes; pass++) {
+        size_t radix = radices[pass];
+        if (__builtin_ctzll(radix) < __builtin_ctzll(radices[0])) {
+            radices[pass] = radices[0];
+            radices[0] = radix;
+        }
+    }
+}
+
 /* Enough to occupy the work-items, and more if that helps a strided access to fill a sector. */
 static size_t lines_per_group(size_t points, size_t largest_radix, const group_limits *limits)
 {
-    size_t most = least(tile_capacity(limits, USUAL_VALUES_PER_ITEM) / points, limits->group_size);
+    size_t most =
+        least(tile_capacity(limits, USUAL_VALUES_PER_ITEM) / pitch_of(points), limits->group_size);
     size_t lines = 1;
     while (2 * lines <= most && (2 * lines * points / largest_radix <= limits->group_size ||
                                  lines * limits->point_bytes < SECTOR_BYTES)) {
@@ -122,8 +141,10 @@ group_shape group_shape_for(size_t points, const group_limits *limits)
     size_t radices[MAX_PASSES] = {1, 1, 1, 1, 1};
     int passes = points > 1 ? split(points, MAX_PASSES, MAX_RADIX, radices) : 0;
     size_t lines = lines_per_group(points, radices[0], limits);
+    put_oddest_first(radices, passes);
     group_shape shape = {(int)points, passes, .lines = (int)lines, .items_per_line = 1,
                          .values_per_item = 1};
+    shape.pitch = (int)(lines > 1 ? pitch_of(points) : points);
     for (int pass = 0; pass < MAX_PASSES; pass++) {
         shape.radices[pass] = (int)radices[pass];
     }

@@ -15,60 +15,98 @@ enum {
 };
 
 DEVICE_FUNCTION void put_point(const sweep_context *c, const item_role *role, int to,
-                               unsigned point, complex_value z)
+                               unsigned point, unsigned offset, complex_value z)
 {
     if (to == AT_ARRAY) {
-        store_point(c, role, point, z);
+        store_point(c, role, point + offset, z);
         return;
     }
     if (to == AT_RESPONSE) { /* conjugated, since the inverse transform comes next */
-        line_index i = position_of(&c->job->store, role, point);
+        line_index i = position_of(&c->job->store, role, point + offset);
         z = conjugate(times(z, table_entry(c, c->job->response, i)));
     }
-    write_tile(c, role, point, z);
+    write_tile(c, role, point, offset, z);
 }
 
-/* Joins transforms of `span` points into ones of span * radix. tables.h describes the table.
- * The two roles differ only if this is the one pass, where a line has a single work-item. */
-DEVICE_FUNCTION void stockham_pass(const sweep_context *c, const item_role *reader,
-                                   const item_role *writer, int pass, int radix, unsigned span,
-                                   int from, int to)
+/* It joins transforms of `span` points into ones of span * radix. */
+typedef struct {
+    int number, radix;
+    unsigned span;
+    int from, to;
+} pass_form;
+
+/* The inputs of butterfly b. Each branch here and below is paid for once, not for each point. */
+DEVICE_FUNCTION void gather(const sweep_context *c, const item_role *role, pass_form pass,
+                            unsigned b, complex_value *v)
 {
-    const unsigned butterflies = POINTS / radix;
-    const int rounds = (butterflies + ITEMS_PER_LINE - 1) / ITEMS_PER_LINE;
-    const bool exact = butterflies % ITEMS_PER_LINE == 0;
-    const bool writes_tile = to != AT_ARRAY || STORE_FORM == FORM_PAIRED;
-    TABLE const real2 *table = c->tables + c->job->pass_table;
-    complex_value values[VALUES_PER_ITEM];
     UNROLLED
-    for (int round = 0; round < rounds; round++) {
-        unsigned b = reader->member + round * ITEMS_PER_LINE;
-        if (exact || b < butterflies) {
-            UNROLLED
-            for (int j = 0; j < radix; j++) {
-                unsigned point = b + j * butterflies;
-                values[round * radix + j] =
-                    from == AT_ARRAY ? load_point(c, reader, point) : read_tile(c, reader, point);
-            }
+    for (int j = 0; j < pass.radix; j++) {
+        v[j] = complex_of(0, 0);
+    }
+    if (pass.from == AT_TILE || role->place.extent != 0) {
+        UNROLLED
+        for (int j = 0; j < pass.radix; j++) {
+            unsigned offset = j * (POINTS / pass.radix);
+            v[j] = pass.from == AT_TILE ? read_tile(c, role, b, offset)
+                                        : load_point(c, role, b + offset);
         }
     }
-    if (writes_tile && (from != AT_ARRAY || LOAD_FORM == FORM_PAIRED)) {
-        BARRIER();
+}
+
+/* Twiddles them, transforms them and puts the results. tables.h describes the table. */
+DEVICE_FUNCTION void scatter(const sweep_context *c, const item_role *role, pass_form pass,
+                             unsigned b, complex_value *v)
+{
+    TABLE const real2 *table = c->tables + c->job->pass_table;
+    unsigned k = b % pass.span;
+    if (pass.to == AT_ARRAY && role->place.extent == 0) {
+        return;
     }
+    if (pass.span > 1) {
+        UNROLLED
+        for (int j = 1; j < pass.radix; j++) {
+            v[j] = times(v[j], from_vector(table[j * pass.span + k]));
+        }
+    }
+    butterfly(v, pass.radix, table + POINTS + pass.number * MAX_RADIX);
     UNROLLED
-    for (int round = 0; round < rounds; round++) {
-        unsigned b = writer->member + round * ITEMS_PER_LINE, k = b % span;
-        complex_value *v = values + round * radix;
-        if (exact || b < butterflies) {
-            UNROLLED
-            for (int j = 1; j < radix; j++) {
-                v[j] = span > 1 ? times(v[j], from_vector(table[j * span + k])) : v[j];
+    for (int j = 0; j < pass.radix; j++) {
+        put_point(c, role, pass.to, (b - k) * pass.radix + k, j * pass.span,
+                  v[place_of_bin(j, pass.radix)]);
+    }
+}
+
+/* The two roles differ only if this is the one pass, where a line has a single work-item. */
+DEVICE_FUNCTION void stockham_pass(const sweep_context *c, const item_role *reader,
+                                   const item_role *writer, int number, int radix, unsigned span,
+                                   int from, int to)
+{
+    const pass_form pass = {number, radix, span, from, to};
+    const unsigned butterflies = POINTS / radix;
+    const bool reads_tile = LOAD_FORM == FORM_PAIRED || from != AT_ARRAY;
+    const bool writes_tile = STORE_FORM == FORM_PAIRED || to != AT_ARRAY;
+    complex_value values[VALUES_PER_ITEM];
+    if (reads_tile && writes_tile) { /* all must be read before any is overwritten */
+        const int rounds = (butterflies + ITEMS_PER_LINE - 1) / ITEMS_PER_LINE;
+        UNROLLED
+        for (int round = 0; round < rounds; round++) {
+            unsigned b = reader->member + round * ITEMS_PER_LINE;
+            if ((round + 1U) * ITEMS_PER_LINE <= butterflies || b < butterflies) {
+                gather(c, reader, pass, b, values + round * radix);
             }
-            butterfly(v, radix, table + POINTS + pass * MAX_RADIX);
-            UNROLLED
-            for (int j = 0; j < radix; j++) {
-                put_point(c, writer, to, (b - k) * radix + k + j * span, v[place_of_bin(j, radix)]);
+        }
+        BARRIER();
+        UNROLLED
+        for (int round = 0; round < rounds; round++) {
+            unsigned b = writer->member + round * ITEMS_PER_LINE;
+            if ((round + 1U) * ITEMS_PER_LINE <= butterflies || b < butterflies) {
+                scatter(c, writer, pass, b, values + round * radix);
             }
+        }
+    } else {
+        for (unsigned b = reader->member; b < butterflies; b += ITEMS_PER_LINE) {
+            gather(c, reader, pass, b, values);
+            scatter(c, writer, pass, b, values);
         }
     }
     if (writes_tile) {

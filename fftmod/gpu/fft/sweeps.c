@@ -52,6 +52,14 @@ static sweep_strides strides_of(const operand *array, int d)
                            multiplier->type != NO_MULTIPLIER ? multiplier->stride[d] : 0, 0};
 }
 
+/* Points beyond the length, in Bluestein's padding, never get as far as the array. */
+static bool is_whole(const line_recipe *recipe, const operand *array)
+{
+    return array->form == FORM_PACKED
+               ? array->extent == recipe->real_length
+               : array->form == FORM_PLAIN && array->extent >= recipe->length;
+}
+
 static void set_side(const builder *b, const operand *array, sweep_side *side,
                      side_constants *constants)
 {
@@ -68,6 +76,7 @@ static void set_side(const builder *b, const operand *array, sweep_side *side,
         .element = element_of(array->view->type),
         .multiplier_parts = multiplier_parts(array->fused->multiplier.type),
         .form = (int)array->form,
+        .is_whole = is_whole(&b->list->recipe, array),
     };
 }
 
@@ -139,30 +148,32 @@ static void add_complex_transform(const builder *b, const operand *from, const o
     const line_recipe *recipe = &b->list->recipe;
     bool bluestein = recipe_is_bluestein(recipe);
     int last = recipe->factor_count - 1;
-    kernel_constants *first = &b->list->sweeps[b->list->count].constants;
-    kernel_constants *latest = NULL;
+    fft_sweep *first = &b->list->sweeps[b->list->count];
     for (int f = 0; f <= last; f++) {
         bool ends = f == last && (!bluestein || last == 0);
-        latest = &add_factor(b, f, f == 0 ? from : work, ends ? to : work, ends)->constants;
+        fft_sweep *sweep = add_factor(b, f, f == 0 ? from : work, ends ? to : work, ends);
         /* The last twiddles are all 1. They stay, so that equal factors share a kernel. */
         if (f < last || (last > 0 && !bluestein)) {
-            latest->store.rotation = ROTATION_TWIDDLE;
+            sweep->constants.store.rotation = ROTATION_TWIDDLE;
         }
     }
     if (bluestein) {
-        b->list->sweeps[b->list->count - 1].constants.convolves = true;
         for (int f = last - 1; f >= 0; f--) {
-            latest = &add_factor(b, f, work, f == 0 ? to : work, false)->constants;
-            latest->load.rotation = ROTATION_TWIDDLE;
+            add_factor(b, f, work, f == 0 ? to : work, false)->constants.load.rotation =
+                ROTATION_TWIDDLE;
         }
-        first->load.rotation = ROTATION_CHIRP;
+        first->constants.load.rotation = ROTATION_CHIRP;
+        first[last].constants.convolves = true;
         b->list->sweeps[b->list->count - 1].constants.store.rotation = ROTATION_CHIRP;
     }
 }
 
 static void add_pairs(const builder *b, const operand *from, const operand *to)
 {
-    add_parts(add_sweep(b, 1, from, to), b->list->recipe.length / 2 + 1, 1, 1);
+    fft_sweep *sweep = add_sweep(b, 1, from, to);
+    add_parts(sweep, b->list->recipe.length / 2 + 1, 1, 1);
+    /* No pass is there to skip the lines past the last. */
+    sweep->constants.load.is_whole = sweep->constants.store.is_whole = false;
 }
 
 /* The work area has its dimensions in the order of the result's. */

@@ -44,7 +44,8 @@ DEVICE_FUNCTION unsigned narrow_binary64(uint64_t bits, int exponent_width, int 
     if (exponent < -bias - fraction_width) {
         return sign;
     }
-    int subnormal_by = exponent < 1 - bias ? 1 - bias - exponent : 0;
+    /* A mask, since Oclgrind lacks the saturating subtraction that a comparison compiles to. */
+    int subnormal_by = (1 - bias - exponent) & ~((1 - bias - exponent) >> 31);
     int dropped = 52 - fraction_width + subnormal_by;
     uint64_t digits = fraction | one << 52;
     digits += (one << (dropped - 1)) - 1 + (digits >> dropped & 1);

@@ -17,7 +17,8 @@ static const char opencl_dialect[] =
     "#define LOCAL __local\n"
     "#define LOCAL_ARRAY __local\n"
     "#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)\n"
-    "#define UNROLLED _Pragma(\"unroll\")\n"
+    /* Given a plain "unroll", Clang unrolls in part before the count is known, and stops there. */
+    "#define UNROLLED _Pragma(\"clang loop unroll(full)\")\n"
     "#define GROUP_COUNT ((uint)get_num_groups(0))\n"
     "#define GROUP_INDEX ((uint)get_group_id(0))\n"
     "#define GROUP_SIZE ((uint)get_local_size(0))\n"
