@@ -21,6 +21,7 @@ RUNTIMES = {
         {
             "OCLGRIND_DATA_RACES": "1",
             "OCLGRIND_CHECK_API": "1",
+            "OCLGRIND_BUILD_OPTIONS": "-O1",  # beyond it are intrinsics that it cannot run
             "OCLGRIND_MAX_WGSIZE": "256",
             "OCLGRIND_LOCAL_MEM_SIZE": "32768",
         },

@@ -1,0 +1,173 @@
+"""Our own FFT kernels: their values, what Oclgrind finds and counts in them, and what is compiled.
+
+Oclgrind compiles quickly and runs slowly, and PoCL the reverse. So every kind of kernel runs on
+Oclgrind, where a device with little local memory makes long lines of short ones.
+"""
+
+import os
+import re
+from collections import Counter
+
+import pytest
+from support.opencl import script_on
+
+long = pytest.mark.skipif(not os.environ.get("ALL_OPENCL_TESTS"), reason="for make test-opencl")
+
+CHECKS = """
+def check(name, shape, dtype, **arguments):
+    a = random_array(shape, dtype)
+    result = assert_matches_numpy(name, a, **arguments)
+    exact = getattr(np.fft, name)(a.astype("G" if a.dtype.kind == "c" else "g"), **arguments)
+    error = np.linalg.norm(result - exact) / np.linalg.norm(exact)
+    assert error < 5 * np.finfo(result.dtype).eps, (name, shape, error)
+
+def check_filter(shape, dtype, axis):
+    a = random_array(shape, dtype)
+    forward, back = (np.fft.fft, np.fft.ifft) if a.dtype.kind == "c" else (np.fft.rfft, np.fft.irfft)
+    spectrum = forward(a.astype(np.result_type(a, float)), axis=axis)
+    response = random_array(spectrum.shape, np.result_type(a, "F"), seed=1)
+    expected = back(spectrum * response, shape[axis], axis)
+    assert_close(fftmod.spectral_filter(a, response, axes=[axis]), expected)
+
+def check_rows_are_independent(name, length, dtype):
+    a = random_array((5, length), dtype)
+    clean = getattr(fftmod, name)(a)
+    a[1, 1], a[3, 2] = np.nan, np.inf
+    np.testing.assert_array_equal(getattr(fftmod, name)(a)[::2], clean[::2])
+"""
+
+FITTING = [
+    'check("fft", (5, 64), "F"); check("ifft", (64, 3), "F", axis=0, norm="ortho")',
+    'check("fft", (3, 143), "D"); check("ifft", (2, 50), "h", n=105)',
+    'check("rfft", (3, 60), "f"); check("irfft", (3, 31), "F")',
+    'check("ihfft", (15, 2), "f", axis=0); check("hfft", (3, 8), "F", n=15)',
+    'check("fft", (3, 17), "F"); check("rfft", (3, 34), "f"); check("irfft", (3, 18), "F")',
+    'check_filter((3, 12), "f", 1); check_rows_are_independent("rfft", 60, "f")',
+]
+LONG_LINES = [
+    'check("ifft", (2, 256), "F"); check("fft", (256, 2), "F", axis=0)',
+    'check("rfft", (2, 512), "f"); check("irfft", (2, 257), "F")',
+    'check("fft", (2, 67), "F")',
+]
+MORE_FITTING = [
+    'check("rfft", (3, 2), "d"); check("irfft", (3, 2), "D"); check("rfft", (3, 4), "f")',
+    'check("fft", (4096,), "F"); check("fft", (2, 3125), "F"); check("ifft", (2, 2048), "D")',
+    'check("fft", (2, 2039), "F"); check("irfft", (2, 300), "D", n=1009)',
+    'check("rfftn", (5, 6, 7), "e", s=(6, 4, 10), axes=(0, 1, 2)); check("irfft2", (6, 5), "F")',
+    'check("rfft", (3, 41), "f", n=64); check("irfft", (3, 9), "F", n=64)',
+    'check("fftn", (3, 4) * 4, "F", axes=(1, 4)); check("fftn", (2,) * 9, "F", s=(3,) * 9, axes=range(9))',
+    'check_filter((35, 3), "F", 0); check_filter((3, 19), "d", 1)',
+]
+MORE_LONG_LINES = [
+    'check("fft", (2, 1155), "D"); check("ifft", (3, 100), "h", n=360); check("fft", (1031,), "D")',
+    'check("rfft", (2, 134), "f"); check("irfft", (2, 68), "D"); check("rfft", (134, 3), "f", axis=0)',
+    'check("rfft", (2, 225), "f"); check("irfft", (2, 113), "F", n=225)',
+    'check("irfft", (2, 20), "F", n=131); check("ihfft", (2, 301), "f", n=600)',
+    'check_filter((2, 400), "f", 1); check_filter((160, 2), "F", 0)',
+    'check_rows_are_independent("fft", 67, "F"); check_rows_are_independent("rfft", 512, "f")',
+]
+SMALL_DEVICE = {"OCLGRIND_LOCAL_MEM_SIZE": "1024", "OCLGRIND_MAX_WGSIZE": "16"}
+
+
+@pytest.mark.parametrize(
+    ("checks", "limits"),
+    [
+        pytest.param(FITTING, {}, id="fitting"),
+        pytest.param(LONG_LINES, SMALL_DEVICE, id="long lines"),
+        pytest.param(MORE_FITTING, {}, id="more fitting", marks=long),
+        pytest.param(MORE_LONG_LINES, SMALL_DEVICE, id="more long lines", marks=long),
+        pytest.param(
+            ['check("rfft", (16384,), "f"); check("irfft", (8193,), "F"); check("fft", 4099, "F")'],
+            {},
+            id="long lines in 32 KiB",
+            marks=long,
+        ),
+    ],
+)
+def test_values_are_right_and_oclgrind_finds_nothing(checks, limits):
+    opening = 'fftmod.fft([1, 2]); assert "platform Oclgrind" in _core.opencl_report()\n'
+    assert script_on("oclgrind", CHECKS + opening + "\n".join(checks), **limits).stderr == ""
+
+
+def counts_of(call, shape, dtype):
+    """Bytes by access and address space, and barriers. Reads of tables count as "load constant"."""
+    script = f"""
+        fftmod.fft([1, 2])
+        print("measured:", flush=True)
+        a = random_array({shape}, {dtype!r})
+        assert_close(fftmod.{call}, np.fft.{call})
+    """
+    settings = {
+        "OCLGRIND_INST_COUNTS": "1",
+        "OCLGRIND_DATA_RACES": "0",
+        "OCLGRIND_CONSTANT_MEM_SIZE": str(2**24),
+    }
+    process = script_on(
+        "oclgrind", script, OCLGRIND_BUILD_OPTIONS="-O1 -DTABLE=__constant", **settings
+    )
+    assert process.stderr == ""
+    report = process.stdout.partition("measured:")[2].replace(",", "")
+    assert set(re.findall(r"for kernel '(\w+)'", report)) == {"fft_sweep"}
+    assert "memcpy.p1" not in report  # its bytes would go uncounted
+    counts = Counter()
+    for access, size in re.findall(r"- ((?:load|store) \w+) \((\d+) bytes\)", report):
+        counts[access] += int(size)
+    counts["barriers"] = sum(map(int, re.findall(r"(\d+) - call \w*barrier", report)))
+    print(call, shape, dict(counts))
+    return counts
+
+
+def test_a_scaled_inverse_takes_one_trip_and_less_local_traffic_than_vkfft():
+    """VkFFT loads 192 KiB of local memory here and stores 384, with 6 barriers for each work-item."""
+    counts = counts_of("ifft(a)", (8, 1024), "F")
+    assert counts["load global"] == counts["store global"] == 64 << 10
+    assert 0 < counts["load local"] <= 192 << 10
+    assert 0 < counts["store local"] <= 384 << 10
+    assert 0 < counts["barriers"] <= 6 * 512  # two work-groups of 256
+
+
+@long
+@pytest.mark.parametrize(
+    ("call", "shape", "dtype", "loaded", "stored"),
+    [
+        ("fft(a, 1000)", (4, 600), "F", 4 * 600 * 8, 4 * 1000 * 8),
+        ("fft(a, axis=0)", (256, 16), "D", 4096 * 16, 4096 * 16),
+        ("fft(a)", (1, 4096), "F", 4096 * 8, 4096 * 8),
+        ("fft(a)", (2, 1009), "F", 2 * 1009 * 8, 2 * 1009 * 8),
+        ("rfft(a)", (4, 1024), "h", 4 * 1024 * 2, 4 * 513 * 16),
+        ("irfft(a)", (4, 513), "F", 4 * 513 * 8, 4 * 1024 * 4),
+        ("irfft(a, 225)", (4, 113), "F", 4 * 113 * 8, 4 * 225 * 4),
+        ("fft(a)", (2**20,), "F", 2 * 2**23, 2 * 2**23),
+    ],
+)
+def test_each_sweep_reads_and_writes_the_data_once(call, shape, dtype, loaded, stored):
+    counts = counts_of(call, shape, dtype)
+    assert 0.9 * loaded <= counts["load global"] <= loaded  # an ignored part need not be read
+    assert counts["store global"] == stored
+
+
+def test_a_new_batch_size_stride_direction_or_scale_compiles_nothing():
+    script = """
+        check("fft", (3, 32), "F")
+        print("compiled", file=sys.stderr, flush=True)
+        check("fft", (70, 32), "F")
+        check("ifft", (32, 5), "F", axis=0, norm="ortho")
+        check("fft", (2, 32, 3), "F", axis=1)
+    """
+    log = script_on("pocl", CHECKS + re.sub(r"(?m)^ +", "", script), POCL_DEBUG="general").stderr
+    before, after = log.split("compiled\n")
+    assert "Created Kernel fft_sweep" in before
+    assert "Created Kernel" not in after
+
+
+@long
+@pytest.mark.parametrize(
+    "checks",
+    [
+        'check("fft", (10**6,), "F")',
+        'check("ifft", (1000003,), "D")',
+        'check("rfft", (2**20,), "d"); check("irfft", (2, 4094), "F")',
+    ],
+)
+def test_errors_stay_under_5_eps_in_long_lines(checks):
+    script_on("pocl", CHECKS + checks)
