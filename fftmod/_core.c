@@ -219,12 +219,14 @@ static int intern_names(core_state *state)
         [NAME_NEGATED] = "negated",
         [NAME_GPU] = "gpu",
         [NAME_STREAM] = "stream",
+        [NAME_IS_OPENCL] = "is_opencl",
         [NAME_CAPTURING] = "capturing",
         [NAME_SOURCE] = "source",
         [NAME_TARGET] = "target",
         [NAME_MULTIPLIERS] = "multipliers",
         [NAME_EMPTY] = "empty",
         [NAME_ADDRESS_OF] = "address_of",
+        [NAME_BUFFER_AT] = "buffer_at",
         [NAME_FINISH] = "finish",
     };
     for (int name = 0; name < NAME_COUNT; name++) {

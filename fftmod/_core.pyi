@@ -169,11 +169,14 @@ def empty(shape: Iterable[int], dtype: np.dtype[Any], /) -> NDArray[Any]:
 def shift_on_device(x: Any, axes: tuple[Any, ...] | None, sign: int, /) -> NDArray[Any]:
     """`fftshift` of a device array, or `ifftshift` for a negative sign."""
 
-def set_borrower(borrow: Callable[[Any, Any, dict[str, Any], bool], object], /) -> None:
+def set_borrower(borrow: Callable[[Any, Any, dict[str, Any], str], object], /) -> None:
     """Name the function that is asked about each array that may be on a device."""
 
 def gpu_of_address(address: int, /) -> int:
     """Start CUDA, and find the GPU that holds an address. ValueError if none does."""
+
+def opencl_device_of(queue: int, /) -> int:
+    """Start OpenCL, and number a command queue's device within its context."""
 
 def gpu_begin(gpu: int, stream: int, /) -> bool:
     """Start CUDA and open the GPU, as the rest need. Says whether the stream is being captured."""

@@ -11,14 +11,18 @@ from typing import TYPE_CHECKING, Any
 from fftmod import _core
 from fftmod._interop.device_array import LEGACY_STREAM, DeviceArray
 from fftmod._interop.libraries import held, hold, library_of, release_finished
+from fftmod._interop.opencl_buffers import AddressSpace, barrier
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from fftmod._interop.libraries import Dtype, Library, Sizes, View
 
 _HOW_TO_COPY = (
-    "to the host with .get() (CuPy, DeviceArray), .cpu() (PyTorch), numpy.asarray (JAX) "
+    "to the host with .get() (CuPy, pyopencl, DeviceArray), .cpu() (PyTorch), numpy.asarray (JAX) "
     "or .copy_to_host() (Numba)"
 )
+_KINDS = {"cuda": "a CUDA array", "opencl": "a pyopencl array"}
 
 
 class Event:
@@ -58,6 +62,8 @@ class Exchange:
         "to_hold",
     )
 
+    is_opencl = False
+
     a: Any
     out: Any
     library: Library
@@ -71,6 +77,9 @@ class Exchange:
     multipliers: dict[str, View]
     to_hold: bool  # whether they must be kept beyond it, until the GPU is done
 
+    def views(self) -> set[View]:
+        return {self.source, self.target, *self.multipliers.values()}
+
     def empty(self, shape: Sizes, strides: Sizes | None, dtype: Dtype) -> Any:
         return self.library.empty(self.a, self.gpu, self.stream, shape, strides, dtype)
 
@@ -82,10 +91,11 @@ class Exchange:
         is_ours = type(result) is DeviceArray and result is not self.out and result is not self.a
         to_hold = True
         try:
+            self.end(result)
             for other in self.other_streams:
-                _core.gpu_stream_wait(self.gpu, other, self.stream)
+                self.wait(other, self.stream)
             if is_ours and self.stream != LEGACY_STREAM:  # the caller's stream may not last
-                _core.gpu_stream_wait(self.gpu, LEGACY_STREAM, self.stream)
+                self.wait(LEGACY_STREAM, self.stream)
                 result._stream = LEGACY_STREAM
             to_hold = self.to_hold
         except BaseException:
@@ -94,22 +104,82 @@ class Exchange:
             raise
         finally:
             if to_hold:
-                hold(
-                    Event(self.gpu, self.stream).is_complete,
-                    (self.source, self.target, self.multipliers),
-                )
+                hold(self.completion(), self.views())
         return self.library.adopt(result, self.a) if is_ours else result
 
+    # The rest is CUDA's, and differs for OpenCL.
 
-def _library_beside(on_device: bool, array: Any, name: str) -> Library:
-    """The library of an array that must be on the same side as the input."""
-    library = library_of(array)
+    def begin(self) -> bool:
+        """Make the stream ready for the call's work, and say whether it is being captured."""
+        return _core.gpu_begin(self.gpu, self.stream)
+
+    def end(self, result: Any) -> None:
+        """Called once all of the call's work is queued."""
+
+    def wait(self, waiting: int, awaited: int) -> None:
+        _core.gpu_stream_wait(self.gpu, waiting, awaited)
+
+    def completion(self) -> Callable[[], bool]:
+        """A function that says whether the work queued so far is over."""
+        return Event(self.gpu, self.stream).is_complete
+
+
+class OpenCLExchange(Exchange):
+    """Its streams are command queues. They may be out of order, so barriers enclose the call."""
+
+    __slots__ = ("addresses",)
+
+    is_opencl = True
+
+    addresses: AddressSpace
+
+    def address_of(self, array: Any) -> int:
+        return self.addresses.add(array.base_data) + super().address_of(array)
+
+    def buffer_at(self, address: int) -> tuple[int, int]:
+        return self.addresses.buffer_at(address)
+
+    def begin(self) -> bool:
+        if not self.stream:
+            raise ValueError("this pyopencl array has no queue: pass array.with_queue(queue)")
+        views = self.views()
+        if any(view.owner.context != self.a.context for view in views):
+            raise ValueError("a call's pyopencl arrays must belong to the same context")
+        self.addresses = AddressSpace()
+        for view in views:
+            view.address += self.addresses.add(view.owner.base_data)
+            view.stream = view.stream or self.stream
+        if events := [event for view in views for event in view.owner.events]:
+            barrier(self.stream, events)
+        barrier(self.stream)  # events do not tell of work that still reads `out`
+        return False
+
+    def end(self, result: Any) -> None:
+        done = barrier(self.stream)
+        written = self.out if self.out is not None else result
+        if isinstance(written, self.library.module.Array):
+            written.add_event(done)
+
+    def wait(self, waiting: int, awaited: int) -> None:
+        barrier(waiting, [barrier(awaited)])
+
+    def completion(self) -> Callable[[], bool]:
+        done = barrier(self.stream)
+        return lambda: done.command_execution_status <= 0  # complete, or failed
+
+
+def _library_beside(backend: str | None, array: Any, name: str) -> Library:
+    """The library of an array that must be where the input is: on a back end's device, or not."""
+    library, on_device = library_of(array), backend is not None
     if library.is_on_device(array) != on_device:
         there, here = ("the input", name) if on_device else (name, "the input")
+        opencl = "opencl" in (backend, library.backend)
         raise TypeError(
             f"{there} is a device array and {here} is not: copy one to the GPU with "
-            f"fftmod.to_device, or the other {_HOW_TO_COPY}"
+            f"{'pyopencl.array' if opencl else 'fftmod'}.to_device, or the other {_HOW_TO_COPY}"
         )
+    if backend is not None and library.backend != backend:
+        raise TypeError(f"the input is {_KINDS[backend]} and {name} is {_KINDS[library.backend]}")
     return library
 
 
@@ -122,21 +192,26 @@ def _common_gpu(gpu: int | None, view: View, name: str) -> int | None:
     return view.gpu if gpu is None else gpu
 
 
-def borrow(a: Any, out: Any, multipliers: dict[str, Any], cpu_only: bool) -> Exchange | None:
+def borrow(a: Any, out: Any, multipliers: dict[str, Any], choice: str) -> Exchange | None:
     """Make a call's device arrays ready for use, or give None if its arrays are on the host.
 
-    Each multiplier is under the name that messages give it.
+    Each multiplier is under the name that messages give it. `choice` is the option `backend`.
     """
     library = out_library = library_of(a)
-    on_device = library.is_on_device(a)
+    backend = library.backend if library.is_on_device(a) else None
     if out is not None:
-        out_library = _library_beside(on_device, out, "out")
+        out_library = _library_beside(backend, out, "out")
     for name, multiplier in multipliers.items():
-        _library_beside(on_device, multiplier, f"the {name}")
-    if not on_device:
+        _library_beside(backend, multiplier, f"the {name}")
+    if backend is None:
         return None
-    if cpu_only:
+    if choice == "cpu":
         raise TypeError(f'the back end is "cpu" and this array is on a GPU: copy it {_HOW_TO_COPY}')
+    if choice not in ("auto", backend):
+        raise TypeError(
+            f'the back end is "{choice}" and this is {_KINDS[backend]}: '
+            f'choose "auto" or "{backend}", or copy it {_HOW_TO_COPY}'
+        )
 
     source = target = library.view(a, reading=True)
     gpu, stream = source.gpu, source.stream
@@ -146,30 +221,24 @@ def borrow(a: Any, out: Any, multipliers: dict[str, Any], cpu_only: bool) -> Exc
             raise ValueError("output array is read-only, or is exported only as a copy")
         gpu = _common_gpu(gpu, target, "out")
     views = {}
-    frees_in_order = library.frees_in_order and out_library.frees_in_order
     for name, multiplier in multipliers.items():
-        its_library = library_of(multiplier)
-        views[name] = its_library.view(multiplier, reading=True)
+        views[name] = library_of(multiplier).view(multiplier, reading=True)
         gpu = _common_gpu(gpu, views[name], f"the {name}")
-        frees_in_order &= its_library.frees_in_order
-    gpu = gpu or 0
 
-    capturing = _core.gpu_begin(gpu, stream)
+    exchange = OpenCLExchange() if backend == "opencl" else Exchange()
+    exchange.a, exchange.out, exchange.library = a, out, library
+    exchange.gpu, exchange.stream = gpu or 0, stream
+    exchange.source, exchange.target, exchange.multipliers = source, target, views
+    exchange.capturing = capturing = exchange.begin()
     if held and not capturing:
         release_finished()
-    other_streams = {view.stream for view in (target, *views.values())} - {stream}
-    if other_streams and capturing:
+    exchange.other_streams = {view.stream for view in exchange.views()} - {stream}
+    if exchange.other_streams and capturing:
         raise _core.CudaError("during graph capture, a call's arrays must share a stream")
-    for other in other_streams:
-        _core.gpu_stream_wait(gpu, stream, other)
+    for other in exchange.other_streams:
+        exchange.wait(stream, other)
     if out is not None:
         out_library.note_write(out)
-
-    exchange = Exchange()
-    exchange.a, exchange.out, exchange.library = a, out, library
-    exchange.gpu, exchange.stream, exchange.other_streams = gpu, stream, other_streams
-    exchange.source, exchange.target, exchange.multipliers = source, target, views
-    exchange.capturing = capturing
     # A graph runs later and again, so keeping its arrays alive is up to whoever launches it.
-    exchange.to_hold = not (capturing or frees_in_order)
+    exchange.to_hold = not (capturing or all(view.frees_in_order for view in exchange.views()))
     return exchange

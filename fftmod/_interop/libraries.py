@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fftmod import _core
+from fftmod._interop import opencl_buffers
 from fftmod._interop.device_array import (
     BFLOAT16,
     DLPACK_CUDA,
@@ -77,6 +78,7 @@ class View:
         "address",
         "conjugated",
         "dtype",
+        "frees_in_order",
         "gpu",
         "negated",
         "owner",
@@ -86,12 +88,22 @@ class View:
         "writable",
     )
 
-    def __init__(self, owner: Any, layout: Layout, writable: bool, gpu: int | None, stream: int):
+    def __init__(
+        self,
+        owner: Any,
+        layout: Layout,
+        writable: bool,
+        gpu: int | None,
+        stream: int,
+        *,
+        frees_in_order: bool = False,
+    ) -> None:
         self.owner = owner  # keeps the memory alive
         self.address, self.shape, self.strides, self.dtype = layout
         self.writable = writable
         self.gpu = gpu  # None if it is empty and does not say
         self.stream = stream  # on which the memory is ready, and on which its library goes on
+        self.frees_in_order = frees_in_order  # whether it is reused only in that stream's order
         self.conjugated = self.negated = False  # how the memory differs from the array's values
 
 
@@ -168,8 +180,7 @@ def _view_through_dlpack(array: Any) -> View:
 class Library:
     """Any library, known only by the two protocols. Its results are DeviceArrays."""
 
-    # Whether a freed array's memory is reused only in the order of its view's stream.
-    frees_in_order = False
+    backend = "cuda"
 
     def __init__(self, module: Any = None) -> None:
         self.module = module
@@ -225,19 +236,15 @@ class Host(Library):
 
 
 class Own(Library):
-    frees_in_order = True
-
     def is_on_device(self, array: Any) -> bool:
         return True
 
     def view(self, array: DeviceArray, *, reading: bool) -> View:
         layout = array._address, array._shape, array._strides, array._dtype
-        return View(array, layout, True, array._gpu, array._stream)
+        return View(array, layout, True, array._gpu, array._stream, frees_in_order=True)
 
 
 class CuPy(Library):
-    frees_in_order = True
-
     def __init__(self, module: Any) -> None:
         super().__init__(module)
         self.uses_cuda = not module.cuda.runtime.is_hip
@@ -252,7 +259,7 @@ class CuPy(Library):
         gpu = array.device.id
         stream = self.module.cuda.get_current_stream(gpu).ptr or LEGACY_STREAM
         layout, writable = _read_interface(array, array.__cuda_array_interface__)
-        return View(array, layout, writable, gpu, stream)
+        return View(array, layout, writable, gpu, stream, frees_in_order=True)
 
     def empty(
         self, like: Any, gpu: int, stream: int, shape: Sizes, strides: Sizes | None, dtype: Dtype
@@ -269,8 +276,6 @@ class CuPy(Library):
 
 class PyTorch(Library):
     """Its interface names no stream, and passes over the conjugate and negative bits."""
-
-    frees_in_order = True
 
     def __init__(self, module: Any) -> None:
         super().__init__(module)
@@ -294,7 +299,7 @@ class PyTorch(Library):
             layout = (*layout[:3], BFLOAT16)
         gpu = array.get_device()
         stream = self.module.cuda.current_stream(gpu).cuda_stream or LEGACY_STREAM
-        view = View(array, layout, writable, gpu, stream)
+        view = View(array, layout, writable, gpu, stream, frees_in_order=True)
         view.conjugated, view.negated = signs
         return view
 
@@ -356,6 +361,41 @@ class Numba(Library):
         return array
 
 
+class PyOpenCL(Library):
+    """A view's address is an offset into the array's buffer. Its stream is 0 without a queue."""
+
+    backend = "opencl"
+
+    def is_on_device(self, array: Any) -> bool:
+        return True
+
+    def view(self, array: Any, *, reading: bool) -> View:
+        if array.queue is None:
+            gpu, queue = None, 0
+        else:
+            queue = array.queue.int_ptr
+            gpu = _core.opencl_device_of(queue)
+        flags = opencl_buffers.usable_flags(array)
+        layout = self.address_of(array), array.shape, array.strides, check_dtype(array.dtype)
+        writable = not flags & opencl_buffers.READ_ONLY
+        # OpenCL keeps a buffer for the work that uses it, but not the host's memory behind one.
+        frees_in_order = not flags & opencl_buffers.USE_HOST_PTR
+        return View(array, layout, writable, gpu, queue, frees_in_order=frees_in_order)
+
+    def empty(
+        self, like: Any, gpu: int, stream: int, shape: Sizes, strides: Sizes | None, dtype: Dtype
+    ) -> Any:
+        with opencl_buffers.own_errors():
+            array = self.module.Array(
+                like.queue, shape, dtype, allocator=like.allocator, strides=strides
+            )
+        opencl_buffers.usable_flags(array)
+        return array
+
+    def address_of(self, array: Any) -> int:
+        return operator.index(array.offset)
+
+
 def library_of(array: Any) -> Library:
     kind: type = type(array)
     return _library_for(kind)
@@ -371,6 +411,7 @@ def _library_for(kind: type) -> Library:
         ("cupy", "ndarray", CuPy),
         ("torch", "Tensor", PyTorch),
         ("jax", "Array", Jax),
+        ("pyopencl.array", "Array", PyOpenCL),
     ):
         module = sys.modules.get(name)
         if issubclass(kind, getattr(module, base, ())):

@@ -37,12 +37,14 @@ typedef enum {
     NAME_NEGATED,
     NAME_GPU, /* attributes of an Exchange, from _interop/exchange.py */
     NAME_STREAM,
+    NAME_IS_OPENCL,
     NAME_CAPTURING,
     NAME_SOURCE,
     NAME_TARGET,
     NAME_MULTIPLIERS,
     NAME_EMPTY,
     NAME_ADDRESS_OF,
+    NAME_BUFFER_AT,
     NAME_FINISH,
     NAME_COUNT,
 } interned_name;

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "_backends.h"
+#include "binding/buffers.h"
 #include "binding/operands.h"
 #include "binding/run.h"
 #include "binding/types.h"
@@ -13,8 +14,6 @@
 static void describe_copy(PyArrayObject *to, PyArrayObject *from, gpu_copy_request *copy)
 {
     *copy = (gpu_copy_request){
-        .in = buffer_at_address(from == NULL ? 0 : (uintptr_t)PyArray_DATA(from)),
-        .out = buffer_at_address((uintptr_t)PyArray_DATA(to)),
         .item_size = PyArray_ITEMSIZE(to),
         .rank = PyArray_NDIM(to),
     };
@@ -28,10 +27,14 @@ static void describe_copy(PyArrayObject *to, PyArrayObject *from, gpu_copy_reque
     }
 }
 
-static int queue_copy(core_state *state, const fftmod_operands *operands,
-                      const gpu_copy_request *copy)
+static int queue_copy(core_state *state, const fftmod_operands *operands, PyArrayObject *to,
+                      PyArrayObject *from, gpu_copy_request *copy)
 {
-    device_target target = backend_target(BACKEND_CUDA, operands->gpu, operands->stream);
+    if (find_buffer(state, operands, PyArray_DATA(to), &copy->out) < 0 ||
+        (from != NULL && find_buffer(state, operands, PyArray_DATA(from), &copy->in) < 0)) {
+        return -1;
+    }
+    device_target target = backend_target(operands->backend, operands->gpu, operands->stream);
     PyThreadState *thread = PyEval_SaveThread();
     fftmod_status status = target.backend->operations->copy(target, copy);
     PyEval_RestoreThread(thread);
@@ -45,7 +48,7 @@ int operands_zero(core_state *state, const fftmod_operands *operands, PyArrayObj
     }
     gpu_copy_request copy;
     describe_copy(array, NULL, &copy);
-    return queue_copy(state, operands, &copy);
+    return queue_copy(state, operands, array, NULL, &copy);
 }
 
 int operands_copy(core_state *state, const fftmod_operands *operands, PyArrayObject *to,
@@ -70,7 +73,7 @@ int operands_copy(core_state *state, const fftmod_operands *operands, PyArrayObj
         copy.in_type = element_type(from);
         copy.out_type = element_type(to);
     }
-    return queue_copy(state, operands, &copy);
+    return queue_copy(state, operands, to, from, &copy);
 }
 
 PyArrayObject *copy_as(core_state *state, const fftmod_request *request, PyArrayObject *array,
@@ -100,7 +103,7 @@ PyArrayObject *operands_roll(core_state *state, const fftmod_operands *operands,
     for (int axis = 0; axis < copy.rank; axis++) {
         copy.dims[axis].roll = rolls[axis];
     }
-    if (queue_copy(state, operands, &copy) < 0) {
+    if (queue_copy(state, operands, result, in, &copy) < 0) {
         Py_CLEAR(result);
     }
     return result;
@@ -168,5 +171,5 @@ int operands_scale(core_state *state, const fftmod_operands *operands, PyArrayOb
     copy.in_type = element_type(from);
     copy.out_type = element_type(to);
     copy.exponent = (int8_t)exponent;
-    return queue_copy(state, operands, &copy);
+    return queue_copy(state, operands, to, from, &copy);
 }

@@ -125,9 +125,14 @@ static PyArrayObject *header_of(core_state *state, PyObject *array, PyObject *vi
     return header;
 }
 
-/* From the exchange: the GPU and the stream that the call is to use. */
+/* From the exchange: the back end, the GPU and the stream that the call is to use. */
 static int read_place(core_state *state, fftmod_operands *operands)
 {
+    bool is_opencl = false;
+    if (read_flag(state, operands->exchange, NAME_IS_OPENCL, &is_opencl) < 0) {
+        return -1;
+    }
+    operands->backend = is_opencl ? BACKEND_OPENCL : BACKEND_CUDA;
     PyObject *gpu = attribute(state, operands->exchange, NAME_GPU);
     PyObject *stream = gpu == NULL ? NULL : attribute(state, operands->exchange, NAME_STREAM);
     bool known = stream != NULL && PyArg_Parse(gpu, "i", &operands->gpu) &&
@@ -181,9 +186,8 @@ static PyObject *borrow(core_state *state, PyObject *a, PyObject *out,
     if (multipliers == NULL) {
         return NULL;
     }
-    PyObject *cpu_only = options.backend == CHOICE_CPU ? Py_True : Py_False;
-    PyObject *exchange =
-        PyObject_CallFunctionObjArgs(state->borrow, a, out, multipliers, cpu_only, NULL);
+    PyObject *exchange = PyObject_CallFunction(state->borrow, "OOOs", a, out, multipliers,
+                                               choice_name(options.backend));
     Py_DECREF(multipliers);
     return exchange;
 }
@@ -331,15 +335,17 @@ static PyArrayObject *allocate(core_state *state, const fftmod_operands *operand
     bool on_host = operands->gpu == ON_HOST;
     npy_intp strides[NPY_MAXDIMS];
     bool c_order = ndim <= 1 || operands->c_order || PyArray_IS_C_CONTIGUOUS(like);
-    bool fortran = !c_order && on_host && PyArray_IS_F_CONTIGUOUS(like);
-    bool permuted = !c_order && !fortran;
+    bool fortran = !c_order && PyArray_IS_F_CONTIGUOUS(like);
+    /* pyopencl computes with no array that is in neither order. */
+    bool permuted = !c_order && (fortran ? !on_host : operands->backend != BACKEND_OPENCL);
     if (permuted) {
         npy_stride_sort_item order[NPY_MAXDIMS];
         PyArray_CreateSortedStridePerm(ndim, PyArray_STRIDES(like), order);
         size_t stride = PyDataType_ELSIZE(dtype); /* if it wraps, the shape is refused */
         for (int i = ndim - 1; i >= 0; i--) {
-            strides[order[i].perm] = (npy_intp)stride;
-            stride *= shape[order[i].perm];
+            npy_intp axis = fortran ? ndim - 1 - i : order[i].perm;
+            strides[axis] = (npy_intp)stride;
+            stride *= shape[axis];
         }
     }
     if (!on_host) {

@@ -19,6 +19,7 @@ typedef struct {
     bool out_conjugated, out_negated; /* what to do to a device result before `out` stores it */
     bool capturing;                   /* whether the stream is being captured into a graph */
     int gpu; /* an ordinal, or ON_HOST, and then the last three flags and the rest are zero */
+    fftmod_backend_id backend; /* whose device it is */
     void *stream;
     PyObject *exchange;
 } fftmod_operands;
