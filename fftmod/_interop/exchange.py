@@ -80,6 +80,19 @@ class Exchange:
     def views(self) -> set[View]:
         return {self.source, self.target, *self.multipliers.values()}
 
+    def common_gpu(self) -> int:
+        gpu = self.source.gpu
+        others = {f"the {name}": view for name, view in self.multipliers.items()}
+        for name, view in {"out": self.target, **others}.items():
+            if gpu is None:
+                gpu = view.gpu
+            elif view.gpu not in (gpu, None):
+                raise ValueError(
+                    f"the input is on GPU {gpu} and {name} is on GPU {view.gpu}: "
+                    "they must be on the same device"
+                )
+        return gpu or 0
+
     def empty(self, shape: Sizes, strides: Sizes | None, dtype: Dtype) -> Any:
         return self.library.empty(self.a, self.gpu, self.stream, shape, strides, dtype)
 
@@ -110,7 +123,8 @@ class Exchange:
     # The rest is CUDA's, and differs for OpenCL.
 
     def begin(self) -> bool:
-        """Make the stream ready for the call's work, and say whether it is being captured."""
+        """Set `gpu`, make the stream ready for work, and say whether it is being captured."""
+        self.gpu = self.common_gpu()
         return _core.gpu_begin(self.gpu, self.stream)
 
     def end(self, result: Any) -> None:
@@ -145,6 +159,7 @@ class OpenCLExchange(Exchange):
         views = self.views()
         if any(view.owner.context != self.a.context for view in views):
             raise ValueError("a call's pyopencl arrays must belong to the same context")
+        self.gpu = self.common_gpu()
         self.addresses = AddressSpace()
         for view in views:
             view.address += self.addresses.add(view.owner.base_data)
@@ -183,15 +198,6 @@ def _library_beside(backend: str | None, array: Any, name: str) -> Library:
     return library
 
 
-def _common_gpu(gpu: int | None, view: View, name: str) -> int | None:
-    if gpu is not None and view.gpu not in (gpu, None):
-        raise ValueError(
-            f"the input is on GPU {gpu} and {name} is on GPU {view.gpu}: "
-            "they must be on the same device"
-        )
-    return view.gpu if gpu is None else gpu
-
-
 def borrow(a: Any, out: Any, multipliers: dict[str, Any], choice: str) -> Exchange | None:
     """Make a call's device arrays ready for use, or give None if its arrays are on the host.
 
@@ -214,20 +220,15 @@ def borrow(a: Any, out: Any, multipliers: dict[str, Any], choice: str) -> Exchan
         )
 
     source = target = library.view(a, reading=True)
-    gpu, stream = source.gpu, source.stream
     if out is not None:
         target = out_library.view(out, reading=False)
         if not target.writable:
             raise ValueError("output array is read-only, or is exported only as a copy")
-        gpu = _common_gpu(gpu, target, "out")
-    views = {}
-    for name, multiplier in multipliers.items():
-        views[name] = library_of(multiplier).view(multiplier, reading=True)
-        gpu = _common_gpu(gpu, views[name], f"the {name}")
+    views = {name: library_of(each).view(each, reading=True) for name, each in multipliers.items()}
 
     exchange = OpenCLExchange() if backend == "opencl" else Exchange()
     exchange.a, exchange.out, exchange.library = a, out, library
-    exchange.gpu, exchange.stream = gpu or 0, stream
+    exchange.stream = stream = source.stream
     exchange.source, exchange.target, exchange.multipliers = source, target, views
     exchange.capturing = capturing = exchange.begin()
     if held and not capturing:

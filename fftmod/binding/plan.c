@@ -24,6 +24,7 @@ typedef struct {
     PyArray_Descr *dtype;
     int adjoint_type; /* an fftmod_type, or NOT_NUMERIC */
     int gpu;
+    fftmod_backend_id gpu_backend; /* these two as in its operands */
     int ndim;
     npy_intp shape[NPY_MAXDIMS], result_shape[NPY_MAXDIMS];
     shortcut shortcut;
@@ -58,6 +59,7 @@ static int fill_in(core_state *state, plan_object *plan, const fftmod_request *r
         plan->multipliers[site] = Py_XNewRef(request->operands->given_multipliers[site]);
     }
     plan->gpu = request->operands->gpu;
+    plan->gpu_backend = request->operands->backend;
     plan->ndim = PyArray_NDIM(in);
     for (int axis = 0; axis < plan->ndim; axis++) {
         plan->shape[axis] = PyArray_DIM(in, axis);
@@ -75,7 +77,7 @@ static int fill_in(core_state *state, plan_object *plan, const fftmod_request *r
         return -1;
     }
 
-    pinned_plans_set_backend(&plan->pinned, plan->gpu == ON_HOST ? BACKEND_CPU : BACKEND_CUDA,
+    pinned_plans_set_backend(&plan->pinned, plan->gpu_backend,
                              "there is nothing to compute");
     plan->pinned.dry_run = true;
     PyObject *unwritten = transform_arrays(state, &plan->request);
@@ -169,14 +171,15 @@ static core_state *state_of(const plan_object *plan)
     return PyModule_GetState(plan->module);
 }
 
-static PyObject *describe_operand(int ndim, const npy_intp *lengths, PyArray_Descr *dtype, int gpu)
+static PyObject *describe_operand(int ndim, const npy_intp *lengths, PyArray_Descr *dtype, fftmod_backend_id backend, int gpu)
 {
     PyObject *shape = PyArray_IntTupleFromIntp(ndim, lengths);
     if (shape == NULL) {
         return NULL;
     }
+    const char *device = backend == BACKEND_OPENCL ? "OpenCL device" : "GPU";
     PyObject *text = gpu == ON_HOST ? PyUnicode_FromFormat("%S %S", shape, dtype)
-                                    : PyUnicode_FromFormat("%S %S on GPU %d", shape, dtype, gpu);
+                                    : PyUnicode_FromFormat("%S %S on %s %d", shape, dtype, device, gpu);
     Py_DECREF(shape);
     return text;
 }
@@ -184,7 +187,7 @@ static PyObject *describe_operand(int ndim, const npy_intp *lengths, PyArray_Des
 static PyObject *plan_operand(PyObject *self, PyObject *Py_UNUSED(ignored))
 {
     plan_object *plan = (plan_object *)self;
-    return describe_operand(plan->ndim, plan->shape, plan->dtype, plan->gpu);
+    return describe_operand(plan->ndim, plan->shape, plan->dtype, plan->gpu_backend, plan->gpu);
 }
 
 /* Takes over `expected`, which may be NULL. The format is given it, and then the actual operand. */
@@ -193,7 +196,7 @@ static int refuse_operand(const char *format, PyObject *expected, const fftmod_o
     PyArrayObject *in = operands->in;
     PyObject *actual = expected == NULL ? NULL
                                         : describe_operand(PyArray_NDIM(in), PyArray_DIMS(in),
-                                                           PyArray_DESCR(in), operands->gpu);
+                                                           PyArray_DESCR(in), operands->backend, operands->gpu);
     if (actual != NULL) {
         PyErr_Format(PyExc_ValueError, format, expected, actual);
     }
@@ -202,10 +205,15 @@ static int refuse_operand(const char *format, PyObject *expected, const fftmod_o
     return -1;
 }
 
+static bool is_on_its_device(const plan_object *plan, const fftmod_operands *operands)
+{
+    return operands->backend == plan->gpu_backend && operands->gpu == plan->gpu;
+}
+
 static int check_match(plan_object *plan, const fftmod_operands *operands)
 {
     PyArrayObject *in = operands->in;
-    if (operands->gpu == plan->gpu && PyArray_NDIM(in) == plan->ndim &&
+    if (is_on_its_device(plan, operands) && PyArray_NDIM(in) == plan->ndim &&
         PyArray_CompareLists(PyArray_DIMS(in), plan->shape, plan->ndim) &&
         PyArray_EquivTypenums(PyArray_TYPE(in), plan->dtype->type_num)) {
         return 0;
@@ -278,12 +286,12 @@ static int check_adjoint_operand(plan_object *plan, const fftmod_operands *opera
         return -1;
     }
     const npy_intp *shape = plan->result_shape;
-    if (operands->gpu == plan->gpu && PyArray_NDIM(g) == plan->ndim &&
+    if (is_on_its_device(plan, operands) && PyArray_NDIM(g) == plan->ndim &&
         PyArray_CompareLists(PyArray_DIMS(g), shape, plan->ndim)) {
         return 0;
     }
     return refuse_operand("the adjoint takes an array like this plan's result, of %U, not %U",
-                          describe_operand(plan->ndim, shape, PyArray_DESCR(g), plan->gpu),
+                          describe_operand(plan->ndim, shape, PyArray_DESCR(g), plan->gpu_backend, plan->gpu),
                           operands);
 }
 
