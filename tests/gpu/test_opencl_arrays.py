@@ -1,0 +1,32 @@
+"""pyopencl arrays, on real runtimes."""
+
+import re
+
+from support import ROOT, TESTS
+from support.opencl import python_on, script_on
+
+
+def test_cases_pass_on_pocl():
+    cases = TESTS / "gpu" / "opencl_cases" / "pyopencl_arrays.py"
+    python_on("pocl", "-m", "pytest", "-q", "-x", str(cases), FFTMOD_BACKEND="auto")
+
+
+def test_the_manuals_example_runs():
+    page = (ROOT / "docs" / "device-arrays.md").read_text("utf-8")
+    script_on("pocl", re.search(r"## pyopencl.*?```python\n(.*?)```", page, re.DOTALL)[1])
+
+
+def test_a_device_without_fp64_moves_doubles_and_refuses_to_transform_them():
+    script_on(
+        "rusticl",
+        """
+        import pyopencl as cl, pyopencl.array
+
+        queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+        host = random_array(8, "D")
+        a = cl.array.to_device(queue, host)
+        with pytest.raises(ValueError, match="precision"):
+            fftmod.fft(a)
+        assert (fftmod.fftshift(a).get() == np.fft.fftshift(host)).all()
+        """,
+    )
