@@ -47,8 +47,8 @@ _register_pool(__version__)
 
 __all__ = [
     "CudaError",
-    "OpenCLError",
     "DeviceArray",
+    "OpenCLError",
     "Plan",
     "config",
     "fft",

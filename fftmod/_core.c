@@ -142,17 +142,6 @@ static PyObject *core_cap_isa(PyObject *module, PyObject *name)
     return PyErr_Format(PyExc_ValueError, "unknown instruction set %R", name);
 }
 
-static const char *choice_name(int choice)
-{
-    static const char *const names[CHOICE_COUNT] = {
-        [CHOICE_AUTO] = "auto",
-        [CHOICE_CPU] = "cpu",
-        [CHOICE_CUDA] = "cuda",
-        [CHOICE_OPENCL] = "opencl",
-    };
-    return names[choice];
-}
-
 static PyObject *tuple_of_names(const char *(*name_of)(int), int count)
 {
     PyObject *names = PyTuple_New(count);

@@ -26,7 +26,8 @@ int find_call_buffers(core_state *state, const fftmod_operands *operands, fftmod
 {
     device_arrays *buffers = &call->buffers;
     for (multiplier_site site = 0; site < SITE_COUNT; site++) {
-        if (find_buffer(state, operands, call->multipliers[site], &buffers->multipliers[site]) < 0) {
+        if (find_buffer(state, operands, call->multipliers[site], &buffers->multipliers[site]) <
+            0) {
             return -1;
         }
     }

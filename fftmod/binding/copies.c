@@ -38,7 +38,7 @@ static int queue_copy(core_state *state, const fftmod_operands *operands, PyArra
     PyThreadState *thread = PyEval_SaveThread();
     fftmod_status status = target.backend->operations->copy(target, copy);
     PyEval_RestoreThread(thread);
-    return raise_status(state, BACKEND_CUDA, status);
+    return raise_status(state, operands->backend, status);
 }
 
 int operands_zero(core_state *state, const fftmod_operands *operands, PyArrayObject *array)

@@ -75,6 +75,20 @@ static PyObject *core_gpu_of_address(PyObject *module, PyObject *integer)
     return resume(module, thread, status) ? PyLong_FromLong(target.gpu) : NULL;
 }
 
+static PyObject *core_opencl_device_of(PyObject *module, PyObject *queue)
+{
+    core_state *state = PyModule_GetState(module);
+    device_target target = backend_target(BACKEND_OPENCL, 0, NULL);
+    fftmod_status status = FFTMOD_OK;
+    if (!read_queue(queue, &target) || start_backend(state, BACKEND_OPENCL, &status) < 0) {
+        return NULL;
+    }
+    if (status == FFTMOD_OK) {
+        status = operations(target)->locate(&target, (device_buffer){0});
+    }
+    return raise_status(state, BACKEND_OPENCL, status) < 0 ? NULL : PyLong_FromLong(target.gpu);
+}
+
 static PyObject *core_gpu_begin(PyObject *module, PyObject *args)
 {
     device_target target = blank_target();
@@ -205,6 +219,7 @@ static PyObject *core_set_borrower(PyObject *module, PyObject *borrow)
 
 PyMethodDef gpu_methods[] = {
     {"gpu_of_address", core_gpu_of_address, METH_O, NULL},
+    {"opencl_device_of", core_opencl_device_of, METH_O, NULL},
     {"gpu_begin", core_gpu_begin, METH_VARARGS, NULL},
     {"gpu_allocate", core_gpu_allocate, METH_VARARGS, NULL},
     {"gpu_free", core_gpu_free, METH_VARARGS, NULL},

@@ -106,3 +106,14 @@ int options_prepare(PyObject *module)
     state->local_options = PyContextVar_New("fftmod.options", NULL);
     return PyModule_AddObjectRef(module, "local_options", state->local_options);
 }
+
+const char *choice_name(int choice)
+{
+    static const char *const names[CHOICE_COUNT] = {
+        [CHOICE_AUTO] = "auto",
+        [CHOICE_CPU] = "cpu",
+        [CHOICE_CUDA] = "cuda",
+        [CHOICE_OPENCL] = "opencl",
+    };
+    return names[choice];
+}

@@ -18,4 +18,7 @@ typedef enum { CHOICE_INPUT = 1, CHOICE_DOUBLE } precision_choice;
 /* 1 if half and single precision are to be computed in double, and 0 if not. */
 int wants_double(core_state *state);
 
+/* What the option `backend` calls a backend_choice. */
+const char *choice_name(int choice);
+
 #endif

@@ -77,8 +77,7 @@ static int fill_in(core_state *state, plan_object *plan, const fftmod_request *r
         return -1;
     }
 
-    pinned_plans_set_backend(&plan->pinned, plan->gpu_backend,
-                             "there is nothing to compute");
+    pinned_plans_set_backend(&plan->pinned, plan->gpu_backend, "there is nothing to compute");
     plan->pinned.dry_run = true;
     PyObject *unwritten = transform_arrays(state, &plan->request);
     plan->pinned.dry_run = false;
@@ -171,15 +170,17 @@ static core_state *state_of(const plan_object *plan)
     return PyModule_GetState(plan->module);
 }
 
-static PyObject *describe_operand(int ndim, const npy_intp *lengths, PyArray_Descr *dtype, fftmod_backend_id backend, int gpu)
+static PyObject *describe_operand(int ndim, const npy_intp *lengths, PyArray_Descr *dtype,
+                                  fftmod_backend_id backend, int gpu)
 {
     PyObject *shape = PyArray_IntTupleFromIntp(ndim, lengths);
     if (shape == NULL) {
         return NULL;
     }
     const char *device = backend == BACKEND_OPENCL ? "OpenCL device" : "GPU";
-    PyObject *text = gpu == ON_HOST ? PyUnicode_FromFormat("%S %S", shape, dtype)
-                                    : PyUnicode_FromFormat("%S %S on %s %d", shape, dtype, device, gpu);
+    PyObject *text = gpu == ON_HOST
+                         ? PyUnicode_FromFormat("%S %S", shape, dtype)
+                         : PyUnicode_FromFormat("%S %S on %s %d", shape, dtype, device, gpu);
     Py_DECREF(shape);
     return text;
 }
@@ -194,9 +195,10 @@ static PyObject *plan_operand(PyObject *self, PyObject *Py_UNUSED(ignored))
 static int refuse_operand(const char *format, PyObject *expected, const fftmod_operands *operands)
 {
     PyArrayObject *in = operands->in;
-    PyObject *actual = expected == NULL ? NULL
-                                        : describe_operand(PyArray_NDIM(in), PyArray_DIMS(in),
-                                                           PyArray_DESCR(in), operands->backend, operands->gpu);
+    PyObject *actual = expected == NULL
+                           ? NULL
+                           : describe_operand(PyArray_NDIM(in), PyArray_DIMS(in), PyArray_DESCR(in),
+                                              operands->backend, operands->gpu);
     if (actual != NULL) {
         PyErr_Format(PyExc_ValueError, format, expected, actual);
     }
@@ -290,9 +292,10 @@ static int check_adjoint_operand(plan_object *plan, const fftmod_operands *opera
         PyArray_CompareLists(PyArray_DIMS(g), shape, plan->ndim)) {
         return 0;
     }
-    return refuse_operand("the adjoint takes an array like this plan's result, of %U, not %U",
-                          describe_operand(plan->ndim, shape, PyArray_DESCR(g), plan->gpu_backend, plan->gpu),
-                          operands);
+    return refuse_operand(
+        "the adjoint takes an array like this plan's result, of %U, not %U",
+        describe_operand(plan->ndim, shape, PyArray_DESCR(g), plan->gpu_backend, plan->gpu),
+        operands);
 }
 
 static PyObject *plan_adjoint(PyObject *self, PyObject *g)
@@ -389,14 +392,10 @@ static PyMemberDef plan_members[] = {
 };
 
 static PyType_Slot plan_slots[] = {
-    {Py_tp_members, plan_members},
-    {Py_tp_new, refuse_new},
-    {Py_tp_call, PyVectorcall_Call},
-    {Py_tp_dealloc, plan_dealloc},
-    {Py_tp_traverse, plan_traverse},
-    {Py_tp_methods, plan_methods},
-    {Py_tp_getset, plan_attributes},
-    {0},
+    {Py_tp_members, plan_members},   {Py_tp_new, refuse_new},
+    {Py_tp_call, PyVectorcall_Call}, {Py_tp_dealloc, plan_dealloc},
+    {Py_tp_traverse, plan_traverse}, {Py_tp_methods, plan_methods},
+    {Py_tp_getset, plan_attributes}, {0},
 };
 
 PyType_Spec plan_spec = {

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "_plan_cache.h"
+#include "binding/buffers.h"
 #include "binding/options.h"
 
 #define SIGNAL_CHECK_SECONDS 0.1
@@ -210,29 +211,17 @@ static int run_on_gpu(core_state *state, fftmod_problem *problem, const fftmod_o
     return raise_status(state, BACKEND_CPU, run_without_gil(problem, options, call, pinned));
 }
 
-/* The data pointers of a device array's header are device addresses. */
-static device_arrays buffers_at(const fftmod_call *call)
-{
-    device_arrays buffers = {.in = buffer_at_address((uintptr_t)call->in),
-                             .out = buffer_at_address((uintptr_t)call->out)};
-    for (multiplier_site site = 0; site < SITE_COUNT; site++) {
-        buffers.multipliers[site] = buffer_at_address((uintptr_t)call->multipliers[site]);
-    }
-    return buffers;
-}
-
-/* Device arrays have one back end and nothing to fall back on, and opening them started CUDA. */
+/* Device arrays have one back end and nothing to fall back on, and opening them started it. */
 static fftmod_status run_on_device(fftmod_problem *problem, fftmod_call call,
                                    const fftmod_operands *operands, pinned_plans *pinned)
 {
-    problem->backend = BACKEND_CUDA;
+    problem->backend = operands->backend;
     problem->device = operands->gpu;
-    call.buffers = buffers_at(&call);
     call.queue = operands->stream;
     if (pinned != NULL && pinned->dry_run) {
         backend_reason reason;
         snprintf(reason.text, sizeof reason.text, "the array is on GPU %d", operands->gpu);
-        pinned_plans_set_backend(pinned, BACKEND_CUDA, reason.text);
+        pinned_plans_set_backend(pinned, operands->backend, reason.text);
     }
     PyThreadState *thread = PyEval_SaveThread();
     fftmod_status status = operands->capturing ? route_run_captured(problem, &call, pinned)
@@ -251,6 +240,9 @@ int run_problem(core_state *state, fftmod_problem *problem, const void *in, void
         call.multipliers[site] = multiplier == NULL ? NULL : PyArray_DATA(multiplier);
     }
     if (problem->on_device) {
+        if (find_call_buffers(state, request->operands, &call) < 0) {
+            return -1;
+        }
         fftmod_status status = run_on_device(problem, call, request->operands, pinned);
         return raise_status(state, problem->backend, status);
     }

@@ -94,7 +94,7 @@ struct gpu_driver {
 
     /* Devices. */
 
-    /* 0 unless `check` passes. It includes the devices that `locate` has added. */
+    /* 0 unless `check` passes. It leaves out the devices that `locate` has added. */
     int (*device_count)(void);
     /* NULL if there is no such device. */
     gpu_device *(*device)(int ordinal);

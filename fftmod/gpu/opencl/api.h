@@ -31,6 +31,7 @@ enum {
     CL_DEVICE_TYPE_CPU = 1 << 1,
     CL_DEVICE_TYPE_GPU = 1 << 2,
     CL_DEVICE_TYPE_ACCELERATOR = 1 << 3,
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE = 1 << 0,
     CL_MEM_READ_WRITE = 1 << 0,
     CL_MEM_ALLOC_HOST_PTR = 1 << 4,
     CL_MAP_READ = 1 << 0,
@@ -52,6 +53,9 @@ enum {
     CL_DEVICE_DOUBLE_FP_CONFIG = 0x1032,
     CL_DEVICE_HOST_UNIFIED_MEMORY = 0x1035,
     CL_CONTEXT_PLATFORM = 0x1084,
+    CL_QUEUE_CONTEXT = 0x1090,
+    CL_QUEUE_DEVICE = 0x1091,
+    CL_QUEUE_PROPERTIES = 0x1093,
     CL_MEM_SIZE = 0x1102,
     CL_PROGRAM_BUILD_LOG = 0x1183,
     CL_KERNEL_WORK_GROUP_SIZE = 0x11B0,
@@ -73,8 +77,10 @@ enum {
     X(cl_context, clCreateContext,                                                                 \
       (const intptr_t *properties, cl_uint count, const cl_device_id *devices,                     \
        void (*notify)(const char *, const void *, size_t, void *), void *data, cl_int *result))    \
+    X(cl_int, clRetainContext, (cl_context context))                                               \
     X(cl_command_queue, clCreateCommandQueue,                                                      \
       (cl_context context, cl_device_id device, cl_ulong properties, cl_int *result))              \
+    X(cl_int, clGetCommandQueueInfo, (cl_command_queue queue, QUERY))                              \
     X(cl_int, clReleaseCommandQueue, (cl_command_queue queue))                                     \
     X(cl_int, clFlush, (cl_command_queue queue))                                                   \
     X(cl_int, clFinish, (cl_command_queue queue))                                                  \

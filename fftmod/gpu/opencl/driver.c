@@ -3,6 +3,7 @@
  */
 #include "gpu/opencl/driver.h"
 
+#include "gpu/opencl/adoption.h"
 #include "gpu/opencl/dialect.h"
 #include "gpu/opencl/errors.h"
 #include "gpu/opencl/kernels.h"
@@ -14,9 +15,27 @@ static fftmod_status start(const library_paths *paths)
     return opencl_start(&opencl_driver);
 }
 
-/* Follows every command, since a runtime may hold commands back until their queue is flushed. */
+static gpu_device *device_at(int ordinal)
+{
+    return ordinal < FIRST_ADOPTED ? opencl_device_at(ordinal) : opencl_adopted_at(ordinal);
+}
+
+static fftmod_status locate(device_buffer buffer, gpu_queue queue, int *ordinal)
+{
+    (void)buffer;
+    return opencl_adopt(&opencl_driver, queue, ordinal);
+}
+
+/* Follows every command. A caller's queue may be out of order, and a runtime may hold commands back
+ * until their queue is flushed. */
 static fftmod_status submit(gpu_queue queue)
 {
+    cl_ulong properties = 0;
+    TRY(OPENCL(clGetCommandQueueInfo, as_command_queue(queue), CL_QUEUE_PROPERTIES,
+               sizeof properties, &properties, NULL));
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
+        TRY(OPENCL(clEnqueueBarrierWithWaitList, as_command_queue(queue), 0, NULL, NULL));
+    }
     return OPENCL(clFlush, as_command_queue(queue));
 }
 
@@ -184,7 +203,8 @@ const gpu_driver opencl_driver = {
     .report = opencl_report,
 
     .device_count = opencl_device_count,
-    .device = opencl_device_at,
+    .device = device_at,
+    .locate = locate,
     .attach = opencl_attach,
     .set_up = opencl_attach, /* which leaves nothing more to make */
 

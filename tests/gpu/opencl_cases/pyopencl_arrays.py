@@ -13,7 +13,7 @@ import scipy.fft
 from support import TRANSFORMS, assert_close, input_for, random_array
 
 import fftmod
-from fftmod import config, scipy_fft
+from fftmod import _core, config, scipy_fft
 
 N = 8
 CONTEXT = cl.create_some_context(interactive=False)
@@ -46,7 +46,7 @@ def test_a_result_is_an_array_on_the_inputs_queue(name):
     result, expected = getattr(fftmod, name)(a), getattr(np.fft, name)(host)
     assert (type(result), result.queue, result.dtype) == (cl.array.Array, QUEUE, expected.dtype)
     assert_close(result.get(), expected)
-    assert config.last_backend() == "opencl"
+    assert _core.last_backend() == "opencl"
     np.testing.assert_array_equal(a.get(), host)
 
 
