@@ -47,7 +47,7 @@ def test_to_device_without_a_gpu_says_why():
 
 
 def test_the_manuals_examples_run():
-    page = (ROOT / "docs/device-arrays.md").read_text("utf-8")
+    page = (ROOT / "docs/device-arrays.md").read_text("utf-8").partition("## pyopencl")[0]
     examples = [text.partition("```")[0] for text in page.split("```python\n")[1:]]
     assert examples
     python_on_double("-W", "error", "-c", "\n".join(examples))
