@@ -6,6 +6,7 @@ first call on each length includes compiling it.
 """
 
 import argparse
+import atexit
 import ctypes
 import math
 import os
@@ -67,6 +68,7 @@ def with_vkfft(case: Case, a: Array, out: Array) -> Enqueue:
 def clfft_library() -> ctypes.CDLL:
     library = ctypes.CDLL("libclFFT.so.2")
     library.clfftSetup(None)
+    atexit.register(library.clfftTeardown)
     return library
 
 
