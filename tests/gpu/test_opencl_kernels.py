@@ -23,7 +23,7 @@ def check(name, shape, dtype, **arguments):
 
 def check_filter(shape, dtype, axis):
     a = random_array(shape, dtype)
-    forward, back = (np.fft.fft, np.fft.ifft) if a.dtype.kind == "c" else (np.fft.rfft, np.fft.irfft)
+    forward, back = (np.fft.rfft, np.fft.irfft) if np.isrealobj(a) else (np.fft.fft, np.fft.ifft)
     spectrum = forward(a.astype(np.result_type(a, float)), axis=axis)
     response = random_array(spectrum.shape, np.result_type(a, "F"), seed=1)
     expected = back(spectrum * response, shape[axis], axis)
@@ -55,12 +55,14 @@ MORE_FITTING = [
     'check("fft", (2, 2039), "F"); check("irfft", (2, 300), "D", n=1009)',
     'check("rfftn", (5, 6, 7), "e", s=(6, 4, 10), axes=(0, 1, 2)); check("irfft2", (6, 5), "F")',
     'check("rfft", (3, 41), "f", n=64); check("irfft", (3, 9), "F", n=64)',
-    'check("fftn", (3, 4) * 4, "F", axes=(1, 4)); check("fftn", (2,) * 9, "F", s=(3,) * 9, axes=range(9))',
+    'check("fftn", (3, 4) * 4, "F", axes=(1, 4))',
+    'check("fftn", (2,) * 9, "F", s=(3,) * 9, axes=range(9))',
     'check_filter((35, 3), "F", 0); check_filter((3, 19), "d", 1)',
 ]
 MORE_LONG_LINES = [
     'check("fft", (2, 1155), "D"); check("ifft", (3, 100), "h", n=360); check("fft", (1031,), "D")',
-    'check("rfft", (2, 134), "f"); check("irfft", (2, 68), "D"); check("rfft", (134, 3), "f", axis=0)',
+    'check("rfft", (2, 134), "f"); check("irfft", (2, 68), "D")',
+    'check("rfft", (134, 3), "f", axis=0)',
     'check("rfft", (2, 225), "f"); check("irfft", (2, 113), "F", n=225)',
     'check("irfft", (2, 20), "F", n=131); check("ihfft", (2, 301), "f", n=600)',
     'check_filter((2, 400), "f", 1); check_filter((160, 2), "F", 0)',
@@ -101,9 +103,10 @@ def counts_of(call, shape, dtype):
         "OCLGRIND_INST_COUNTS": "1",
         "OCLGRIND_DATA_RACES": "0",
         "OCLGRIND_CONSTANT_MEM_SIZE": str(2**24),
+        "OCLGRIND_BUILD_OPTIONS": "-O1 -DTABLE=__constant",
     }
     process = script_on(
-        "oclgrind", script, OCLGRIND_BUILD_OPTIONS="-O1 -DTABLE=__constant", **settings
+        "oclgrind", script, **settings
     )
     assert process.stderr == ""
     report = process.stdout.partition("measured:")[2].replace(",", "")
@@ -118,7 +121,7 @@ def counts_of(call, shape, dtype):
 
 
 def test_a_scaled_inverse_takes_one_trip_and_less_local_traffic_than_vkfft():
-    """VkFFT loads 192 KiB of local memory here and stores 384, with 6 barriers for each work-item."""
+    """VkFFT loads 192 KiB of local memory here and stores 384, with 6 barriers to a work-item."""
     counts = counts_of("ifft(a)", (8, 1024), "F")
     assert counts["load global"] == counts["store global"] == 64 << 10
     assert 0 < counts["load local"] <= 192 << 10

@@ -98,7 +98,7 @@ DEVICE_FUNCTION void simple_butterfly(complex_value *v, int stride, int radix,
         butterfly_of_2(v, stride);
     } else if (radix == 4) {
         butterfly_of_4(v, stride);
-    } else if (radix > 1) {
+    } else if ((POINTS & (POINTS - 1)) != 0 && radix > 1) { /* or it is not even compiled */
         odd_butterfly(v, stride, radix, roots, root_step);
     }
 }

@@ -33,7 +33,8 @@ DEVICE_FUNCTION item_role role_for(const sweep_job *job, bool loading)
         rest = 0;
         role.place.extent = 0;
     }
-    for (int d = 0; d < job->rank; d++) {
+    /* PoCL compiles several times as slowly if all work-items go round this loop equally often. */
+    for (int d = 0; rest != 0; d++) {
         uint64_t k = take_index(&rest, job->line_count, job->dims[d].length, d + 1 == job->rank);
         place_advance(&role.place, &job->dims[d], k, loading);
     }

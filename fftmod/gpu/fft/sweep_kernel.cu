@@ -35,7 +35,7 @@ typedef struct {
     int from, to;
 } pass_form;
 
-/* The inputs of butterfly b. Each branch here and below is paid for once, not for each point. */
+/* The inputs of butterfly b. A line that is padding, or past the last, has zeros. */
 DEVICE_FUNCTION void gather(const sweep_context *c, const item_role *role, pass_form pass,
                             unsigned b, complex_value *v)
 {
@@ -86,8 +86,8 @@ DEVICE_FUNCTION void stockham_pass(const sweep_context *c, const item_role *read
     const bool reads_tile = LOAD_FORM == FORM_PAIRED || from != AT_ARRAY;
     const bool writes_tile = STORE_FORM == FORM_PAIRED || to != AT_ARRAY;
     complex_value values[VALUES_PER_ITEM];
+    const int rounds = (butterflies + ITEMS_PER_LINE - 1) / ITEMS_PER_LINE;
     if (reads_tile && writes_tile) { /* all must be read before any is overwritten */
-        const int rounds = (butterflies + ITEMS_PER_LINE - 1) / ITEMS_PER_LINE;
         UNROLLED
         for (int round = 0; round < rounds; round++) {
             unsigned b = reader->member + round * ITEMS_PER_LINE;
@@ -107,6 +107,9 @@ DEVICE_FUNCTION void stockham_pass(const sweep_context *c, const item_role *read
         for (unsigned b = reader->member; b < butterflies; b += ITEMS_PER_LINE) {
             gather(c, reader, pass, b, values);
             scatter(c, writer, pass, b, values);
+            if (rounds == 1) { /* which the compiler cannot tell */
+                break;
+            }
         }
     }
     if (writes_tile) {
