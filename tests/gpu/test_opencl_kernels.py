@@ -29,6 +29,10 @@ def check_filter(shape, dtype, axis):
     expected = back(spectrum * response, shape[axis], axis)
     assert_close(fftmod.spectral_filter(a, response, axes=[axis]), expected)
 
+def check_convolution(length, dtype):
+    a, b = random_array(length, dtype), random_array(length // 2, dtype, seed=1)
+    assert_close(fftmod.fftconvolve(a, b), np.convolve(a.astype("G"), b))
+
 def check_rows_are_independent(name, length, dtype):
     a = random_array((5, length), dtype)
     clean = getattr(fftmod, name)(a)
@@ -58,6 +62,7 @@ MORE_FITTING = [
     'check("fftn", (3, 4) * 4, "F", axes=(1, 4))',
     'check("fftn", (2,) * 9, "F", s=(3,) * 9, axes=range(9))',
     'check_filter((35, 3), "F", 0); check_filter((3, 19), "d", 1)',
+    'check_convolution(41, "f"); check_convolution(41, "F")',
 ]
 MORE_LONG_LINES = [
     'check("fft", (2, 1155), "D"); check("ifft", (3, 100), "h", n=360); check("fft", (1031,), "D")',
@@ -66,6 +71,7 @@ MORE_LONG_LINES = [
     'check("rfft", (2, 225), "f"); check("irfft", (2, 113), "F", n=225)',
     'check("irfft", (2, 20), "F", n=131); check("ihfft", (2, 301), "f", n=600)',
     'check_filter((2, 400), "f", 1); check_filter((160, 2), "F", 0)',
+    'check_convolution(301, "f"); check_convolution(201, "F")',
     'check_rows_are_independent("fft", 67, "F"); check_rows_are_independent("rfft", 512, "f")',
 ]
 SMALL_DEVICE = {"OCLGRIND_LOCAL_MEM_SIZE": "1024", "OCLGRIND_MAX_WGSIZE": "16"}
