@@ -30,6 +30,7 @@ _CASES: Sequence[tuple[str, tuple[int, ...], str]] = (
     ("irfftn", (96, 96, 49), "complex128"),
     ("fftn", (128, 128, 128), "complex64"),
 )
+_GPU_BACKENDS = {"cuda": ("GPU", _core.cuda_report), "opencl": ("OpenCL", _core.opencl_report)}
 _ROUNDS = 5
 _ROUND_SECONDS = 0.02
 _ALLOWED_EPS = 10  # each side may be 5 eps from the truth
@@ -46,18 +47,27 @@ def _print_settings() -> None:
     )
 
 
+def _print_devices(backend: str) -> None:
+    heading, report = _GPU_BACKENDS[backend]
+    print(f"{heading}:", flush=True)
+    print(textwrap.indent(report().rstrip(), "  "), flush=True)
+
+
 def _info() -> int:
     _print_settings()
-    print("GPU:")
-    print(textwrap.indent(_core.cuda_report().rstrip(), "  "))
+    for backend in _GPU_BACKENDS:
+        _print_devices(backend)
     return 0
 
 
-def _check() -> int:
+def _check(backend: str | None) -> int:
     from fftmod._cli.check import check
 
-    _info()
-    return check()
+    if backend is None:
+        backend = "opencl" if fftmod.config.get_options()["backend"] == "opencl" else "cuda"
+    _print_settings()
+    _print_devices(backend)
+    return check(backend)
 
 
 def _random_array(shape: tuple[int, ...], dtype: str) -> NDArray[Any]:
@@ -130,11 +140,17 @@ def _main(arguments: Sequence[str]) -> int:
     parser.set_defaults(command=_info)
     commands = parser.add_subparsers(title="commands")
     for name, command, summary in (
-        ("info", _info, "show the instruction set, the threads and the GPU (the default)"),
+        ("info", _info, "show the instruction set, the threads and the GPUs (the default)"),
         ("bench", _bench, "race numpy.fft for a few seconds, checking the answers"),
         ("check", _check, "test the GPU against the CPU engine, and print a report"),
     ):
         commands.add_parser(name, help=summary, description=summary).set_defaults(command=command)
+    commands.choices["check"].add_argument(
+        "--backend",
+        type=lambda name: name.strip().lower(),
+        choices=tuple(_GPU_BACKENDS),
+        help="the back end to test; by default cuda, unless FFTMOD_BACKEND is opencl",
+    )
     summary = "run a Python program with fftmod behind numpy.fft and scipy.fft"
     usage = "python -m fftmod run [--report] (script | -m module) [argument ...]"
     runner = commands.add_parser("run", help=summary, description=summary, usage=usage)
@@ -150,8 +166,8 @@ def _main(arguments: Sequence[str]) -> int:
         run(program[0], program[1:], is_module=options.m, report=options.report)
         return 0
     try:
-        return options.command()
-    except fftmod.CudaError as error:
+        return _check(options.backend) if options.command is _check else options.command()
+    except (fftmod.CudaError, fftmod.OpenCLError) as error:
         print(f"fftmod: {error}", file=sys.stderr)
         return 1
 

@@ -1,13 +1,13 @@
 """The self-test of `python -m fftmod check`: the GPU against the CPU engine.
 
-On a fresh machine cuFFT compiles kernels for most plans, and nearly every case needs its own plan.
-So the cases cover pairs of choices rather than every combination, and share few lengths.
+On a fresh machine both back ends compile kernels for most plans, and nearly every case needs its
+own plan. So the cases cover pairs of choices rather than every combination, and share few lengths.
 """
 
 import math
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle, product
 from typing import Any
 
@@ -202,6 +202,20 @@ def _cases(group: Callable[[], Iterator[_Case]], place: str) -> list[_Case]:
     return [case for i, case in enumerate(cases) if i.bit_count() % 2 == (place == "device")]
 
 
+def _in_single_precision(cases: list[_Case]) -> list[_Case]:
+    """For a device without double precision. Integers would go to the CPU, so they are left out."""
+
+    def narrow(dtype: str) -> str:
+        return {"float64": "float32", "complex128": "complex64"}.get(dtype, dtype)
+
+    narrowed = []
+    for case in cases:
+        second = (case.second[0], narrow(case.second[1])) if case.second else None
+        if np.issubdtype(case.dtype, np.inexact):
+            narrowed.append(replace(case, dtype=narrow(case.dtype), second=second))
+    return narrowed
+
+
 class _Operand:
     """Values laid out in a buffer of filler, on the host or on a GPU."""
 
@@ -261,8 +275,7 @@ def _on_gpu(
     a = inputs[0]
     out = a if case.out == "input" else _Operand(blank, case.out, device) if case.out else None
     keywords = {} if out is None else {"out": out.argument()}
-    with fftmod.config.options(backend="cuda"):
-        result = case.run(*(operand.argument() for operand in inputs), **keywords)
+    result = case.run(*(operand.argument() for operand in inputs), **keywords)
     for operand in inputs:
         if operand is not out:
             operand.read(written=False)
@@ -304,13 +317,21 @@ def _run_group(cases: list[_Case], device: int | None) -> tuple[float, list[str]
     return worst, failures
 
 
-def _check_device(device: int) -> tuple[int, int]:
+def _has_double() -> bool:
+    """Whether the device in use takes double precision. It raises if that cannot be used at all."""
+    fftmod.fft(np.ones(16, np.complex64))
+    fftmod.fft(np.ones(16, np.complex128))
+    return _core.last_backend() != "cpu"
+
+
+def _check_device(device: int, places: tuple[str, ...], has_double: bool) -> tuple[int, int]:
     """Print a table, and return how many cases ran and how many of them failed."""
     row = "{:<26}{:<8}{:>6}{:>13}{:>9}  {}".format
     print("\n" + row(f"GPU {device}", "arrays", "cases", "error, eps", "seconds", "outcome"))
     total = failed = 0
-    for (title, group), place in product(_GROUPS.items(), ("host", "device")):
+    for (title, group), place in product(_GROUPS.items(), places):
         start, cases = time.monotonic(), _cases(group, place)
+        cases = cases if has_double else _in_single_precision(cases)
         if not cases:
             continue
         worst, failures = _run_group(cases, device if place == "device" else None)
@@ -322,17 +343,19 @@ def _check_device(device: int) -> tuple[int, int]:
     return total, failed
 
 
-def check() -> int:
+def check(backend: str) -> int:
     """Check each GPU of the `devices` option. Returns the exit status."""
+    # Arrays on an OpenCL device would need pyopencl.
+    places = ("host", "device") if backend == "cuda" else ("host",)
     total = failed = 0
     for device in fftmod.config.get_options()["devices"]:
-        with fftmod.config.options(backend="cuda", devices=device):
+        with fftmod.config.options(backend=backend, devices=device):
             try:
-                fftmod.fft(np.ones(16, np.complex64))
-            except (fftmod.CudaError, MemoryError) as error:
+                has_double = _has_double()
+            except (fftmod.CudaError, fftmod.OpenCLError, MemoryError) as error:
                 print(f"\nNOT CHECKED: GPU {device} cannot be used: {error}")
                 return 2
-            ran, wrong = _check_device(device)
+            ran, wrong = _check_device(device, places, has_double)
         total, failed = total + ran, failed + wrong
     if failed:
         print(f"\nFAILED: {failed} of {total} cases. Please put all of this in a bug report.")

@@ -71,7 +71,11 @@ def test_a_block_is_local_to_its_task():
 @pytest.mark.parametrize(
     ("bad", "error", "message"),
     [
-        ({"backend": "gpu"}, ValueError, "backend must be one of auto, cpu, cuda, opencl, not 'gpu'"),
+        (
+            {"backend": "gpu"},
+            ValueError,
+            "backend must be one of auto, cpu, cuda, opencl, not 'gpu'",
+        ),
         ({"backend": 1}, ValueError, "backend"),
         ({"threads": 0}, ValueError, "threads must be an integer from 1 to 1024"),
         ({"threads": 1025}, ValueError, "threads"),
@@ -156,7 +160,7 @@ def test_the_tightest_cgroup_quota_counts(tmp_path, membership, files, cores):
 
 def test_the_backend_option_decides_where_a_call_runs():
     fftmod.fft(np.ones(8))
-    assert _core.last_backend() == ("cuda" if config.get_options()["backend"] == "cuda" else "cpu")
+    assert _core.last_backend() == config.get_options()["backend"].replace("auto", "cpu")
     with config.options(backend="cpu"):
         fftmod.fft(np.ones(8))
     assert _core.last_backend() == "cpu"

@@ -18,11 +18,19 @@ def short_race(monkeypatch):
 
 @pytest.mark.parametrize("arguments", [[], ["info"]])
 def test_info_names_the_settings_and_the_gpu(arguments):
-    process = run_python("-m", "fftmod", *arguments, FFTMOD_NUM_THREADS="5", FFTMOD_ISA="baseline")
+    process = run_python(
+        "-m",
+        "fftmod",
+        *arguments,
+        FFTMOD_NUM_THREADS="5",
+        FFTMOD_ISA="baseline",
+        OCL_ICD_VENDORS="none",
+    )
     settings, gpu = process.stdout.split("GPU:\n", 1)
     assert f"fftmod {fftmod.__version__}, NumPy {np.__version__}" in settings
     assert "backend: auto\nthreads: 5\ninstruction set: baseline" in settings
     assert "cuda" in gpu.lower()
+    assert "OpenCL:\n" in gpu
 
 
 def test_an_unknown_command_lists_the_known_ones():

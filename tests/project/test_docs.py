@@ -5,6 +5,7 @@ import re
 import pytest
 from support import ROOT, run_python
 from support.double import python_on_double
+from support.opencl import python_on
 
 
 def examples_in(page):
@@ -31,6 +32,10 @@ def test_the_examples_run(page):
 
 def test_the_examples_for_migrating_run():
     python_on_double("-W", "error", "-c", examples_in("docs/migrating.md"))
+
+
+def test_the_example_for_opencl_runs():
+    python_on("pocl", "-W", "error", "-c", examples_in("docs/opencl.md"))
 
 
 @pytest.mark.parametrize("program", sorted(ROOT.glob("docs/examples/*.py")), ids=lambda p: p.stem)

@@ -30,7 +30,7 @@ def test_check_catches_a_gpu_that_goes_wrong_after_its_first_answers(tmp_path):
         int cufftXtExec(int plan, void *in, void *out, int direction) {
             static int calls;
             int (*real)(int, void *, void *, int) = dlsym(dlopen(CUFFT, RTLD_NOW), "cufftXtExec");
-            return real(plan, in, out, ++calls > 8 ? -1 : direction);
+            return real(plan, in, out, ++calls > 9 ? -1 : direction);
         }
     """
     wrong = compile_library(tmp_path, source, f'-DCUFFT="{cufft}"', "-Wl,--no-as-needed", cufft)
@@ -43,7 +43,7 @@ def test_check_catches_a_gpu_that_goes_wrong_after_its_first_answers(tmp_path):
         cases = [check._Case(name, (4, 16), "complex64") for name in ["fft"] * 8 + ["ifft"]]
         check._GROUPS = {{"both ways": None}}
         check._cases = lambda group, place: cases
-        assert check.check() == 1
+        assert check.check("cuda") == 1
     """)
     assert report.count("ifft (4, 16) complex64, c layout: the error is") == 2
     assert "FAILED: 2 of 18 cases" in report
@@ -69,6 +69,7 @@ def test_check_names_each_kind_of_fault(fault, message):
                 {fault}
             return result
         fftmod.ifft = ifft
+        config.set_options(backend="cuda")
         print(check._run_group([check._Case("ifft", (4, 16), "complex64")], None))
     """)
     assert message in report
@@ -84,6 +85,7 @@ def test_check_sees_a_huge_rows_rounding_in_its_neighbour():
             return result
         fftmod.rfft = rfft
         case = check._Case("rfft", (6, 39), "float32", {"n": 39}, planted=((3, 2), 1e20))
+        config.set_options(backend="cuda")
         print(check._run_group([case], None))
     """)
     assert "the error is" in report

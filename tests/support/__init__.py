@@ -124,7 +124,7 @@ def assert_matches_numpy(name, a, **arguments):
     return result
 
 
-def run_python(*arguments, check=True, **environment):
+def run_python(*arguments, check=True, timeout=300, **environment):
     """Run an interpreter on this fftmod, with no options set but those in `environment`."""
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("FFTMOD_", "OMP_"))}
     roots = [Path(file).parents[1] for file in (fftmod.__file__, __file__)]
@@ -134,7 +134,7 @@ def run_python(*arguments, check=True, **environment):
         env=inherited | environment,
         capture_output=True,
         text=True,
-        timeout=300,
+        timeout=timeout,
         check=False,
     )
     assert not check or process.returncode == 0, process.stdout + process.stderr

@@ -29,7 +29,7 @@ fftmod_status opencl_open_loader(void)
 
     void *loader = dlopen(OPENCL_LOADER, RTLD_NOW);
     if (loader == NULL) {
-        return status_fail(FFTMOD_NO_GPU, "no OpenCL loader is installed: %s", dlerror());
+        return status_fail(FFTMOD_NO_GPU, "no usable OpenCL loader is installed: %s", dlerror());
     }
     for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++) {
         TRY(bind_function(loader, symbols[i].name, symbols[i].offset));
