@@ -45,9 +45,7 @@ def fail_if_runtime_missing_in_ci(report):
     missing = report.skipped and re.search("toolkit|OpenCL package", str(report.longrepr), re.I)
     if os.environ.get("CI") and missing:
         report.outcome = "failed"
-        report.longrepr = (
-            f"CI must have the CUDA toolkit and the OpenCL packages: {report.longrepr}"
-        )
+        report.longrepr = f"CI must have what this test needs: {report.longrepr}"
     return report
 
 

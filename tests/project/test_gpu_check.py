@@ -30,7 +30,7 @@ def test_check_catches_a_gpu_that_goes_wrong_after_its_first_answers(tmp_path):
         int cufftXtExec(int plan, void *in, void *out, int direction) {
             static int calls;
             int (*real)(int, void *, void *, int) = dlsym(dlopen(CUFFT, RTLD_NOW), "cufftXtExec");
-            return real(plan, in, out, ++calls > 9 ? -1 : direction);
+            return real(plan, in, out, ++calls > 8 ? -1 : direction);
         }
     """
     wrong = compile_library(tmp_path, source, f'-DCUFFT="{cufft}"', "-Wl,--no-as-needed", cufft)
