@@ -44,7 +44,7 @@ bool startup_was_tried(const driver_startup *startup)
 
 fftmod_status startup_check(const driver_startup *startup)
 {
-    switch (startup->state) {
+    switch (atomic_load(&startup->state)) {
     case STARTUP_STARTED:
         return FFTMOD_OK;
     case STARTUP_FAILED:
