@@ -6,12 +6,13 @@ before whatever uses the result or reuses the input's memory. Nothing here waits
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from fftmod import _core
 from fftmod._interop.device_array import LEGACY_STREAM, DeviceArray
 from fftmod._interop.libraries import held, hold, library_of, release_finished
-from fftmod._interop.opencl_buffers import AddressSpace, barrier
+from fftmod._interop.opencl_buffers import AddressSpace, barrier, finish, has_ended
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -141,11 +142,25 @@ class Exchange:
 class OpenCLExchange(Exchange):
     """Its streams are command queues. They may be out of order, so barriers enclose the call."""
 
-    __slots__ = ("addresses",)
+    __slots__ = ("addresses", "pooled")
 
     is_opencl = True
 
     addresses: AddressSpace
+    pooled: list[Any]  # the arrays that the call has had from the input's allocator
+
+    def empty(self, shape: Sizes, strides: Sizes | None, dtype: Dtype) -> Any:
+        try:
+            array = super().empty(shape, strides, dtype)
+        except (
+            MemoryError
+        ):  # the binding tries again, and queued work may be all that is in the way
+            finish(self.a.queue)
+            release_finished(thoroughly=True)
+            raise
+        if array.allocator is not None:
+            self.pooled.append(array)
+        return array
 
     def address_of(self, array: Any) -> int:
         return self.addresses.add(array.base_data) + super().address_of(array)
@@ -160,7 +175,7 @@ class OpenCLExchange(Exchange):
         if any(view.owner.context != self.a.context for view in views):
             raise ValueError("a call's pyopencl arrays must belong to the same context")
         self.gpu = self.common_gpu()
-        self.addresses = AddressSpace()
+        self.addresses, self.pooled = AddressSpace(), []
         for view in views:
             view.address += self.addresses.add(view.owner.base_data)
             view.stream = view.stream or self.stream
@@ -171,6 +186,9 @@ class OpenCLExchange(Exchange):
 
     def end(self, result: Any) -> None:
         done = barrier(self.stream)
+        # A pool hands out a freed buffer at once, to any queue.
+        if temporaries := [array for array in self.pooled if array is not result]:
+            hold(partial(has_ended, done), temporaries)
         written = self.out if self.out is not None else result
         if isinstance(written, self.library.module.Array):
             written.add_event(done)
@@ -179,8 +197,7 @@ class OpenCLExchange(Exchange):
         barrier(waiting, [barrier(awaited)])
 
     def completion(self) -> Callable[[], bool]:
-        done = barrier(self.stream)
-        return lambda: done.command_execution_status <= 0  # complete, or failed
+        return partial(has_ended, barrier(self.stream))
 
 
 def _library_beside(backend: str | None, array: Any, name: str) -> Library:

@@ -385,12 +385,12 @@ class PyOpenCL(Library):
     def empty(
         self, like: Any, gpu: int, stream: int, shape: Sizes, strides: Sizes | None, dtype: Dtype
     ) -> Any:
+        make = functools.partial(self.module.Array, like.queue, shape, dtype, strides=strides)
         with opencl_buffers.own_errors():
-            array = self.module.Array(
-                like.queue, shape, dtype, allocator=like.allocator, strides=strides
+            array = make(allocator=like.allocator)
+            return (
+                make() if opencl_buffers.usable_flags(array) & opencl_buffers.READ_ONLY else array
             )
-        opencl_buffers.usable_flags(array)
-        return array
 
     def address_of(self, array: Any) -> int:
         return operator.index(array.offset)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -38,10 +39,23 @@ def barrier(queue: int, events: list[Any] | None = None) -> Any:
     """
     cl = sys.modules["pyopencl"]
     with own_errors():
+        for awaited in events or ():
+            # A runtime may hold a command back for ever unless its own queue is flushed.
+            if awaited.command_execution_status == cl.command_execution_status.QUEUED:
+                awaited.command_queue.flush()
         command_queue = cl.CommandQueue.from_int_ptr(queue)
         event = cl.enqueue_barrier(command_queue, wait_for=events)
         command_queue.flush()
     return event
+
+
+def has_ended(event: Any) -> bool:
+    return event.command_execution_status <= 0  # complete, or failed
+
+
+def finish(queue: Any) -> None:
+    with own_errors():
+        queue.finish()
 
 
 def _check_bounds(array: Any, size: int) -> None:
@@ -73,6 +87,15 @@ def usable_flags(array: Any) -> int:
     return flags
 
 
+class _Placed(NamedTuple):
+    start: int
+    end: int
+    handle: int
+
+    def overlaps(self, other: _Placed) -> bool:
+        return self.start < other.end and other.start < self.end
+
+
 class AddressSpace:
     """Made-up addresses for the buffers of one call, since OpenCL gives none.
 
@@ -80,8 +103,18 @@ class AddressSpace:
     """
 
     def __init__(self) -> None:
-        self.ranges: list[tuple[range, int]] = []  # each with its buffer's handle
+        self.starts: dict[tuple[int, int], int] = {}  # of whole buffers, by handle and size
+        self.wholes: dict[_Placed, _Placed] = {}  # each buffer's parent, or else itself
         self.end = _ALIGNMENT  # 0 is no address
+
+    def _place(self, whole: Any) -> _Placed:
+        # A freed temporary's handle can come back for a buffer of another size.
+        handle, size = whole.int_ptr, whole.get_info(sys.modules["pyopencl"].mem_info.SIZE)
+        if (handle, size) not in self.starts:
+            self.starts[handle, size] = self.end
+            self.end += size + -size % _ALIGNMENT
+        start = self.starts[handle, size]
+        return _Placed(start, start + size, handle)
 
     def add(self, buffer: Any) -> int:
         """The address of a buffer, or 0 for None. A sub-buffer lies within its parent."""
@@ -89,21 +122,23 @@ class AddressSpace:
         if not isinstance(buffer, cl.MemoryObjectHolder):  # that of an empty array
             return 0
         parent = buffer.get_info(cl.mem_info.ASSOCIATED_MEMOBJECT)
-        if parent is not None:
-            return self.add(parent) + buffer.get_info(cl.mem_info.OFFSET)
-        size = buffer.get_info(cl.mem_info.SIZE)
-        for addresses, handle in self.ranges:
-            # A freed temporary's handle can come back for a buffer of another size.
-            if handle == buffer.int_ptr and len(addresses) == size:
-                return addresses.start
-        start = self.end
-        self.ranges.append((range(start, start + size), buffer.int_ptr))
-        self.end += size + -size % _ALIGNMENT
+        whole = self._place(buffer if parent is None else parent)
+        start = whole.start + buffer.get_info(cl.mem_info.OFFSET)
+        placed = _Placed(start, start + buffer.get_info(cl.mem_info.SIZE), buffer.int_ptr)
+        self.wholes[placed] = whole
         return start
 
     def buffer_at(self, address: int) -> tuple[int, int]:
-        """The handle and the offset in bytes. Both are 0 where there is no buffer."""
-        for addresses, handle in self.ranges:
-            if address in addresses:
-                return handle, address - addresses.start
+        """The handle and the offset in bytes. Both are 0 where there is no buffer.
+
+        OpenCL does not define writing to a buffer while one that overlaps it is in use. So
+        sub-buffers are reached through their parent if any overlap, and only then: other queues
+        may be using the rest of it.
+        """
+        for placed, whole in self.wholes.items():
+            if placed.start <= address < placed.end:
+                family = [each for each in self.wholes if whole.overlaps(each)]
+                shared = any(a.overlaps(b) for a, b in itertools.combinations(family, 2))
+                buffer = whole if shared else placed
+                return buffer.handle, address - buffer.start
         return 0, 0

@@ -165,7 +165,7 @@ static fftmod_status plan_and_execute(const fftmod_problem *problem, const fftmo
     return pin_and_execute(problem, held, call, pinned);
 }
 
-/* A second run is safe in place too, since running out of memory leaves the input intact. */
+/* A second run is safe in place too, since running out of memory leaves a host array intact. */
 fftmod_status route_try(const fftmod_problem *problem, const fftmod_call *call,
                         pinned_plans *pinned)
 {
@@ -184,13 +184,19 @@ fftmod_status route_try(const fftmod_problem *problem, const fftmod_call *call,
     return plan_and_execute(problem, call, pinned);
 }
 
+/* An OpenCL launch can run out of memory too, after others have overwritten a device array. */
+static bool is_repeatable(const fftmod_problem *problem)
+{
+    return !(problem->backend == BACKEND_OPENCL && problem->on_device && problem->in_place);
+}
+
 fftmod_status route_run(const fftmod_problem *problem, const fftmod_call *call,
                         pinned_plans *pinned)
 {
     fftmod_status status = route_try(problem, call, pinned);
     if (status == FFTMOD_NO_MEMORY) {
         plan_cache_clear();
-        status = route_try(problem, call, pinned);
+        status = is_repeatable(problem) ? route_try(problem, call, pinned) : status;
     }
     return status;
 }

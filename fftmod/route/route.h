@@ -40,8 +40,8 @@ bool route_run_if_brief(const fftmod_problem *problem, const fftmod_call *call,
 fftmod_status route_try(const fftmod_problem *problem, const fftmod_call *call,
                         pinned_plans *pinned);
 
-/* For a problem that has nowhere else to go: out of memory, it empties the cache and tries again.
- */
+/* For a problem that has nowhere else to go: out of memory, it empties the cache and tries again,
+ * unless the input may have been overwritten. */
 fftmod_status route_run(const fftmod_problem *problem, const fftmod_call *call,
                         pinned_plans *pinned);
 

@@ -197,6 +197,42 @@ def test_any_call_may_fail_and_nothing_is_lost(run_with_faults, separate):
     """)
 
 
+def test_a_buffer_gets_its_memory_at_once_or_after_the_queued_work(run_with_faults):
+    run_with_faults("""
+        arrange(separate_memory=1, failure=-4)
+        works()
+        cache = config.get_plan_cache()
+        misses = cache.misses
+        arrange(calls_to_failure=1)
+        works()
+        assert cache.misses == misses and variable("calls_to_failure").value == 0
+
+        cache.clear()
+        kept = variable("live_buffers").value
+        arrange(fail_migrations=1)
+        refused("could not allocate", MemoryError)
+        assert variable("live_buffers").value == kept
+        arrange(fail_migrations=0)
+        works()
+    """)
+
+
+def test_a_device_array_that_is_half_transformed_is_not_transformed_again(run_with_faults):
+    run_with_faults("""
+        import pyopencl as cl, pyopencl.array
+
+        queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+        host = random_array((16, 16), np.complex64)
+        a = cl.array.to_device(queue, host)
+        assert_close(fftmod.fft2(a, out=a).get(), np.fft.fft2(host))
+        arrange(failure=-4, calls_to_failure=2)  # the second axis's launch
+        with pytest.raises(MemoryError, match="clEnqueueNDRangeKernel"):
+            fftmod.fft2(a, out=a)
+        a.set(host)
+        assert_close(fftmod.fft2(a, out=a).get(), np.fft.fft2(host))
+    """)
+
+
 @pytest.mark.parametrize(
     "limits",
     ["memory_mebibytes=4", "allocation_mebibytes=1", "memory_mebibytes=24, separate_memory=1"],

@@ -34,6 +34,7 @@ enum {
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE = 1 << 0,
     CL_MEM_READ_WRITE = 1 << 0,
     CL_MEM_ALLOC_HOST_PTR = 1 << 4,
+    CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED = 1 << 1,
     CL_MAP_READ = 1 << 0,
     CL_MAP_WRITE = 1 << 1,
     CL_MAP_WRITE_INVALIDATE_REGION = 1 << 2,
@@ -88,6 +89,8 @@ enum {
       (cl_context context, cl_ulong flags, size_t bytes, void *host, cl_int *result))              \
     X(cl_int, clGetMemObjectInfo, (cl_mem buffer, QUERY))                                          \
     X(cl_int, clReleaseMemObject, (cl_mem buffer))                                                 \
+    X(cl_int, clEnqueueMigrateMemObjects,                                                          \
+      (cl_command_queue queue, cl_uint count, const cl_mem *buffers, cl_ulong flags, EVENTS))      \
     X(cl_int, clEnqueueWriteBuffer,                                                                \
       (cl_command_queue queue, cl_mem buffer, cl_uint blocking, size_t offset, size_t bytes,       \
        const void *from, EVENTS))                                                                  \

@@ -48,12 +48,37 @@ static fftmod_status create_buffer(const gpu_device *device, size_t bytes, bool 
     return opencl_status("clCreateBuffer", result);
 }
 
+static fftmod_status move_to_device(gpu_queue queue, cl_mem buffer)
+{
+    TRY(OPENCL(clEnqueueMigrateMemObjects, as_command_queue(queue), 1, &buffer,
+               CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL));
+    return submit(queue);
+}
+
+/* A runtime may find a buffer's memory only at its first use. That is too late to run out, since
+ * earlier kernels may have overwritten the input, so the first use is here. */
+static fftmod_status create_resident_buffer(const gpu_device *device, gpu_queue queue, size_t bytes,
+                                            cl_mem *buffer)
+{
+    TRY(create_buffer(device, bytes, device->shares_host_memory, buffer));
+    fftmod_status status = device->shares_host_memory ? FFTMOD_OK : move_to_device(queue, *buffer);
+    if (status != FFTMOD_OK) {
+        opencl.clReleaseMemObject(*buffer);
+    }
+    return status;
+}
+
 static fftmod_status allocate(const gpu_device *device, gpu_queue queue, size_t bytes,
                               device_buffer *buffer)
 {
-    (void)queue;
     cl_mem made = NULL;
-    TRY(create_buffer(device, bytes, device->shares_host_memory, &made));
+    fftmod_status status = create_resident_buffer(device, queue, bytes, &made);
+    if (status == FFTMOD_NO_MEMORY) { /* released buffers last until their queued work is done */
+        status_take_message();
+        TRY(OPENCL(clFinish, as_command_queue(queue)));
+        status = create_resident_buffer(device, queue, bytes, &made);
+    }
+    TRY(status);
     as_opencl_device(device)->allocated_bytes += bytes;
     *buffer = (device_buffer){.handle = made};
     return FFTMOD_OK;

@@ -16,6 +16,7 @@ int skip_launches;
 int failure;                 /* the code that a failing call gives */
 atomic_int calls_to_failure; /* of those that make or use a buffer; 0 for never */
 atomic_int fail_allocations; /* all of them */
+atomic_int fail_migrations;  /* as where a buffer gets its memory at its first use */
 atomic_int live_buffers, writes;
 
 static bool fails_now(void)
@@ -81,6 +82,14 @@ cl_int clReleaseMemObject(cl_mem buffer)
 {
     live_buffers--;
     return REAL(clReleaseMemObject)(buffer);
+}
+
+cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const cl_mem *buffers,
+                                  cl_ulong flags, EVENTS)
+{
+    return fail_migrations ? failure
+                           : REAL(clEnqueueMigrateMemObjects)(queue, count, buffers, flags,
+                                                              awaited_count, awaited, event);
 }
 
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_uint blocking, size_t offset,

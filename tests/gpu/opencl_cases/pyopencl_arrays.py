@@ -1,6 +1,7 @@
 """pyopencl arrays. Each new length costs a compilation, so nearly all have the length N."""
 
 import gc
+import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,6 +15,7 @@ from support import TRANSFORMS, assert_close, input_for, random_array
 
 import fftmod
 from fftmod import _core, config, scipy_fft
+from fftmod._interop.opencl_buffers import AddressSpace
 
 N = 8
 CONTEXT = cl.create_some_context(interactive=False)
@@ -93,6 +95,21 @@ def test_a_sub_buffer_is_known_to_overlap_its_parent():
     assert_close(whole.get()[rows:], np.fft.fft(host[:-rows]))
 
 
+def test_a_parent_stands_in_only_for_sub_buffers_that_overlap():
+    step = max(QUEUE.device.mem_base_addr_align // 8, HOST.nbytes)
+    parent, space = cl.Buffer(CONTEXT, cl.mem_flags.READ_WRITE, 4 * step), AddressSpace()
+    parts = [parent[step : 2 * step], parent[2 * step :], parent[3 * step :]]
+    first, second = space.add(parts[0]), space.add(parts[1])
+    assert space.buffer_at(first + 8) == (parts[0].int_ptr, 8)
+    assert space.buffer_at(second) == (parts[1].int_ptr, 0)
+    assert space.buffer_at(space.add(parts[2])) == (parent.int_ptr, 3 * step)
+    assert space.buffer_at(second) == (parent.int_ptr, 2 * step)
+
+    a, out = over(parts[0]), over(parts[1])
+    a.set(HOST)
+    assert_close(fftmod.fft(a, out=out).get(), SPECTRUM)
+
+
 def test_out_is_cast_and_broadcast():
     out = cl.array.empty(QUEUE, (3, N), "D")
     fftmod.fft(up(HOST[:1]), out=out)
@@ -137,6 +154,59 @@ def test_a_result_comes_from_the_inputs_pool():
     a = up(HOST, allocator=pool)
     result = fftmod.fft(a)
     assert pool.active_blocks == 2
+    assert_close(result.get(), SPECTRUM)
+
+
+def test_a_temporary_stays_out_of_the_pool_until_the_work_is_done():
+    pool, gate = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(QUEUE)), cl.UserEvent(CONTEXT)
+    a = up(HOST, allocator=pool)
+    a.add_event(gate)
+    try:
+        fftmod.fft(a, out=a[::-1])
+        assert pool.active_blocks == 2
+    finally:
+        gate.set_status(cl.command_execution_status.COMPLETE)
+    assert_close(a.get()[::-1], SPECTRUM)
+    QUEUE.finish()
+    config.get_plan_cache().clear()
+    assert pool.active_blocks == 1
+
+
+def test_a_full_pool_gets_back_the_temporaries_of_earlier_calls():
+    pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(QUEUE))
+
+    def allocate(size):
+        if pool.active_blocks == 2:
+            raise MemoryError
+        return pool(size)
+
+    a, gate = up(HOST, allocator=allocate), cl.UserEvent(CONTEXT)
+    a.add_event(gate)
+    try:
+        fftmod.fft(a, out=a[::-1])
+    finally:
+        threading.Timer(0.05, gate.set_status, [cl.command_execution_status.COMPLETE]).start()
+    assert_close(fftmod.fft(a).get(), np.fft.fft(SPECTRUM[::-1]))
+
+
+def test_a_result_is_not_put_in_a_read_only_buffer():
+    a = up(HOST, allocator=cl.tools.ImmediateAllocator(QUEUE, cl.mem_flags.READ_ONLY))
+    result = fftmod.fft(a)
+    assert result.data.flags == cl.mem_flags.READ_WRITE
+    assert_close(result.get(), SPECTRUM)
+
+
+def test_the_queue_of_an_awaited_event_is_flushed(monkeypatch):
+    other, gate, flushed = cl.CommandQueue(CONTEXT), cl.UserEvent(CONTEXT), []
+    source, a = up(HOST), up(np.zeros_like(HOST))
+    a.add_event(cl.enqueue_copy(other, a.data, source.data, wait_for=[gate]))
+    flush = cl.CommandQueue.flush
+    monkeypatch.setattr(cl.CommandQueue, "flush", lambda q: flushed.append(q) or flush(q))
+    try:
+        result = fftmod.fft(a)
+    finally:
+        gate.set_status(cl.command_execution_status.COMPLETE)
+    assert other in flushed
     assert_close(result.get(), SPECTRUM)
 
 
