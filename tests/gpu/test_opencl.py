@@ -334,6 +334,20 @@ def test_a_device_without_fp64_leaves_double_precision_to_the_cpu():
     run(script, "rusticl")
 
 
+@long
+def test_every_kernel_finds_its_place_among_many_dimensions_on_rusticl():
+    script = """
+        import scipy.fft
+        from fftmod import scipy_fft
+
+        a = random_array((5, 16, 3), np.complex64)
+        assert_close(fftmod.fft(a, axis=1), np.fft.fft(a, axis=1))
+        assert_close(scipy_fft.dct(a.real, axis=1), scipy.fft.dct(a.real, axis=1))
+        assert _core.last_backend() == "opencl"
+    """
+    run(script, "rusticl")
+
+
 def test_the_driver_gives_oclgrind_no_cause_for_complaint():
     script = """
         assert "platform Oclgrind" in _core.opencl_report()

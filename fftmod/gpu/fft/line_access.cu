@@ -35,8 +35,9 @@ DEVICE_FUNCTION item_role role_for(const sweep_job *job, bool loading)
     }
     /* PoCL compiles several times as slowly if all work-items go round this loop equally often. */
     for (int d = 0; rest != 0; d++) {
-        uint64_t k = take_index(&rest, job->line_count, job->dims[d].length, d + 1 == job->rank);
-        place_advance(&role.place, &job->dims[d], k, loading);
+        const sweep_dimension dim = PARAMETER_AT(job->dims, d);
+        uint64_t k = take_index(&rest, job->line_count, dim.length, d + 1 == job->rank);
+        place_advance(&role.place, &dim, k, loading);
     }
     role.column = LONG_LINE ? role.place.position % side->columns : 0;
     return role;

@@ -89,8 +89,9 @@ KERNEL void COPY_KERNEL(GLOBAL const char *in, GLOBAL char *out, GLOBAL const ch
         copy_position at = job.origin;
         uint64_t rest = i;
         for (int d = 0; d < job.rank; d++) {
-            uint64_t k = take_index(&rest, job.count, job.dims[d].length, d + 1 == job.rank);
-            copy_advance(&at, &job.dims[d], k, job.symmetry, d == job.halved);
+            const copy_dimension dim = PARAMETER_AT(job.dims, d);
+            uint64_t k = take_index(&rest, job.count, dim.length, d + 1 == job.rank);
+            copy_advance(&at, &dim, k, job.symmetry, d == job.halved);
         }
         if (job.word_size == 0) {
             copy_value(&job, buffers, &at);

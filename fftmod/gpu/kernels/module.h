@@ -10,6 +10,7 @@
  *     LOCAL, LOCAL_ARRAY           that of a work-group's memory: in a pointer, and to declare it
  *     BARRIER()                    waits for the work-group, and orders its accesses
  *     UNROLLED                     goes before a loop whose count is a constant once it is inlined
+ *     PARAMETER_AT(array, i)       array[i], for one of up to 16 entries in the parameter block
  *     GROUP_COUNT, GROUP_INDEX,    a thread's place in the grid, as unsigned
  *     GROUP_SIZE, INDEX_IN_GROUP
  *     MULTIPLY_HIGH(a, b)          the upper 32 bits of an unsigned product

@@ -18,29 +18,34 @@ DEVICE_FUNCTION int64_t offset_of(const r2r_side *side, uint64_t j)
 DEVICE_FUNCTION void process(const r2r_job *job, GLOBAL const char *in, GLOBAL char *out, uint64_t i)
 {
     const r2r_line *line = &job->line;
-    int r = 0;
-    while (i >= line->runs[r].count) {
-        i -= line->runs[r++].count;
+    r2r_job_run run = line->runs[0];
+    real_bits amplitude = job->amplitudes[0];
+    UNROLLED
+    for (int r = 1; r < R2R_JOB_RUNS; r++) {
+        if (i >= run.count) {
+            i -= run.count;
+            run = line->runs[r];
+            amplitude = job->amplitudes[r];
+        }
     }
-    const r2r_job_run *run = &line->runs[r];
     real cosine = 1, sine = 0;
-    if (run->terms == 2) {
-        int64_t phase = nth(&run->phase, i);
+    if (run.terms == 2) {
+        int64_t phase = nth(&run.phase, i);
         phase -= 2 * phase > line->period ? line->period : 0; /* a smaller angle is rounded less */
         real half_turns = (real)(2 * phase) / (real)line->period;
         SINCOSPI(half_turns, &sine, &cosine);
     }
     real sum = 0;
-    for (int term = 0; term < run->terms; term++) {
-        int64_t j = nth(&run->from[term], i);
+    for (int term = 0; term < run.terms; term++) {
+        int64_t j = term == 0 ? nth(&run.from[0], i) : nth(&run.from[1], i);
         if (j < line->in_length) {
             real x = load_real(line->in.element, in + offset_of(&line->in, j), line->in.aligned);
             sum += (term == 0 ? cosine : sine) * x;
         }
     }
-    real value = real_from_bits(job->amplitudes[r]) * sum;
+    real value = real_from_bits(amplitude) * sum;
     const r2r_side *side = &line->out;
-    uint64_t j = nth(&run->to, i);
+    uint64_t j = nth(&run.to, i);
     GLOBAL char *to = out + offset_of(side, j);
     store_real(side->element, to, side->aligned, value);
     if (line->imaginary_offset != 0) {
@@ -56,9 +61,10 @@ KERNEL void r2r_lines(GLOBAL const char *in, GLOBAL char *out, const r2r_job job
     for (uint64_t i = first_of_thread(); i < job.count; i += threads_in_grid()) {
         uint64_t rest = i, in_offset = job.in_offset, out_offset = job.out_offset, result = 0;
         for (int d = 0; d < job.rank; d++) {
-            uint64_t k = take_index(&rest, job.count, job.dims[d].length, d + 1 == job.rank);
-            in_offset += k * job.dims[d].in_stride;
-            out_offset += k * job.dims[d].out_stride;
+            const r2r_dimension dim = PARAMETER_AT(job.dims, d);
+            uint64_t k = take_index(&rest, job.count, dim.length, d + 1 == job.rank);
+            in_offset += k * dim.in_stride;
+            out_offset += k * dim.out_stride;
             result = d == job.axis ? k : result;
         }
         process(&job, in + (int64_t)in_offset, out + (int64_t)out_offset, result);

@@ -19,6 +19,15 @@ static const char opencl_dialect[] =
     "#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)\n"
     /* Given a plain "unroll", Clang unrolls in part before the count is known, and stops there. */
     "#define UNROLLED _Pragma(\"clang loop unroll(full)\")\n"
+    /* Mesa's llvmpipe, which compiles through SPIR, crashes unless such an index is a constant. */
+    "#ifdef __SPIR__\n"
+    "#define IF_AT(a, i, k) k < sizeof a / sizeof *a && (i) == (k) ? a[k] :\n"
+    "#define IF_AMONG_3(a, i, k) IF_AT(a, i, k) IF_AT(a, i, k + 1) IF_AT(a, i, k + 2)\n"
+    "#define PARAMETER_AT(a, i) (IF_AMONG_3(a, i, 0) IF_AMONG_3(a, i, 3) IF_AMONG_3(a, i, 6) "
+    "IF_AMONG_3(a, i, 9) IF_AMONG_3(a, i, 12) a[sizeof a / sizeof *a - 1])\n"
+    "#else\n"
+    "#define PARAMETER_AT(a, i) a[i]\n"
+    "#endif\n"
     "#define GROUP_COUNT ((uint)get_num_groups(0))\n"
     "#define GROUP_INDEX ((uint)get_group_id(0))\n"
     "#define GROUP_SIZE ((uint)get_local_size(0))\n"
