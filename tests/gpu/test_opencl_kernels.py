@@ -111,9 +111,7 @@ def counts_of(call, shape, dtype):
         "OCLGRIND_CONSTANT_MEM_SIZE": str(2**24),
         "OCLGRIND_BUILD_OPTIONS": "-O1 -DTABLE=__constant",
     }
-    process = script_on(
-        "oclgrind", script, **settings
-    )
+    process = script_on("oclgrind", script, **settings)
     assert process.stderr == ""
     report = process.stdout.partition("measured:")[2].replace(",", "")
     assert set(re.findall(r"for kernel '(\w+)'", report)) == {"fft_sweep"}
@@ -122,7 +120,6 @@ def counts_of(call, shape, dtype):
     for access, size in re.findall(r"- ((?:load|store) \w+) \((\d+) bytes\)", report):
         counts[access] += int(size)
     counts["barriers"] = sum(map(int, re.findall(r"(\d+) - call \w*barrier", report)))
-    print(call, shape, dict(counts))
     return counts
 
 
