@@ -302,6 +302,7 @@ def test_a_child_has_opencl_only_if_forked_before_it_started():
     """)
 
 
+@long
 def test_ctrl_c_stops_a_call_between_pieces():
     run("""
         import signal
@@ -348,6 +349,7 @@ def test_every_kernel_finds_its_place_among_many_dimensions_on_rusticl():
     run(script, "rusticl")
 
 
+@long
 def test_the_driver_gives_oclgrind_no_cause_for_complaint():
     script = """
         assert "platform Oclgrind" in _core.opencl_report()
@@ -357,6 +359,7 @@ def test_the_driver_gives_oclgrind_no_cause_for_complaint():
     assert run(script, "oclgrind").stderr == ""
 
 
+@long
 def test_filters_cosines_plans_and_precision_reach_the_device():
     run("""
         from fftmod import scipy_fft

@@ -42,18 +42,17 @@ def check_rows_are_independent(name, length, dtype):
 
 FITTING = [
     'check("fft", (5, 64), "F"); check("ifft", (64, 3), "F", axis=0, norm="ortho")',
-    'check("fft", (3, 143), "D"); check("ifft", (2, 50), "h", n=105)',
     'check("rfft", (3, 60), "f"); check("irfft", (3, 31), "F")',
-    'check("ihfft", (15, 2), "f", axis=0); check("hfft", (3, 8), "F", n=15)',
-    'check("fft", (3, 17), "F"); check("rfft", (3, 34), "f"); check("irfft", (3, 18), "F")',
-    'check_filter((3, 12), "f", 1); check_rows_are_independent("rfft", 60, "f")',
+    'check("fft", (3, 17), "F")',
 ]
 LONG_LINES = [
     'check("ifft", (2, 256), "F"); check("fft", (256, 2), "F", axis=0)',
-    'check("rfft", (2, 512), "f"); check("irfft", (2, 257), "F")',
-    'check("fft", (2, 67), "F")',
 ]
 MORE_FITTING = [
+    'check("rfft", (3, 34), "f"); check("irfft", (3, 18), "F")',
+    'check("fft", (3, 143), "D"); check("ifft", (2, 50), "h", n=105)',
+    'check("ihfft", (15, 2), "f", axis=0); check("hfft", (3, 8), "F", n=15)',
+    'check_filter((3, 12), "f", 1); check_rows_are_independent("rfft", 60, "f")',
     'check("rfft", (3, 2), "d"); check("irfft", (3, 2), "D"); check("rfft", (3, 4), "f")',
     'check("fft", (4096,), "F"); check("fft", (2, 3125), "F"); check("ifft", (2, 2048), "D")',
     'check("fft", (2, 2039), "F"); check("irfft", (2, 300), "D", n=1009)',
@@ -65,6 +64,8 @@ MORE_FITTING = [
     'check_convolution(41, "f"); check_convolution(41, "F")',
 ]
 MORE_LONG_LINES = [
+    'check("rfft", (2, 512), "f"); check("irfft", (2, 257), "F")',
+    'check("fft", (2, 67), "F")',
     'check("fft", (2, 1155), "D"); check("ifft", (3, 100), "h", n=360); check("fft", (1031,), "D")',
     'check("rfft", (2, 134), "f"); check("irfft", (2, 68), "D")',
     'check("rfft", (134, 3), "f", axis=0)',
@@ -152,6 +153,7 @@ def test_each_sweep_reads_and_writes_the_data_once(call, shape, dtype, loaded, s
     assert counts["store global"] == stored
 
 
+@long
 def test_a_new_batch_size_stride_direction_or_scale_compiles_nothing():
     script = """
         check("fft", (3, 32), "F")
