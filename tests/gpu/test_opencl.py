@@ -336,13 +336,14 @@ def test_a_device_without_fp64_leaves_double_precision_to_the_cpu():
 
 
 @long
-def test_every_kernel_finds_its_place_among_many_dimensions_on_rusticl():
+def test_strided_real_and_cosine_transforms_are_right_on_rusticl():
     script = """
         import scipy.fft
         from fftmod import scipy_fft
 
         a = random_array((5, 16, 3), np.complex64)
         assert_close(fftmod.fft(a, axis=1), np.fft.fft(a, axis=1))
+        assert_close(fftmod.rfft(a.real, axis=1), np.fft.rfft(a.real, axis=1))
         assert_close(scipy_fft.dct(a.real, axis=1), scipy.fft.dct(a.real, axis=1))
         assert _core.last_backend() == "opencl"
     """

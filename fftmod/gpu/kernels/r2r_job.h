@@ -14,7 +14,7 @@ typedef struct {
 /* An r2r_run of common/r2r.h, in types that a GPU has. */
 typedef struct {
     uint64_t count;
-    int64_t terms; /* as wide as the rest: rusticl garbles a copy of a struct with padding */
+    int terms;
     r2r_job_index to, from[2], phase;
 } r2r_job_run;
 

@@ -153,13 +153,16 @@ static void destroy_queue(gpu_queue queue)
     opencl.clReleaseCommandQueue(as_command_queue(queue));
 }
 
+/* Rusticl 22.3's clFinish waits only if some command is yet to be flushed, so a marker is added. */
 static fftmod_status synchronize(gpu_queue queue)
 {
+    TRY(OPENCL(clEnqueueMarkerWithWaitList, as_command_queue(queue), 0, NULL, NULL));
     return OPENCL(clFinish, as_command_queue(queue));
 }
 
 static bool try_synchronize(gpu_queue queue)
 {
+    opencl.clEnqueueMarkerWithWaitList(as_command_queue(queue), 0, NULL, NULL);
     return opencl.clFinish(as_command_queue(queue)) == CL_SUCCESS;
 }
 
