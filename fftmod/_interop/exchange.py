@@ -258,5 +258,6 @@ def borrow(a: Any, out: Any, multipliers: dict[str, Any], choice: str) -> Exchan
     if out is not None:
         out_library.note_write(out)
     # A graph runs later and again, so keeping its arrays alive is up to whoever launches it.
-    exchange.to_hold = not (capturing or all(view.frees_in_order for view in exchange.views()))
+    in_order = [view.frees_in_order for view in exchange.views()]
+    exchange.to_hold = not (capturing or all(in_order))
     return exchange

@@ -336,7 +336,7 @@ def test_a_device_without_fp64_leaves_double_precision_to_the_cpu():
 
 
 @long
-def test_strided_real_and_cosine_transforms_are_right_on_rusticl():
+def test_strided_real_and_cosine_transforms_and_copies_are_right_on_rusticl():
     script = """
         import scipy.fft
         from fftmod import scipy_fft
@@ -345,6 +345,7 @@ def test_strided_real_and_cosine_transforms_are_right_on_rusticl():
         assert_close(fftmod.fft(a, axis=1), np.fft.fft(a, axis=1))
         assert_close(fftmod.rfft(a.real, axis=1), np.fft.rfft(a.real, axis=1))
         assert_close(scipy_fft.dct(a.real, axis=1), scipy.fft.dct(a.real, axis=1))
+        assert np.array_equal(fftmod.fft(a, n=1, axis=0), a[:1])
         assert _core.last_backend() == "opencl"
     """
     run(script, "rusticl")

@@ -16,6 +16,10 @@
 /* Below this the direct butterfly, or Bluestein within a tile, is always cheaper. */
 #define MIN_PRIME 67
 
+/* By way of the Hartley transform a short line rounds about a tenth more than by Bluestein's
+ * algorithm (tests/cpu/test_accuracy.py), so it has to be this much cheaper. */
+#define HARTLEY_PENALTY 1.5
+
 /* The transform from the permuted values to their spectrum, or the one from there back. */
 static line_task transform_task(const cpu_kernel *kernel, const line_task *task, bool back)
 {
@@ -133,6 +137,7 @@ static void offer_rader(const planner *self, const line_task *task, recipe *best
     double cost = 2 * permutation_cost(kernel, task) + product_cost(kernel, outputs_of(&there));
     if (cost * lines < best->cost) {
         cost += 2 * cost_of(self, &there);
+        cost *= task->kind == KIND_C2C ? 1 : HARTLEY_PENALTY;
         keep_cheaper(best, (recipe){.cost = cost * lines, .build = build_rader});
     }
 }

@@ -118,8 +118,11 @@ static fftmod_status upload_tables(sweep_plan *plan, const table_block *block)
     size_t bytes = block->count * type_size(complex_type(block->precision));
     plan->base.bytes += bytes;
     TRY(device_allocate(device, device->default_queue, bytes, &plan->tables));
-    TRY(device->driver->upload(device->default_queue, plan->tables, block->entries, bytes));
-    fftmod_status status = device->driver->synchronize(device->default_queue);
+    fftmod_status status =
+        device->driver->upload(device->default_queue, plan->tables, block->entries, bytes);
+    if (status == FFTMOD_OK) {
+        status = device->driver->synchronize(device->default_queue);
+    }
     if (status != FFTMOD_OK) { /* the block is about to be freed */
         device->driver->try_synchronize(device->default_queue);
     }

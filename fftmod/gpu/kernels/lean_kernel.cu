@@ -21,7 +21,7 @@ typedef union {
 typedef struct {
     uint64_t in, out; /* offsets in bytes */
     unsigned column; /* the index of its first value in dims[0] */
-    bool present;    /* false in the padding, and past the end */
+    int present; /* 0 in the padding, and past the end; rusticl 22.3 garbles a bool here */
 } place;
 
 DEVICE_FUNCTION unsigned quotient(unsigned i, lean_dimension dim)

@@ -55,6 +55,13 @@ static fftmod_status move_to_device(gpu_queue queue, cl_mem buffer)
     return submit(queue);
 }
 
+/* Rusticl 22.3's clFinish waits only if some command is yet to be flushed, so a marker is added. */
+static fftmod_status synchronize(gpu_queue queue)
+{
+    TRY(OPENCL(clEnqueueMarkerWithWaitList, as_command_queue(queue), 0, NULL, NULL));
+    return OPENCL(clFinish, as_command_queue(queue));
+}
+
 /* A runtime may find a buffer's memory only at its first use. That is too late to run out, since
  * earlier kernels may have overwritten the input, so the first use is here. */
 static fftmod_status create_resident_buffer(const gpu_device *device, gpu_queue queue, size_t bytes,
@@ -75,7 +82,7 @@ static fftmod_status allocate(const gpu_device *device, gpu_queue queue, size_t 
     fftmod_status status = create_resident_buffer(device, queue, bytes, &made);
     if (status == FFTMOD_NO_MEMORY) { /* released buffers last until their queued work is done */
         status_take_message();
-        TRY(OPENCL(clFinish, as_command_queue(queue)));
+        TRY(synchronize(queue));
         status = create_resident_buffer(device, queue, bytes, &made);
     }
     TRY(status);
@@ -151,13 +158,6 @@ static void free_staging(const gpu_device *device, staging_buffer staging)
 static void destroy_queue(gpu_queue queue)
 {
     opencl.clReleaseCommandQueue(as_command_queue(queue));
-}
-
-/* Rusticl 22.3's clFinish waits only if some command is yet to be flushed, so a marker is added. */
-static fftmod_status synchronize(gpu_queue queue)
-{
-    TRY(OPENCL(clEnqueueMarkerWithWaitList, as_command_queue(queue), 0, NULL, NULL));
-    return OPENCL(clFinish, as_command_queue(queue));
 }
 
 static bool try_synchronize(gpu_queue queue)

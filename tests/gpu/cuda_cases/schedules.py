@@ -237,4 +237,4 @@ def test_lines_of_a_cosine_transform_stay_interleaved_if_they_are_many(probe):
 def test_huge_cosine_transform_is_split_or_refused_by_the_length_of_its_fft(probe):
     assert cosine_steps(probe, (2**30 + 1, 16), 0, type=2)[1].endswith("batch 1, 16 times")
     with pytest.raises(ValueError, match=f"cannot transform length {2**31 + 2}"):
-        cosine_steps(probe, (2**30 + 1,), 0, type=4)
+        cosine_steps(probe, (2**30 + 2,), 0, type=1)
