@@ -10,11 +10,12 @@
 
 typedef enum { TRADE_SINGLES, TRADE_HALF_CHUNKS, UNZIP_IN_CHUNKS, UNZIP_CHUNKS } shuffle_round;
 
+/* The loop's bound is a constant because Clang does not always unroll it once it is inlined. */
 INLINE void shuffle_rows(vec *rows, int count, int apart, shuffle_round round)
 {
     UNROLLED
-    for (int i = 0; i < count; i++) {
-        if ((i & apart) == 0) {
+    for (int i = 0; i < LANES; i++) {
+        if (i < count && (i & apart) == 0) {
             vec a = rows[i];
             vec b = rows[i + apart];
             rows[i] = round == TRADE_SINGLES       ? SHUFFLE(a, b, EVEN_SINGLES)
