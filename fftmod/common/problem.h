@@ -1,6 +1,6 @@
 /* A transform as plain data: what every back end plans from, and the key of the plan cache.
  *
- * A problem holds no address. Its transformed axes are distinct, so they may go in any order,
+ * A problem holds no array's address. Its transformed axes are distinct, so may go in any order,
  * and it is never empty: the binding deals with repeated axes and with arrays of no elements.
  *
  * What happens to an element besides the transform is data too, so each back end can fuse it with
@@ -105,6 +105,10 @@ typedef struct {
     /* NO_MULTIPLIER, or the real or complex type of `precision`; real if the values that it
      * multiplies are. A multiplier is aligned, and does not overlap the result. */
     uint8_t multiplier_types[SITE_COUNT];
+    /* NULL, or the user's code for cuFFT's load and store: see common/callbacks.h. Then the problem
+     * is a Fourier transform `on_device`, with no multiplier, and is never split. It is not
+     * simplified: `dims` are in the order of the arrays that the callbacks index, slowest first. */
+    struct fftmod_callbacks *callbacks;
 
     fftmod_dimension dims[PROBLEM_MAX_RANK];
 } fftmod_problem;
