@@ -5,6 +5,7 @@
 
 #include "cpu/isa.h"
 #include "gpu/backend.h"
+#include "gpu/cuda/compiler.h"
 #include "gpu/cuda/cufft.h"
 #include "gpu/cuda/driver.h"
 #include "gpu/fft/provider.h"
@@ -103,6 +104,12 @@ uint64_t backend_capable_gpus(const fftmod_problem *problem)
 size_t backend_least_pieces(const fftmod_problem *problem)
 {
     return gpu_least_pieces(problem);
+}
+
+fftmod_status backend_compile_callback(int gpu, const callback_source *source,
+                                       compiler_output *output)
+{
+    return compiler_build_callback(gpu, source, output);
 }
 
 int backend_isa_count(void)

@@ -3,6 +3,7 @@
 #ifndef FFTMOD_BACKENDS_H
 #define FFTMOD_BACKENDS_H
 
+#include "common/callbacks.h"
 #include "common/device_operations.h"
 
 const fftmod_backend *backend_by_id(fftmod_backend_id id);
@@ -39,6 +40,10 @@ uint64_t backend_capable_gpus(const fftmod_problem *problem);
 
 /* How many pieces GPUs take a host array in, when memory is no limit. Makes no driver call. */
 size_t backend_least_pieces(const fftmod_problem *problem);
+
+/* Only CUDA has callbacks. */
+fftmod_status backend_compile_callback(int gpu, const callback_source *source,
+                                       compiler_output *output);
 
 /* The CPU's instruction sets, numbered from the oldest. A cap holds for plans made from then on. */
 int backend_isa_count(void);

@@ -4,6 +4,7 @@
 #include "binding/binding.h"
 
 #include "_plan_cache.h"
+#include "binding/callbacks.h"
 #include "binding/calls.h"
 #include "binding/dlpack.h"
 #include "binding/function.h"
@@ -229,8 +230,8 @@ static int intern_names(core_state *state)
 
 static int add_functions(PyObject *module)
 {
-    PyMethodDef *tables[] = {call_methods, planning_methods, options_methods, gpu_methods,
-                             dlpack_methods};
+    PyMethodDef *tables[] = {call_methods, planning_methods, options_methods,
+                             gpu_methods,  dlpack_methods,   callback_methods};
     for (size_t i = 0; i < Py_ARRAY_LENGTH(tables); i++) {
         if (PyModule_AddFunctions(module, tables[i]) < 0) {
             return -1;
@@ -244,7 +245,7 @@ static int core_exec(PyObject *module)
     core_state *state = PyModule_GetState(module);
     bool failed =
         PyArray_ImportNumPyAPI() < 0 || intern_names(state) < 0 || add_functions(module) < 0 ||
-        options_prepare(module) < 0 || run_prepare() < 0 ||
+        options_prepare(module) < 0 || callbacks_prepare(module) < 0 || run_prepare() < 0 ||
         import_into(&state->axis_error, "numpy.exceptions", "AxisError") < 0 ||
         import_into(&state->find_cuda_libraries, "fftmod._interop.machine", "find_cuda_libraries") <
             0 ||
@@ -277,6 +278,7 @@ static int core_traverse(PyObject *module, visitproc visit, void *arg)
     Py_VISIT(state->find_cuda_libraries);
     Py_VISIT(state->borrow);
     Py_VISIT(state->local_options);
+    Py_VISIT(state->local_callbacks);
     Py_VISIT(state->result_context);
     return 0;
 }
@@ -296,6 +298,7 @@ static void core_free(void *module)
         Py_CLEAR(state->names[name]);
     }
     Py_CLEAR(state->local_options);
+    Py_CLEAR(state->local_callbacks);
     Py_CLEAR(state->result_context);
 }
 

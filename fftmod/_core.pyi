@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable
-from contextvars import ContextVar
+from contextvars import ContextVar, Token
 from typing import Any, SupportsIndex, TypeAlias, TypedDict, TypeVar
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 _Settings: TypeAlias = dict[str, int]
 _Lengths: TypeAlias = tuple[SupportsIndex | None, ...] | None
 _Axes: TypeAlias = Iterable[SupportsIndex] | None
+_Callback: TypeAlias = tuple[str, bytes, int] | None
 _P = TypeVar("_P", bound=Plan)
 
 class _Tensor(TypedDict):
@@ -32,6 +33,7 @@ MAX_THREADS: int
 BACKEND_CHOICES: tuple[str, ...]
 ISA_NAMES: tuple[str, ...]
 local_options: ContextVar[_Settings]
+local_callbacks: ContextVar[object]
 
 class CudaError(RuntimeError): ...
 class OpenCLError(RuntimeError): ...
@@ -203,6 +205,15 @@ def dlpack_produce(
     versioned: bool,
 ) -> object:
     """A capsule that keeps `owner` alive. The strides count elements."""
+
+def set_callbacks(callbacks: object, /) -> Token[object]:
+    """The only way to set `local_callbacks`: calls do not look there until it has been used."""
+
+def compile_callback(gpu: int, source: str, header: str, options: tuple[str, ...], /) -> bytes:
+    """LTO-IR for a GPU that has been opened. `header` stands in for each of cuFFT's."""
+
+def pair_callbacks(load: _Callback, store: _Callback, /) -> object:
+    """A problem's callbacks, from each one's name, LTO-IR and the address of its data."""
 
 def set_process_options(settings: _Settings, /) -> None:
     """Change those of the process's options that are given."""

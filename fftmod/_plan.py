@@ -10,6 +10,7 @@ from typing import Any
 from fftmod import _core
 from fftmod._api.filter import filter_lengths_and_axes, spectral_filter
 from fftmod._api.transforms import FFT, HFFT, IFFT, IHFFT, IRFFT, RFFT, TRANSFORMS, lengths_and_axes
+from fftmod._interop.callbacks import refuse_callbacks
 
 _PLANNABLE = TRANSFORMS | {"spectral_filter": spectral_filter}
 _OVER_AXIS = {"fft": FFT, "ifft": IFFT, "rfft": RFFT, "irfft": IRFFT, "hfft": HFFT, "ihfft": IHFFT}
@@ -33,6 +34,7 @@ class Plan(_core.Plan):
         `g` has the shape and device of the plan's result. The answer has the shape of its input,
         in the plan's precision, and is real if that input is.
         """
+        refuse_callbacks("an adjoint")
         return self._adjoint(g)
 
     def __repr__(self) -> str:

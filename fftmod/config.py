@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, SupportsIndex
 
 from fftmod import _core
+from fftmod._interop import callbacks as _callbacks
 from fftmod._interop import libraries, machine
 
-__all__ = ["get_options", "get_plan_cache", "options", "set_options"]
+__all__ = ["get_options", "get_plan_cache", "options", "set_cufft_callbacks", "set_options"]
 
 _BACKENDS = _core.BACKEND_CHOICES
 _PRECISIONS = ("input", "double")  # C counts them from 1
@@ -104,6 +105,62 @@ def options(
         yield
     finally:
         _core.local_options.reset(token)
+
+
+@contextlib.contextmanager
+def _applying(callbacks: _callbacks.Callbacks) -> Iterator[None]:
+    token = _core.set_callbacks(callbacks)
+    try:
+        yield
+    finally:
+        _core.local_callbacks.reset(token)
+
+
+def set_cufft_callbacks(
+    cb_load: str | bytes | None = None,
+    cb_store: str | bytes | None = None,
+    cb_load_aux_arr: None = None,
+    *,
+    cb_store_aux_arr: None = None,
+    cb_load_name: str | None = None,
+    cb_store_name: str | None = None,
+    cb_load_data: Any = None,
+    cb_store_data: Any = None,
+    cb_ver: str = "jit",
+    nvrtc_options: Iterable[str] = (),
+) -> contextlib.AbstractContextManager[None]:
+    """Have cuFFT load and store elements through your device functions, as CuPy does.
+
+    They apply to the transforms in a `with` block, for this thread or asyncio task only, and to
+    the plans made there. A call that cannot apply them raises.
+
+    Parameters
+    ----------
+    cb_load, cb_store : str or bytes
+        CUDA source, in which cuFFT's type names are declared, or LTO-IR.
+    cb_load_name, cb_store_name : str
+        The function's name. It is needed for LTO-IR, and for source that has several candidates.
+    cb_load_data, cb_store_data : device array or cupy.cuda.MemoryPointer
+        The memory whose address the function gets as `callerInfo`.
+    cb_ver : {"jit"}
+        CuPy's "legacy" is refused, and so are its `cb_load_aux_arr` and `cb_store_aux_arr`.
+    nvrtc_options : sequence of str
+        More options for compiling the source.
+    """
+    has_aux = cb_load_aux_arr is not None or cb_store_aux_arr is not None
+    if _check_choice("cb_ver", cb_ver, ("jit", "legacy")) == "legacy" or has_aux:
+        raise ValueError(
+            'legacy callbacks need nvcc and a static cuFFT. Pass cb_ver="jit", name the functions '
+            "in cb_load_name and cb_store_name, declare their offset as unsigned long long, and "
+            "pass cb_load_data and cb_store_data in place of the aux arrays"
+        )
+    load = _callbacks.read_callback("load", cb_load, cb_load_name, cb_load_data)
+    store = _callbacks.read_callback("store", cb_store, cb_store_name, cb_store_data)
+    if load is None and store is None:
+        raise ValueError("give cb_load, cb_store or both")
+    return _applying(
+        _callbacks.Callbacks(load, store, _callbacks.read_nvrtc_options(nvrtc_options))
+    )
 
 
 def get_options() -> dict[str, Any]:

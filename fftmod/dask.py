@@ -18,6 +18,7 @@ from fftmod import config
 from fftmod._api.transforms import TRANSFORMS, lengths_and_axes
 from fftmod._core import C2C, C2R, R2C
 from fftmod._interop import stages
+from fftmod._interop.callbacks import refuse_callbacks
 from fftmod._interop.stages import Step
 
 try:
@@ -65,6 +66,7 @@ _KINDS = {
 
 def _transform_block(block: Any, name: str, steps: Sequence[Step], norm: Norm) -> Any:
     """Do some of the steps of the transform whose form for one axis is `name`, in one call."""
+    refuse_callbacks("a Dask array, which is transformed in stages and chunks")
     if all(step.kind == C2C for step in steps):
         name = name.replace("rfft", "fft")
     if len(steps) == 1:

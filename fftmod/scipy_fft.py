@@ -16,6 +16,7 @@ import numpy as np
 
 from fftmod._api.helpers import fftshift, ifftshift
 from fftmod._core import C2C, C2R, R2C, R2R, Transform
+from fftmod._interop.callbacks import refuse_callbacks
 from fftmod._interop.libraries import is_on_device
 from fftmod._interop.scipy_rules import along_axes, along_axis
 
@@ -277,6 +278,7 @@ def __ua_function__(
     """Take a call from scipy.fft. None is declined: a global backend has nobody behind it."""
     transform = _TRANSFORMS.get(method.__name__)
     if transform is None or (_ARRAY_API and _is_foreign(args[0] if args else kwargs.get("x"))):
+        refuse_callbacks(f"this call of {method.__name__}, which SciPy computes itself")
         with set_backend("scipy", only=True):
             return method(*args, **kwargs)
     return transform(*args, **kwargs)

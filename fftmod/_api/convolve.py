@@ -19,6 +19,7 @@ from numpy.lib.stride_tricks import as_strided
 from fftmod import _core
 from fftmod._api.lengths import next_fast_len
 from fftmod._api.transforms import FFT, RFFT
+from fftmod._interop.callbacks import refuse_callbacks
 from fftmod._interop.libraries import is_on_device
 
 if TYPE_CHECKING:
@@ -246,6 +247,7 @@ def fftconvolve(
     """
     if mode not in ("full", "same", "valid"):
         raise ValueError(f'mode must be "full", "same" or "valid", not {mode!r}')
+    refuse_callbacks("a convolution")
     if is_on_device(in1) or is_on_device(in2):
         raise TypeError(
             "fftconvolve takes host arrays only. To convolve on a GPU, give spectral_filter "

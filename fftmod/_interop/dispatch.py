@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 import numpy.fft
 
 from fftmod import _core
+from fftmod._interop.callbacks import refuse_callbacks
 from fftmod._interop.libraries import EXEMPT_TYPES, is_on_device
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -47,6 +48,8 @@ def overridable(implementation: _F) -> _F:
         inspect.signature(implementation).bind(*args, **kwargs)
         for array, kind in zip(arrays, types, strict=True):
             if kind.__array_function__ is not _NOT_OVERRIDDEN:
+                if not name.endswith("shift"):
+                    refuse_callbacks(f"a {kind.__name__}, which computes its own transforms")
                 current = in_numpy.get(name, original)
                 result = kind.__array_function__(array, current, types, args, kwargs)
                 if result is NotImplemented and current is not original:

@@ -15,7 +15,7 @@ from fftmod._interop.libraries import held, hold, library_of, release_finished
 from fftmod._interop.opencl_buffers import AddressSpace, barrier, finish, has_ended
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
 
     from fftmod._interop.libraries import Dtype, Library, Sizes, View
 
@@ -93,6 +93,22 @@ class Exchange:
                     "they must be on the same device"
                 )
         return gpu or 0
+
+    def await_streams(self, views: Iterable[View]) -> None:
+        """Order the call after the work on these views. `finish` orders theirs after the call."""
+        others = {view.stream for view in views} - {self.stream}
+        if others and self.capturing:
+            raise _core.CudaError("during graph capture, a call's arrays must share a stream")
+        self.other_streams |= others
+        for other in others:
+            self.wait(self.stream, other)
+
+    def add_data(self, views: dict[str, View]) -> None:
+        """Treat the callbacks' data as multipliers, whose memory may belong to any stream."""
+        self.multipliers |= views
+        self.common_gpu()
+        self.await_streams(views.values())
+        self.to_hold |= bool(views) and not self.capturing
 
     def empty(self, shape: Sizes, strides: Sizes | None, dtype: Dtype) -> Any:
         return self.library.empty(self.a, self.gpu, self.stream, shape, strides, dtype)
@@ -245,16 +261,13 @@ def borrow(a: Any, out: Any, multipliers: dict[str, Any], choice: str) -> Exchan
 
     exchange = OpenCLExchange() if backend == "opencl" else Exchange()
     exchange.a, exchange.out, exchange.library = a, out, library
-    exchange.stream = stream = source.stream
+    exchange.stream = source.stream
     exchange.source, exchange.target, exchange.multipliers = source, target, views
     exchange.capturing = capturing = exchange.begin()
     if held and not capturing:
         release_finished()
-    exchange.other_streams = {view.stream for view in exchange.views()} - {stream}
-    if exchange.other_streams and capturing:
-        raise _core.CudaError("during graph capture, a call's arrays must share a stream")
-    for other in exchange.other_streams:
-        exchange.wait(stream, other)
+    exchange.other_streams = set()
+    exchange.await_streams(exchange.views())
     if out is not None:
         out_library.note_write(out)
     # A graph runs later and again, so keeping its arrays alive is up to whoever launches it.

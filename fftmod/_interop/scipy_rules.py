@@ -24,6 +24,7 @@ from fftmod._core import (
     transform_axes,
     transform_axis,
 )
+from fftmod._interop.callbacks import refuse_callbacks
 from fftmod._interop.libraries import is_on_device, library_of
 
 try:
@@ -187,6 +188,7 @@ def along_axes(
     if not axes:
         if kind in (R2C, C2R):
             raise ValueError("at least 1 axis must be transformed")
+        refuse_callbacks("a transform over no axes")
         return x
     if min(lengths) < 1:
         raise ValueError(f"invalid number of data points ({lengths}) specified")

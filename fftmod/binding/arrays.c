@@ -190,6 +190,17 @@ static bool can_write_to(const fftmod_request *request, const fftmod_problem *pr
     return elements_are_distinct(out) && (is_in_place(problem, in, out) || !may_overlap(in, out));
 }
 
+__attribute__((noinline)) static void add_callbacks(fftmod_problem *problem,
+                                                    const bound_callbacks *callbacks)
+{
+    fftmod_dimension dims[PROBLEM_MAX_RANK];
+    memcpy(dims, problem->dims, problem->rank * sizeof *dims);
+    for (uint32_t i = 0; i < problem->rank; i++) {
+        problem->dims[i] = dims[callbacks->axis_order[i]];
+    }
+    problem->callbacks = callbacks->pair;
+}
+
 static int solve(core_state *state, fftmod_problem *problem, PyArrayObject *in, PyArrayObject *out,
                  const fftmod_request *request)
 {
@@ -215,7 +226,11 @@ static int solve(core_state *state, fftmod_problem *problem, PyArrayObject *in, 
             problem->dims[axis].multiplier_strides[site] = PyArray_STRIDE(multiplier, axis);
         }
     }
-    problem_simplify(problem);
+    if (request->callbacks == NULL) {
+        problem_simplify(problem);
+    } else {
+        add_callbacks(problem, request->callbacks);
+    }
     return run_problem(state, problem, PyArray_DATA(in), PyArray_DATA(out), request);
 }
 
@@ -308,7 +323,7 @@ static bool leaves_input_as_is(const fftmod_request *request)
     return request->count == 0 && !request_multiplies(request);
 }
 
-static int check_input_type(const fftmod_request *request, PyArrayObject *in)
+int check_input_type(const fftmod_request *request, PyArrayObject *in)
 {
     int type = element_type(in);
     if (type == NOT_NUMERIC) {

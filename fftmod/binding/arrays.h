@@ -7,4 +7,7 @@
 /* The result is for operands_close. */
 PyObject *transform_arrays(core_state *state, const fftmod_request *request);
 
+/* Raises unless the request can transform values of that dtype. */
+int check_input_type(const fftmod_request *request, PyArrayObject *in);
+
 #endif

@@ -2,8 +2,9 @@
  * As in CPython, failure is NULL or -1 with an exception set.
  *
  * A module includes only those listed after it:
- *     plan, calls > adjoint, arguments > arrays > multipliers > copies > operands > dlpack > gpu
- *     > shortcut, text > run > options, transform, function, results, types, request */
+ *     plan, calls > adjoint, arguments, callbacks > arrays > multipliers > copies > operands
+ *     > dlpack > gpu > shortcut, text > run > options, transform, function, results, types, request
+ */
 #ifndef FFTMOD_BINDING_BINDING_H
 #define FFTMOD_BINDING_BINDING_H
 
@@ -58,9 +59,11 @@ typedef struct {
     PyObject *find_cuda_libraries; /* from _interop/machine.py */
     PyObject *borrow;              /* from _interop/exchange.py */
     PyObject *local_options;       /* a ContextVar of settings, which override the process's */
+    PyObject *local_callbacks;     /* a ContextVar, from config.set_cufft_callbacks */
     PyObject *result_context;      /* in which NumPy allocates with our handler */
     PyObject *names[NAME_COUNT];
     _Atomic uint64_t process_options[OPTION_COUNT]; /* any thread may set any one */
+    atomic_bool callbacks_were_set; /* in any context; until then no call need look for them */
 } core_state;
 
 /* For a PyMethodDef whose function does not have PyCFunction's signature. */

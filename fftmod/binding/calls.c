@@ -2,7 +2,7 @@
 #include "binding/calls.h"
 
 #include "binding/arguments.h"
-#include "binding/arrays.h"
+#include "binding/callbacks.h"
 #include "binding/copies.h"
 #include "binding/operands.h"
 
@@ -13,7 +13,12 @@ static PyObject *compute(PyObject *module, call_opener *open_call, const call_ar
     if (open_call(state, arguments, &call) < 0) {
         return NULL;
     }
-    return call_close(state, &call, transform_arrays(state, &call.request));
+    PyObject *callbacks = NULL;
+    PyObject *result = read_callbacks(state, &callbacks) < 0
+                           ? NULL
+                           : transform_with_callbacks(state, &call.request, callbacks);
+    Py_XDECREF(callbacks);
+    return call_close(state, &call, result);
 }
 
 /* Small transforms come this way, so there is no tuple to build and no format to parse. */

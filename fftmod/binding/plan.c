@@ -7,7 +7,7 @@
 #include "_backends.h"
 #include "binding/adjoint.h"
 #include "binding/arguments.h"
-#include "binding/arrays.h"
+#include "binding/callbacks.h"
 #include "binding/operands.h"
 #include "binding/options.h"
 #include "binding/shortcut.h"
@@ -21,6 +21,7 @@ typedef struct {
     fftmod_request request;
     pinned_plans pinned, adjoint_pinned;
     PyObject *multipliers[SITE_COUNT]; /* as they were given, and read anew at each call */
+    PyObject *callbacks;               /* those in force when it was made, or NULL */
     PyArray_Descr *dtype;
     int adjoint_type; /* an fftmod_type, or NOT_NUMERIC */
     int gpu;
@@ -73,13 +74,14 @@ static int fill_in(core_state *state, plan_object *plan, const fftmod_request *r
     plan->request = *request;
     plan->request.axes = axes;
     plan->request.pinned = &plan->pinned;
-    if (read_options(state, &plan->pinned.options) < 0) {
+    if (read_options(state, &plan->pinned.options) < 0 ||
+        read_callbacks(state, &plan->callbacks) < 0) {
         return -1;
     }
 
     pinned_plans_set_backend(&plan->pinned, plan->gpu_backend, "there is nothing to compute");
     plan->pinned.dry_run = true;
-    PyObject *unwritten = transform_arrays(state, &plan->request);
+    PyObject *unwritten = transform_with_callbacks(state, &plan->request, plan->callbacks);
     plan->pinned.dry_run = false;
     if (unwritten != NULL) {
         shortcut_prepare(&plan->shortcut, &plan->request, (PyArrayObject *)unwritten);
@@ -258,7 +260,10 @@ static PyObject *plan_call(PyObject *self, PyObject *const *args, size_t nargsf,
     plan_object *plan = (plan_object *)self;
     core_state *state = state_of(plan);
     PyObject *given[2] = {0};
-    if (parse_call(args, PyVectorcall_NARGS(nargsf), keywords, given) < 0) {
+    PyObject *current = NULL;
+    if (parse_call(args, PyVectorcall_NARGS(nargsf), keywords, given) < 0 ||
+        read_callbacks(state, &current) < 0 ||
+        (current != NULL && match_callbacks(current, plan->callbacks) < 0)) {
         return NULL;
     }
     PyObject *a = given[0];
@@ -275,7 +280,9 @@ static PyObject *plan_call(PyObject *self, PyObject *const *args, size_t nargsf,
     }
     fftmod_request request = plan->request;
     request.operands = &operands;
-    PyObject *result = check_match(plan, &operands) < 0 ? NULL : transform_arrays(state, &request);
+    PyObject *result = check_match(plan, &operands) < 0
+                           ? NULL
+                           : transform_with_callbacks(state, &request, plan->callbacks);
     return operands_close(state, &operands, result);
 }
 
@@ -302,6 +309,10 @@ static PyObject *plan_adjoint(PyObject *self, PyObject *g)
 {
     plan_object *plan = (plan_object *)self;
     core_state *state = state_of(plan);
+    if (plan->callbacks != NULL) {
+        return PyErr_Format(PyExc_ValueError,
+                            "a plan with callbacks has no adjoint: they may compute anything");
+    }
     fftmod_operands operands;
     if (operands_open(state, g, plan->multipliers, Py_None, &operands) < 0) {
         return NULL;
@@ -346,6 +357,7 @@ static int plan_traverse(PyObject *self, visitproc visit, void *arg)
     for (int site = 0; site < SITE_COUNT; site++) {
         Py_VISIT(plan->multipliers[site]);
     }
+    Py_VISIT(plan->callbacks);
     Py_VISIT(plan->dtype);
     Py_VISIT(plan->module);
     Py_VISIT(Py_TYPE(self));
@@ -366,6 +378,7 @@ static void plan_dealloc(PyObject *self)
     for (int site = 0; site < SITE_COUNT; site++) {
         Py_XDECREF(plan->multipliers[site]);
     }
+    Py_XDECREF(plan->callbacks);
     Py_XDECREF(plan->dtype);
     Py_XDECREF(plan->module);
     type->tp_free(self);

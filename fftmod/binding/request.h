@@ -3,6 +3,7 @@
 #define FFTMOD_BINDING_REQUEST_H
 
 #include "binding/binding.h"
+#include "common/callbacks.h"
 #include "route/pinned_plans.h"
 
 enum { ON_HOST = -1 };
@@ -31,6 +32,12 @@ typedef struct {
     npy_intp kept;   /* if the request convolves, how many of the first results are stored */
 } request_axis;
 
+/* Callbacks that are ready for one call on a device. */
+typedef struct {
+    fftmod_callbacks *pair;
+    const unsigned char *axis_order; /* of the arrays that they index, the slowest first */
+} bound_callbacks;
+
 /* A call, its arguments checked against the input's shape. */
 typedef struct {
     fftmod_kind kind; /* the halved axis is the first of `axes` for R2C, and the last for C2R */
@@ -44,6 +51,7 @@ typedef struct {
     const request_axis *axes; /* in the order in which they are transformed */
     const fftmod_operands *operands;
     pinned_plans *pinned; /* of the explicit plan that is being made or called, or NULL */
+    const bound_callbacks *callbacks; /* NULL, except below binding/callbacks.c */
 } fftmod_request;
 
 /* What messages call the multiplier at a site. */

@@ -220,7 +220,10 @@ static fftmod_status run_on_device(fftmod_problem *problem, fftmod_call call,
     call.queue = operands->stream;
     if (pinned != NULL && pinned->dry_run) {
         backend_reason reason;
-        snprintf(reason.text, sizeof reason.text, "the array is on GPU %d", operands->gpu);
+        snprintf(reason.text, sizeof reason.text,
+                 problem->callbacks != NULL ? "its callbacks need cuFFT, on GPU %d"
+                                            : "the array is on GPU %d",
+                 operands->gpu);
         pinned_plans_set_backend(pinned, operands->backend, reason.text);
     }
     PyThreadState *thread = PyEval_SaveThread();

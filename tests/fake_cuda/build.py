@@ -87,7 +87,7 @@ def cache_folder() -> Path:
 def library_sources(toolkit: Toolkit) -> dict[str, list[str]]:
     return {
         "libcuda.so.1": DRIVER,
-        f"libcufft.so.{toolkit.major - 1}": ["cufft", "dft", "transform"],
+        f"libcufft.so.{toolkit.major - 1}": ["callbacks", "cufft", "dft", "transform"],
         toolkit.nvrtc.name: ["nvrtc"],
     }
 

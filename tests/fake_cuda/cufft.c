@@ -2,8 +2,8 @@
 #include <cufftXt.h>
 #include <sched.h>
 
+#include "callbacks.h"
 #include "dft.h"
-#include "transform.h"
 
 enum { MAX_PLANS = 1023 };       /* cuFFT before CUDA 12.2 has races beyond this */
 enum { PLAN_BYTES = 512 << 10 }; /* device memory that a plan holds and does not report */
@@ -17,6 +17,7 @@ typedef struct {
     bool own_work_area, planning_was_tried, ready;
     bool packed; /* both embeds were NULL */
     transform shape;
+    callback load, store;
     size_t work_bytes, reserved_bytes;
     CUstream stream;
     uintptr_t work_area;
@@ -64,10 +65,16 @@ static cufftResult find_ready_plan(cufftHandle handle, plan **result)
     return CUFFT_SUCCESS;
 }
 
+static int cufft_version(void)
+{
+    const char *chosen = getenv("FAKE_CUDA_CUFFT_VERSION");
+    return chosen != NULL ? atoi(chosen) : CUFFT_VERSION;
+}
+
 cufftResult cufftGetVersion(int *version)
 {
     ENTER(IN_CUFFT);
-    *version = CUFFT_VERSION;
+    *version = cufft_version();
     return CUFFT_SUCCESS;
 }
 
@@ -115,6 +122,54 @@ cufftResult cufftSetAutoAllocation(cufftHandle handle, int automatic)
     REQUIRE(!fresh->planning_was_tried, CUFFT_INVALID_PLAN, "this must come before planning");
     fresh->own_work_area = automatic;
     return CUFFT_SUCCESS;
+}
+
+/* Callbacks */
+
+static cufftResult set_callback(cufftHandle handle, const char *name, const void *code, size_t size,
+                                cufftXtCallbackType type, void **data)
+{
+    plan *fresh;
+    TRY(find_plan(handle, &fresh));
+    REQUIRE(!fresh->planning_was_tried, CUFFT_INVALID_PLAN, "this must come before planning");
+    REQUIRE((unsigned)type < CUFFT_CB_UNDEFINED, CUFFT_INVALID_TYPE, "callback type %d", type);
+    void *address = data != NULL ? *data : NULL;
+    REQUIRE(address == NULL || fake_is_device_range((uintptr_t)address, 1, fresh->device),
+            CUFFT_INVALID_VALUE, "the callback's data at %p is freed or elsewhere", address);
+    *(type < CUFFT_CB_ST_COMPLEX ? &fresh->load : &fresh->store) =
+        callback_link(name, code, size, type, address);
+    return CUFFT_SUCCESS;
+}
+
+#if CUFFT_VERSION >= 12000
+cufftResult cufftXtSetJITCallback(cufftHandle handle, const char *name, const void *code,
+                                  size_t size, cufftXtCallbackType type, void **data)
+{
+    ENTER(CALL);
+    REQUIRE(cufft_version() >= 12000, CUFFT_INVALID_VALUE, "in CUDA 12 this has other parameters");
+    return set_callback(handle, name, code, size, type, data);
+}
+#endif
+
+// NOLINTNEXTLINE(*-reserved-identifier,cert-*): NVIDIA's name
+cufftResult __cufftXtSetJITCallback_12_7(cufftHandle handle, const char *name, const void *code,
+                                         size_t size, cufftXtCallbackType type, void **data)
+{
+    ENTER(CALL);
+    REQUIRE(cufft_version() >= 11300 && cufft_version() < 12000, CUFFT_INVALID_VALUE,
+            "only cuFFT 11.3 and 11.4 have this symbol");
+    return set_callback(handle, name, code, size, type, data);
+}
+
+static cufftResult check_callbacks(const plan *made)
+{
+    const transform *shape = &made->shape;
+    REQUIRE(callback_suits(&made->load, &shape->in, shape->single) &&
+                callback_suits(&made->store, &shape->out, shape->single),
+            CUFFT_INVALID_TYPE, "a callback's type is not that of the elements");
+    bool linked = (!made->load.present || made->load.caller != NULL) &&
+                  (!made->store.present || made->store.caller != NULL);
+    return linked ? CUFFT_SUCCESS : CUFFT_INTERNAL_ERROR;
 }
 
 /* Planning */
@@ -235,6 +290,7 @@ static cufftResult make_plan(cufftHandle handle, int rank, const long long *n, l
     made->planning_was_tried = true;
     TRY(fake_late_status());
     TRY(describe(made, rank, n, in, out, type, batch));
+    TRY(check_callbacks(made));
     size_t bytes = PLAN_BYTES + (made->own_work_area ? made->work_bytes : 0);
     if (!fake_reserve(made->device, bytes)) {
         return CUFFT_ALLOC_FAILED;
@@ -333,7 +389,7 @@ static CUresult run_execution(void *payload)
         TRY(fake_access(area));
         memset((void *)area.first, POISON, area.end - area.first);
     }
-    return transform_run(&queued->job);
+    return transform_run_with(&queued->job, &used->load, &used->store);
 }
 
 static bool overlap(footprint a, footprint b)

@@ -215,7 +215,17 @@ struct CUfunc_st {
 /* Remembers which source NVRTC turned into `image`. Takes the lock itself. */
 bool fake_register_image(const void *image, size_t size, const char *source, const char *target);
 
+/* The kernel `name` in the text `more`, compiled after the source of a registered image. NULL if
+ * NVRTC did not make that image, or the two do not build. */
+const struct host_kernel *fake_link_kernel(const void *image, size_t size, const char *more,
+                                           const char *name);
+
 /* The device on which a function's module is loaded, or -1 if it is not a loaded function. */
 int function_device(CUfunction function);
+
+/* launches.c */
+
+/* Runs blocks of one thread, as part of the running operation. */
+CUresult fake_run_kernel(const struct host_kernel *kernel, const void *parameters, unsigned blocks);
 
 #endif

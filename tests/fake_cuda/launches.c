@@ -80,15 +80,13 @@ static CUresult record_windows(void)
     return CUDA_SUCCESS;
 }
 
-static CUresult run_launch(void *payload)
+static CUresult run_checked(const struct host_kernel *kernel, const void *parameters,
+                            struct dim3 grid, struct dim3 threads)
 {
-    const launch *job = payload;
-    REQUIRE(function_device(job->function) >= 0, CUDA_ERROR_LAUNCH_FAILED,
-            "the module was unloaded before its kernel had run");
     window_count[0] = window_count[1] = 0;
     switch (setjmp(on_fault)) {
     case 0:
-        job->function->host->launch(job + 1, job->grid, job->block);
+        kernel->launch(parameters, grid, threads);
         return record_windows();
     case CUDA_ERROR_MISALIGNED_ADDRESS:
         return CUDA_ERROR_MISALIGNED_ADDRESS;
@@ -97,6 +95,19 @@ static CUresult run_launch(void *payload)
     default:
         return CUDA_ERROR_LAUNCH_FAILED;
     }
+}
+
+CUresult fake_run_kernel(const struct host_kernel *kernel, const void *parameters, unsigned blocks)
+{
+    return run_checked(kernel, parameters, (struct dim3){blocks, 1, 1}, (struct dim3){1, 1, 1});
+}
+
+static CUresult run_launch(void *payload)
+{
+    const launch *job = payload;
+    REQUIRE(function_device(job->function) >= 0, CUDA_ERROR_LAUNCH_FAILED,
+            "the module was unloaded before its kernel had run");
+    return run_checked(job->function->host, job + 1, job->grid, job->block);
 }
 
 static char launch_log[4096]; /* names that do not fit are dropped */

@@ -184,6 +184,26 @@ static CUresult load(CUmodule module, const void *bytes)
     return CUDA_SUCCESS;
 }
 
+const struct host_kernel *fake_link_kernel(const void *bytes, size_t size, const char *more,
+                                           const char *name)
+{
+    const image *from = images;
+    while (from != NULL && (from->size != size || memcmp(from->bytes, bytes, size) != 0)) {
+        from = from->next;
+    }
+    char *source;
+    if (from == NULL ||
+        asprintf(&source, "%s\n%s\nFAKE_CUDA_ENTRY(%s)", from->source, more, name) < 0) {
+        return NULL;
+    }
+    static struct CUmod_st no_entries;
+    void *library = host_library(&no_entries, source);
+    free(source);
+    char symbol[sizeof "host_" + sizeof no_entries.functions->name];
+    snprintf(symbol, sizeof symbol, "host_%s", name);
+    return library != NULL ? dlsym(library, symbol) : NULL;
+}
+
 CUresult cuModuleLoadData(CUmodule *result, const void *bytes)
 {
     ENTER(WORKS | NO_CAPTURE | ALLOCATES);

@@ -49,11 +49,35 @@ FORWARD(nvrtcGetProgramLogSize, (nvrtcProgram program, size_t *size), program->r
 FORWARD(nvrtcGetProgramLog, (nvrtcProgram program, char *log), program->real, log)
 FORWARD(nvrtcGetCUBINSize, (nvrtcProgram program, size_t *size), program->real, size)
 FORWARD(nvrtcGetPTXSize, (nvrtcProgram program, size_t *size), program->real, size)
+FORWARD(nvrtcGetLTOIRSize, (nvrtcProgram program, size_t *size), program->real, size)
 // clang-format on
 
 const char *nvrtcGetErrorString(nvrtcResult status)
 {
     return REAL(nvrtcGetErrorString)(status);
+}
+
+/* The source with each line that includes one of the headers replaced by it. */
+static char *with_headers(const char *source, int count, const char *const *headers,
+                          const char *const *names)
+{
+    char *joined = NULL;
+    size_t size;
+    FILE *text = open_memstream(&joined, &size);
+    for (size_t length = 0; text != NULL && *source != '\0';
+         source += length + (source[length] != '\0')) {
+        length = strcspn(source, "\n");
+        char name[64] = "";
+        if (source[strspn(source, " \t")] == '#') {
+            sscanf(source, " # include %*[<\"]%63[^>\"]", name);
+        }
+        int i = 0;
+        while (i < count && strcmp(names[i], name) != 0) {
+            i++;
+        }
+        fprintf(text, "%.*s\n", i < count ? -1 : (int)length, i < count ? headers[i] : source);
+    }
+    return text != NULL && fclose(text) == 0 ? joined : NULL;
 }
 
 nvrtcResult nvrtcCreateProgram(nvrtcProgram *result, const char *source, const char *name,
@@ -63,7 +87,8 @@ nvrtcResult nvrtcCreateProgram(nvrtcProgram *result, const char *source, const c
     TRY(admit(__func__, ANY_TIME));
     nvrtcProgram program = calloc(1, sizeof *program);
     nvrtcResult status = NVRTC_ERROR_OUT_OF_MEMORY;
-    if (program != NULL && (program->source = strdup(source)) != NULL) {
+    if (program != NULL &&
+        (program->source = with_headers(source, header_count, headers, header_names)) != NULL) {
         status = REAL(nvrtcCreateProgram)(&program->real, source, name, header_count, headers,
                                           header_names);
     }
@@ -128,6 +153,17 @@ nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *image)
     TRY(REAL(nvrtcGetCUBINSize)(program->real, &size));
     TRY(REAL(nvrtcGetCUBIN)(program->real, image));
     return fake_register_image(image, size, program->source, program->target)
+               ? NVRTC_SUCCESS
+               : NVRTC_ERROR_OUT_OF_MEMORY;
+}
+
+nvrtcResult nvrtcGetLTOIR(nvrtcProgram program, char *code)
+{
+    size_t size;
+    TRY(admit(__func__, ANY_TIME));
+    TRY(REAL(nvrtcGetLTOIRSize)(program->real, &size));
+    TRY(REAL(nvrtcGetLTOIR)(program->real, code));
+    return fake_register_image(code, size, program->source, program->target)
                ? NVRTC_SUCCESS
                : NVRTC_ERROR_OUT_OF_MEMORY;
 }

@@ -40,6 +40,8 @@ VECTORS(int, int)
 VECTORS(uint, unsigned)
 
 extern "C" {
+double hypot(double, double);
+float hypotf(float, float);
 double sqrt(double), fabs(double), sin(double), cos(double), exp(double), fma(double, double, double);
 float sqrtf(float), fabsf(float), sinf(float), cosf(float), expf(float), fmaf(float, float, float);
 }

@@ -9,6 +9,9 @@ import subprocess
 import pytest
 from fake_cuda import build
 from support import ROOT
+from support.callbacks import scale_on_store, window_on_load
+
+from fftmod._interop import callback_source
 
 SOURCES = ROOT / "fftmod"
 REALS = ("float", "double")
@@ -61,7 +64,8 @@ constexpr bool same_call(int (*)(A...), R (*)(B...))
     static_assert(string_view(#name suffix) == EXPANDED(name), #name); \\
     static_assert(same_call((int (*) parameters)nullptr, decltype(&::name)()), #name);
 namespace ours {
-DRIVER_FUNCTIONS(COMPARE) CUFFT_FUNCTIONS(COMPARE) NVRTC_FUNCTIONS(COMPARE)
+DRIVER_FUNCTIONS(COMPARE) CUFFT_FUNCTIONS(COMPARE) CALLBACK_FUNCTIONS(COMPARE)
+NVRTC_FUNCTIONS(COMPARE)
 }
 
 #define FIELD(mine, theirs) \\
@@ -130,7 +134,7 @@ def compile_kernels(nvrtc, source, target, *options):
     status = nvrtc.nvrtcCompileProgram(program, len(words), (ctypes.c_char_p * len(words))(*words))
     log = fetch("ProgramLog").decode().rstrip("\0")
     assert status == 0, (target, log)
-    image = fetch("CUBIN" if target.startswith("sm") else "PTX")
+    image = fetch("LTOIR" if "-dlto" in options else "CUBIN" if target.startswith("sm") else "PTX")
     assert nvrtc.nvrtcDestroyProgram(ctypes.byref(program)) == 0
     return log, image
 
@@ -194,6 +198,63 @@ def test_nvrtc_compiles_the_fft_kernel_and_keeps_its_points_in_registers(toolkit
     print(log)
     assert "warning" not in log
     assert set(re.findall(r"(\d+) bytes stack frame", log)) == {"0"}, log
+
+
+def test_the_callbacks_type_names_are_those_of_the_headers(toolkit):
+    """A typedef may be repeated only with the same type."""
+    source = "#include <cufftXt.h>\n" + callback_source.TYPE_NAMES
+    run(toolkit, ["c++", "-fsyntax-only", "-xc++"], source)
+
+
+# As cuFFT's kernels do, it knows the callbacks only by their names and signatures.
+CALLER = """
+__device__ ELEMENT fftmod_load(void *, unsigned long long, void *, void *);
+__device__ void fftmod_store(void *, unsigned long long, ELEMENT, void *, void *);
+extern "C" __global__ void caller(void *in, void *out, void *data)
+{
+    fftmod_store(out, threadIdx.x, fftmod_load(in, threadIdx.x, data, 0), data, 0);
+}
+"""
+
+
+def link(linker, codes):
+    """The CUBIN that nvJitLink makes of these LTO-IRs, or None."""
+    handle, size = ctypes.c_void_p(), ctypes.c_size_t()
+    options = (ctypes.c_char_p * 3)(b"-lto", b"-arch=sm_90", b"-no-cache")
+    assert linker.nvJitLinkCreate(ctypes.byref(handle), len(options), options) == 0
+    lto_ir = 3
+    for code in codes:
+        assert linker.nvJitLinkAddData(handle, lto_ir, code, ctypes.c_size_t(len(code)), b"") == 0
+    image = None
+    if linker.nvJitLinkComplete(handle) == 0:
+        assert linker.nvJitLinkGetLinkedCubinSize(handle, ctypes.byref(size)) == 0
+        image = ctypes.create_string_buffer(size.value)
+        assert linker.nvJitLinkGetLinkedCubin(handle, image) == 0
+    assert linker.nvJitLinkDestroy(ctypes.byref(handle)) == 0
+    return image and image.raw
+
+
+@pytest.mark.parametrize("dtype", "fD")
+def test_nvrtc_compiles_callbacks_and_nvjitlink_links_them(toolkit, dtype, tmp_path):
+    nvrtc = ctypes.CDLL(str(toolkit.nvrtc))
+    name = f"libnvJitLink.so.{toolkit.major}"
+    folders = toolkit.nvrtc.parent, toolkit.nvrtc.parents[2] / "nvjitlink/lib"
+    linker = ctypes.CDLL(next((str(at / name) for at in folders if (at / name).exists()), name))
+    (tmp_path / "cufftXt.h").write_text(callback_source.HEADER)
+    element = callback_source.ELEMENT_TYPES[dtype == "f", dtype == "D"]
+    spectrum = (callback_source.Axis(6, 5), callback_source.Axis(8, 1)) * (dtype == "D")
+    sources = (
+        callback_source.TYPE_NAMES + CALLER.replace("ELEMENT", element),
+        callback_source.wrap("load", window_on_load(dtype), "window", element, spectrum),
+        callback_source.wrap("store", scale_on_store(dtype), "scale", element, ()),
+    )
+    options = "-dlto", "--relocatable-device-code=true", "-default-device", f"-I{tmp_path}"
+    logs, codes = zip(
+        *(compile_kernels(nvrtc, source, "compute_90", *options) for source in sources), strict=True
+    )
+    assert logs == ("", "", "")
+    assert b".text.caller" in link(linker, codes)
+    assert link(linker, codes[:2]) is None
 
 
 @pytest.mark.parametrize("real", REALS)

@@ -30,8 +30,9 @@ def test_the_examples_run(page):
     run_python("-W", "error", "-c", examples_in(page))
 
 
-def test_the_examples_for_migrating_run():
-    python_on_double("-W", "error", "-c", examples_in("docs/migrating.md"))
+@pytest.mark.parametrize("page", ["docs/migrating.md", "docs/callbacks.md"])
+def test_the_examples_that_need_cuda_run(page):
+    python_on_double("-W", "error", "-c", examples_in(page))
 
 
 def test_the_example_for_opencl_runs():

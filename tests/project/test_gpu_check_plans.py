@@ -14,6 +14,7 @@ from support.double import python_on_double
 from support.gpu_check import runner
 
 SECONDS_PER_PLAN = 0.15  # assumed, for a machine that has compiled no kernel yet
+SECONDS_PER_LINKED_PLAN = 10  # likewise, for one with callbacks
 SHARE_FOR_PLANNING = 2 / 3  # the rest is for imports, reference answers and the transforms
 SECONDS = {part.name: stage.seconds for stage in runner.STAGES for part in stage.parts}
 COMMANDS = {part.name: part.command for part in runner.TESTS}
@@ -92,7 +93,8 @@ def test_the_self_test_passes_within_a_minute_of_plans():
 @pytest.mark.parametrize("name", [name for name in SECONDS if name not in BOUNDED])
 def test_part_passes_on_the_double_within_its_plans(name):
     plans, _ = run_counting(COMMANDS[name], "-x")
-    assert_within(plans, SECONDS[name])
+    weight = SECONDS_PER_LINKED_PLAN / SECONDS_PER_PLAN if name == "callbacks" else 1
+    assert_within(plans * weight, SECONDS[name])
 
 
 def test_parts_that_need_other_libraries(tmp_path):

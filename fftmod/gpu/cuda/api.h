@@ -39,6 +39,7 @@ enum {
     CU_MEMPOOL_ATTR_RELEASE_THRESHOLD = 4,
     CUFFT_ALLOC_FAILED = 2,
     CUFFT_INTERNAL_ERROR = 5,
+    CUFFT_NOT_SUPPORTED = 16,
     CUFFT_FORWARD = -1,
     CUFFT_INVERSE = 1,
     CUFFT_C2C = 0x29,
@@ -47,6 +48,14 @@ enum {
     CUFFT_Z2Z = 0x69,
     CUFFT_D2Z = 0x6a,
     CUFFT_Z2D = 0x6c,
+    CUFFT_CB_LD_COMPLEX = 0,
+    CUFFT_CB_LD_COMPLEX_DOUBLE = 1,
+    CUFFT_CB_LD_REAL = 2,
+    CUFFT_CB_LD_REAL_DOUBLE = 3,
+    CUFFT_CB_ST_COMPLEX = 4,
+    CUFFT_CB_ST_COMPLEX_DOUBLE = 5,
+    CUFFT_CB_ST_REAL = 6,
+    CUFFT_CB_ST_REAL_DOUBLE = 7,
     NVRTC_ERROR_OUT_OF_MEMORY = 1,
 };
 
@@ -120,6 +129,11 @@ typedef struct {
     X(cufftSetWorkArea, "", (cufft_handle plan, void *work))                                       \
     X(cufftXtExec, "", (cufft_handle plan, void *in, void *out, int direction))
 
+/* NULL before cuFFT 11.3. In CUDA 12 it has another symbol: see libraries.c. */
+#define CALLBACK_FUNCTIONS(X)                                                                      \
+    X(cufftXtSetJITCallback, "",                                                                   \
+      (cufft_handle plan, const char *name, const void *code, size_t bytes, int type, void **data))
+
 #define NVRTC_FUNCTIONS(X)                                                                         \
     X(nvrtcVersion, "", (int *major, int *minor))                                                  \
     X(nvrtcGetNumSupportedArchs, "", (int *count))                                                 \
@@ -133,6 +147,8 @@ typedef struct {
     X(nvrtcGetProgramLog, "", (nvrtc_program program, char *log))                                  \
     X(nvrtcGetCUBINSize, "", (nvrtc_program program, size_t *bytes))                               \
     X(nvrtcGetCUBIN, "", (nvrtc_program program, char *image))                                     \
+    X(nvrtcGetLTOIRSize, "", (nvrtc_program program, size_t *bytes))                               \
+    X(nvrtcGetLTOIR, "", (nvrtc_program program, char *code))                                      \
     X(nvrtcGetPTXSize, "", (nvrtc_program program, size_t *bytes))                                 \
     X(nvrtcGetPTX, "", (nvrtc_program program, char *image))
 
@@ -140,6 +156,7 @@ typedef struct {
 typedef struct {
     DRIVER_FUNCTIONS(DECLARE_FUNCTION)
     CUFFT_FUNCTIONS(DECLARE_FUNCTION)
+    CALLBACK_FUNCTIONS(DECLARE_FUNCTION)
     NVRTC_FUNCTIONS(DECLARE_FUNCTION)
 } cuda_functions;
 // clang-format on

@@ -1,4 +1,4 @@
-/* Source to a loaded module, by way of NVRTC. */
+/* Source to a loaded module, or to a callback's LTO-IR, by way of NVRTC. */
 #include "gpu/cuda/compiler.h"
 
 #include <stdlib.h>
@@ -34,24 +34,39 @@ static fftmod_status choose_target(const cuda_device *device, int *target)
 
 typedef struct {
     nvrtc_program program;
-    const char *option;
+    const char *const *options; /* the first names the target */
+    int option_count;
+    char *log; /* after a failure, if it could be had; the caller frees it */
 } compilation;
 
-static fftmod_status compile(void *context)
+static fftmod_status run_compiler(void *context)
 {
-    nvrtc_program program = ((const compilation *)context)->program;
-    const char *option = ((const compilation *)context)->option;
-    int result = cuda.nvrtcCompileProgram(program, 1, &option);
+    compilation *job = context;
+    int result = cuda.nvrtcCompileProgram(job->program, job->option_count, job->options);
     if (result == 0) {
         return FFTMOD_OK;
     }
     size_t bytes = 0;
-    char *log = cuda.nvrtcGetProgramLogSize(program, &bytes) == 0 ? calloc(bytes + 1, 1) : NULL;
-    bool logged = log != NULL && cuda.nvrtcGetProgramLog(program, log) == 0;
-    fftmod_status status =
-        status_fail(FFTMOD_GPU_FAILED, "nvrtcCompileProgram failed with %s (%d) for %s: %s",
-                    nvrtc_error_name(result), result, option, logged ? log : "no log");
-    free(log);
+    job->log = cuda.nvrtcGetProgramLogSize(job->program, &bytes) == 0 ? calloc(bytes + 1, 1) : NULL;
+    if (job->log != NULL && cuda.nvrtcGetProgramLog(job->program, job->log) != 0) {
+        free(job->log);
+        job->log = NULL;
+    }
+    return status_fail(FFTMOD_GPU_FAILED, "nvrtcCompileProgram failed with %s (%d) for %s",
+                       nvrtc_error_name(result), result, job->options[0]);
+}
+
+/* A failure's message ends with the log. */
+static fftmod_status compile_kernels(nvrtc_program program, const char *option)
+{
+    compilation job = {program, &option, 1, NULL};
+    fftmod_status status = run_on_large_stack(run_compiler, &job);
+    if (status != FFTMOD_OK) {
+        char message[STATUS_MESSAGE_BYTES / 4];
+        snprintf(message, sizeof message, "%s", status_take_message());
+        status_fail(status, "%s: %s", message, job.log != NULL ? job.log : "no log");
+    }
+    free(job.log);
     return status;
 }
 
@@ -65,7 +80,7 @@ static fftmod_status build_module(const cuda_device *device, nvrtc_program progr
     bool exact = target == device->architecture;
     char option[64];
     snprintf(option, sizeof option, "--gpu-architecture=%s_%d", exact ? "sm" : "compute", target);
-    TRY(run_on_large_stack(compile, &(compilation){program, option}));
+    TRY(compile_kernels(program, option));
 
     size_t bytes = 0;
     TRY(exact ? NVRTC(nvrtcGetCUBINSize, program, &bytes)
@@ -98,5 +113,51 @@ fftmod_status compiler_build(const gpu_device *device, const gpu_source *source,
         cuda.nvrtcDestroyProgram(&program); /* fails only for a null program */
     }
     free(text);
+    return status;
+}
+
+static fftmod_status compile_for_linking(nvrtc_program program, int target,
+                                         const callback_source *source, compiler_output *output)
+{
+    char architecture[64];
+    snprintf(architecture, sizeof architecture, "--gpu-architecture=compute_%d", target);
+    const char *ours[] = {architecture, "-dlto", "--relocatable-device-code=true",
+                          "-default-device"};
+    size_t own_count = sizeof ours / sizeof ours[0];
+    size_t count = own_count + (size_t)source->option_count;
+    const char **options = (const char **)calloc(count, sizeof *options);
+    if (options == NULL) {
+        return FFTMOD_NO_MEMORY;
+    }
+    for (size_t i = 0; i < count; i++) {
+        options[i] = i < own_count ? ours[i] : source->options[i - own_count];
+    }
+    compilation job = {program, options, (int)count, NULL};
+    fftmod_status status = run_on_large_stack(run_compiler, &job);
+    free((void *)options);
+    output->text = job.log;
+    TRY(status);
+    TRY(NVRTC(nvrtcGetLTOIRSize, program, &output->bytes));
+    output->text = calloc(output->bytes + 1, 1);
+    return output->text == NULL ? FFTMOD_NO_MEMORY : NVRTC(nvrtcGetLTOIR, program, output->text);
+}
+
+fftmod_status compiler_build_callback(int gpu, const callback_source *source,
+                                      compiler_output *output)
+{
+    TRY(session_check());
+    const gpu_device *device = session_device(gpu);
+    if (device == NULL) {
+        return status_fail(FFTMOD_INVALID, "there is no GPU %d", gpu);
+    }
+    int target = 0;
+    TRY(choose_target(as_cuda_device(device), &target));
+    const char *names[] = {"cufft.h", "cufftXt.h", "cuComplex.h"};
+    const char *headers[] = {source->header, source->header, source->header};
+    nvrtc_program program = NULL;
+    TRY(NVRTC(nvrtcCreateProgram, &program, source->text, "callback.cu",
+              (int)(sizeof names / sizeof names[0]), headers, names));
+    fftmod_status status = compile_for_linking(program, target, source, output);
+    cuda.nvrtcDestroyProgram(&program);
     return status;
 }

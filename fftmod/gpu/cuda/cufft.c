@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "gpu/cuda/cufft_callbacks.h"
 #include "gpu/cuda/cufft_layout.h"
 #include "gpu/cuda/errors.h"
 #include "gpu/device/device.h"
@@ -35,8 +36,8 @@ static int cufft_type(const fft_step *step)
 }
 
 /* Returns cuFFT's own status, and names the function that gave it. */
-static int try_plan(cufft_layout *layout, int type, cufft_handle *handle, size_t *work_bytes,
-                    const char **function)
+static int try_plan(const fft_step *step, cufft_layout *layout, cufft_handle *handle,
+                    size_t *work_bytes, const char **function)
 {
     *function = "cufftCreate";
     int result = cuda.cufftCreate(handle);
@@ -45,12 +46,16 @@ static int try_plan(cufft_layout *layout, int type, cufft_handle *handle, size_t
     }
     *function = "cufftSetAutoAllocation";
     result = cuda.cufftSetAutoAllocation(*handle, 0);
+    if (result == 0 && step->callbacks != NULL) {
+        *function = "cufftXtSetJITCallback";
+        result = cufft_set_callbacks(*handle, step);
+    }
     if (result == 0) {
         *function = "cufftMakePlanMany64";
         result = cuda.cufftMakePlanMany64(*handle, layout->rank, layout->lengths, layout->in.embed,
                                           layout->in.stride, layout->in.distance, layout->out.embed,
-                                          layout->out.stride, layout->out.distance, type,
-                                          layout->batch, work_bytes);
+                                          layout->out.stride, layout->out.distance,
+                                          cufft_type(step), layout->batch, work_bytes);
     }
     if (result != 0) {
         cuda.cufftDestroy(*handle);
@@ -75,14 +80,13 @@ static fftmod_status add_handle(const gpu_device *device, cufft_plan *plan)
 {
     cufft_layout *layout = &plan->layouts[plan->handle_count];
     cufft_handle *handle = &plan->handles[plan->handle_count];
-    int type = cufft_type(plan->step);
     size_t work_bytes = 0;
     const char *function = NULL;
-    int result = try_plan(layout, type, handle, &work_bytes, &function);
+    int result = try_plan(plan->step, layout, handle, &work_bytes, &function);
     if (result == CUFFT_ALLOC_FAILED || result == CUFFT_INTERNAL_ERROR) {
         /* Either can mean a shortage of memory, and a handle that has failed is spoilt. */
         device_trim(device);
-        result = try_plan(layout, type, handle, &work_bytes, &function);
+        result = try_plan(plan->step, layout, handle, &work_bytes, &function);
     }
     if (result == CUFFT_INTERNAL_ERROR && may_lack_memory(layout, plan->step->precision)) {
         return status_fail(FFTMOD_NO_MEMORY,
@@ -90,7 +94,11 @@ static fftmod_status add_handle(const gpu_device *device, cufft_plan *plan)
                            "memory",
                            function, result, device->ordinal);
     }
-    TRY(cufft_status(function, result));
+    fftmod_status status = cufft_status(function, result);
+    if (status == FFTMOD_GPU_FAILED && plan->step->callbacks != NULL) {
+        return cufft_explain_callbacks(status, result);
+    }
+    TRY(status);
     plan->handle_count++;
     plan->base.bytes += HIDDEN_BYTES_PER_PLAN;
     plan->base.work_bytes = work_bytes > plan->base.work_bytes ? work_bytes : plan->base.work_bytes;
@@ -103,6 +111,7 @@ static void destroy(fft_plan *base, bool abandon)
     for (int i = 0; !abandon && i < plan->handle_count; i++) {
         cuda.cufftDestroy(plan->handles[i]);
     }
+    callbacks_release(plan->step->callbacks);
     free(plan);
 }
 
@@ -124,6 +133,7 @@ static fftmod_status make_plan(const gpu_device *device, const fft_step *step, f
     }
     plan->base.bytes = sizeof *plan;
     plan->step = step;
+    callbacks_retain(step->callbacks);
     fftmod_status status = add_handles(device, plan);
     if (status != FFTMOD_OK) {
         destroy(&plan->base, !device_is_usable(device));
@@ -188,6 +198,10 @@ static void describe(const fft_step *step, const char *prefix, FILE *text)
         if (layout->loop_count > 0) {
             fprintf(text, ", %zu times", cufft_executions(layout));
         }
+        if (step->callbacks != NULL) {
+            fprintf(text, "%s%s", step->callbacks->load.name != NULL ? ", load callback" : "",
+                    step->callbacks->store.name != NULL ? ", store callback" : "");
+        }
         fputc('\n', text);
     }
 }
@@ -197,6 +211,7 @@ const gpu_provider cufft_provider = {
     .check_length = cufft_check_length,
     .can_access = cufft_can_access,
     .choose_axes = cufft_choose_axes,
+    .check_callbacks = cufft_check_callbacks,
     .describe = describe,
     .plan = make_plan,
     .enqueue = enqueue,

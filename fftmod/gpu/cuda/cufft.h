@@ -1,4 +1,4 @@
-/* cuFFT as an FFT provider. It fuses no operation. */
+/* cuFFT as an FFT provider. It fuses no operation of ours, but runs the user's callbacks. */
 #ifndef FFTMOD_GPU_CUDA_CUFFT_H
 #define FFTMOD_GPU_CUDA_CUFFT_H
 

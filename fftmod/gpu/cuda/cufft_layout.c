@@ -6,9 +6,6 @@
 
 #include "common/strides.h"
 
-/* From here on cuFFT takes only some lengths, so executions are kept smaller where possible. */
-#define CUFFT_HUGE ((size_t)1 << 31)
-
 /* A loop of executions beats two transposing copies if it is short, or if each execution is large
  * enough to hide its launch. Both are estimates that no GPU has checked. */
 #define SHORT_LOOP 8
@@ -24,18 +21,20 @@ typedef struct {
     cufft_loop runs[PROBLEM_MAX_RANK];
 } grouping;
 
-/* NVIDIA's manuals disagree on what a huge length must be; this is the stricter of each. */
-static bool huge_length_is_allowed(size_t length, bool real)
+bool length_is_smooth(size_t length, size_t largest_factor)
 {
-    if (real && length % 2 != 0) {
-        return false;
-    }
-    for (size_t factor = 2; factor <= 17; factor++) {
+    for (size_t factor = 2; factor <= largest_factor; factor++) {
         while (length % factor == 0) {
             length /= factor;
         }
     }
     return length == 1;
+}
+
+/* NVIDIA's manuals disagree on what a huge length must be; this is the stricter of each. */
+static bool huge_length_is_allowed(size_t length, bool real)
+{
+    return (!real || length % 2 == 0) && length_is_smooth(length, 17);
 }
 
 fftmod_status cufft_check_length(size_t length, bool real)

@@ -5,6 +5,8 @@
 #include "gpu/device/provider.h"
 
 #define CUFFT_MAX_RANK 3
+/* From here on cuFFT takes only some lengths, so executions are kept smaller where possible. */
+#define CUFFT_HUGE ((size_t)1 << 31)
 /* A batch that has to be split may leave a remainder, which needs a layout of its own. */
 #define CUFFT_MAX_PARTS 2
 
@@ -41,5 +43,8 @@ axis_set cufft_choose_axes(const fft_step *step);
 int cufft_lay_out(const fft_step *step, cufft_layout parts[CUFFT_MAX_PARTS]);
 
 size_t cufft_executions(const cufft_layout *layout);
+
+/* Whether it has no prime factor above that one. */
+bool length_is_smooth(size_t length, size_t largest_factor);
 
 #endif

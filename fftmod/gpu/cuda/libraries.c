@@ -25,7 +25,8 @@ typedef struct {
     const char *soname_stem;
     int major_behind_cuda; /* cuFFT 12 belongs to CUDA 13 */
     const symbol *symbols;
-    const char *file; /* from here on, set by opening it */
+    void *handle; /* from here on, set by opening it */
+    const char *file;
     int major, minor;
 } library;
 
@@ -47,6 +48,7 @@ static fftmod_status bind_symbols(library *opened, void *handle)
         }
         memcpy((char *)&cuda + wanted->offset, &function, sizeof function);
     }
+    opened->handle = handle;
     Dl_info found;
     opened->file = dladdr(function, &found) != 0 ? found.dli_fname : "an unknown file";
     return FFTMOD_OK;
@@ -133,6 +135,20 @@ static fftmod_status check_version(const library *opened)
     return FFTMOD_OK;
 }
 
+int libraries_cufft_version(void)
+{
+    return 1000 * cufft.major + 100 * cufft.minor;
+}
+
+/* In CUDA 12 the plain name is a function with other parameters. */
+static void bind_callbacks(void)
+{
+    int version = libraries_cufft_version();
+    const char *name = version >= 12000 ? "cufftXtSetJITCallback" : "__cufftXtSetJITCallback_12_7";
+    void *function = version >= 11300 ? dlsym(cufft.handle, name) : NULL;
+    memcpy((void *)&cuda.cufftXtSetJITCallback, (const void *)&function, sizeof function);
+}
+
 fftmod_status libraries_open_toolkit(const char *cufft_path, const char *nvrtc_path)
 {
     TRY(open_library(&cufft, cufft_path));
@@ -141,6 +157,7 @@ fftmod_status libraries_open_toolkit(const char *cufft_path, const char *nvrtc_p
     cufft.major = version / 1000;
     cufft.minor = version % 1000 / 100;
     TRY(check_version(&cufft));
+    bind_callbacks();
 
     TRY(open_library(&nvrtc, nvrtc_path));
     TRY(NVRTC(nvrtcVersion, &nvrtc.major, &nvrtc.minor));

@@ -14,6 +14,9 @@ fftmod_status libraries_open_driver(int *device_count);
 /* Opens cuFFT and NVRTC in versions that the driver can run. A path may be NULL. */
 fftmod_status libraries_open_toolkit(const char *cufft_path, const char *nvrtc_path);
 
+/* 1000 * major + 100 * minor, once it is open. */
+int libraries_cufft_version(void);
+
 /* Prints the version and the file of each library that was opened. */
 void libraries_report(FILE *text);
 

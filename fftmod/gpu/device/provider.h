@@ -8,6 +8,7 @@
 #ifndef FFTMOD_GPU_DEVICE_PROVIDER_H
 #define FFTMOD_GPU_DEVICE_PROVIDER_H
 
+#include "common/callbacks.h"
 #include "gpu/device/driver.h"
 #include "gpu/device/view.h"
 
@@ -44,6 +45,7 @@ typedef struct {
     size_t length[PROBLEM_MAX_RANK]; /* by dimension of the views; above 1 if it is in `axes` */
     device_view from, to;
     fused_operations load, store;
+    fftmod_callbacks *callbacks; /* or NULL; a plan keeps a reference */
 } fft_step;
 
 /* The operations that a step asks for. */
@@ -84,6 +86,9 @@ typedef struct gpu_provider {
     /* Those of `step->axes` that one plan would transform, the halved one among them; none if it
      * refuses. Offered only those again, it chooses them all. */
     axis_set (*choose_axes)(const fft_step *step);
+    /* Optional. Refuses, with a message, a step whose callbacks would not see each element once,
+     * at its offset in the views. A step that passes has all its axes chosen. */
+    fftmod_status (*check_callbacks)(const fft_step *step);
     /* Prints a step that it has accepted, as whole lines that each begin with `prefix`. */
     void (*describe)(const fft_step *step, const char *prefix, FILE *text);
 

@@ -1,6 +1,7 @@
 /* Refuses what no GPU can do, and hands each kind of problem to the file that chooses its steps. */
 #include "gpu/schedule/schedule.h"
 
+#include "gpu/schedule/callbacks.h"
 #include "gpu/schedule/fourier.h"
 #include "gpu/schedule/r2r.h"
 
@@ -20,9 +21,10 @@ fftmod_status schedule_create(const gpu_provider *provider, const fftmod_problem
     transform_task task;
     task_from_problem(problem, aligned.in, aligned.out, &task);
     *schedule = (device_schedule){.provider = provider, .precision = problem->precision};
-    fftmod_status status = problem->kind == KIND_R2R
-                               ? schedule_add_r2r(schedule, problem, &task)
-                               : schedule_add_fourier(schedule, problem, &task);
+    fftmod_status status =
+        problem->callbacks != NULL  ? schedule_add_with_callbacks(schedule, problem, &task)
+        : problem->kind == KIND_R2R ? schedule_add_r2r(schedule, problem, &task)
+                                    : schedule_add_fourier(schedule, problem, &task);
     if (status != FFTMOD_OK) {
         schedule_destroy(schedule);
     }

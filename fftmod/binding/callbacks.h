@@ -1,0 +1,34 @@
+/* Calls inside config.set_cufft_callbacks. `callbacks` is a Callbacks of _interop/callbacks.py. */
+#ifndef FFTMOD_BINDING_CALLBACKS_H
+#define FFTMOD_BINDING_CALLBACKS_H
+
+#include "binding/arrays.h"
+
+extern PyMethodDef callback_methods[];
+
+/* Gives the module `local_callbacks`. */
+int callbacks_prepare(PyObject *module);
+
+/* Sets *callbacks to a new reference to those of the current context, or to NULL. */
+static inline int read_callbacks(core_state *state, PyObject **callbacks)
+{
+    *callbacks = NULL;
+    return atomic_load_explicit(&state->callbacks_were_set, memory_order_relaxed)
+               ? PyContextVar_Get(state->local_callbacks, NULL, callbacks)
+               : 0;
+}
+
+/* Takes over `current`, and raises unless they equal an explicit plan's, which may be NULL. */
+int match_callbacks(PyObject *current, PyObject *planned);
+
+PyObject *apply_callbacks(core_state *state, const fftmod_request *request, PyObject *callbacks);
+
+/* As transform_arrays. `callbacks` may be NULL. */
+static inline PyObject *transform_with_callbacks(core_state *state, const fftmod_request *request,
+                                                 PyObject *callbacks)
+{
+    return callbacks == NULL ? transform_arrays(state, request)
+                             : apply_callbacks(state, request, callbacks);
+}
+
+#endif

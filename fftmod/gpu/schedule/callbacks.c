@@ -1,0 +1,88 @@
+/* Callbacks see offsets and element types, so nothing is left to choose. One FFT of the problem's
+ * own kind goes between two dense arrays, whose dimensions are in the problem's order. Casting and
+ * padding come before the load callback, and scaling after the store callback. */
+#include "gpu/schedule/callbacks.h"
+
+#include <assert.h>
+
+static device_view dense_scratch(const fft_step *step, int rank, bool real, buffer_id in_use)
+{
+    device_view view = {
+        .type = real ? real_type(step->precision) : complex_type(step->precision),
+        .rank = rank,
+    };
+    int order[PROBLEM_MAX_RANK];
+    for (int d = 0; d < rank; d++) {
+        view.extent[d] = d == step->halved && !real ? step->length[d] / 2 + 1 : step->length[d];
+        order[d] = rank - 1 - d;
+    }
+    lay_out_scratch(&view, in_use, order);
+    return view;
+}
+
+static bool can_stand_in(const gpu_provider *provider, const device_view *array,
+                         const device_view *scratch)
+{
+    bool same = array->type == scratch->type && provider->can_access(array);
+    for (int d = 0; d < array->rank; d++) {
+        same &= array->extent[d] == scratch->extent[d] && array->stride[d] == scratch->stride[d];
+    }
+    return same;
+}
+
+/* A load callback gets the spectrum as it was given: what it returns is what must be Hermitian. */
+static fftmod_status copy_input(device_schedule *schedule, const fftmod_problem *problem,
+                                const transform_task *task, const device_view *to)
+{
+    bool to_real = problem->kind == KIND_C2R;
+    bool repairs = to_real && problem->callbacks->load.name == NULL;
+    hermitian_symmetry hermitian = {SYMMETRY_REPAIR, task->transformed, task->halved, task->length};
+    TRY(schedule_append_copy(schedule, &task->in, to, NULL, repairs ? &hermitian : NULL));
+    schedule_last(schedule)->copy.conjugate = to_real && !problem->backward;
+    return FFTMOD_OK;
+}
+
+static fftmod_status finish_result(device_schedule *schedule, const fftmod_problem *problem,
+                                   const transform_task *task, const device_view *from)
+{
+    double scale = (double)problem_scale(problem);
+    bool conjugate = problem->kind == KIND_R2C && problem->backward;
+    if (from->buffer != BUFFER_OUT || scale != 1 || conjugate) {
+        TRY(schedule_append_copy(schedule, from, &task->out, NULL, NULL));
+        schedule_last(schedule)->copy.scale = scale;
+        schedule_last(schedule)->copy.conjugate = conjugate;
+    }
+    return FFTMOD_OK;
+}
+
+fftmod_status schedule_add_with_callbacks(device_schedule *schedule, const fftmod_problem *problem,
+                                          const transform_task *task)
+{
+    const gpu_provider *provider = schedule->provider;
+    fftmod_kind kind = problem->kind;
+    assert(provider->check_callbacks != NULL && kind != KIND_R2R && !problem->convolves);
+    if (task->transformed == 0 || (kind != KIND_C2C && task->halved < 0)) {
+        return status_fail(FFTMOD_INVALID,
+                           "callbacks cannot be applied: a transform of length 1 never reaches %s",
+                           provider->name);
+    }
+    fft_step step;
+    task_begin_fft(task, problem->precision, kind, task->transformed, &step);
+    step.backward |= kind == KIND_C2C && problem->backward;
+    step.callbacks = problem->callbacks;
+
+    /* C2R destroys its input, and a callback may read elements other than its own. */
+    step.from = dense_scratch(&step, task->rank, kind == KIND_R2C, BUFFER_IN);
+    if (kind != KIND_C2R && !problem->in_place && can_stand_in(provider, &task->in, &step.from)) {
+        step.from = task->in;
+    } else {
+        TRY(copy_input(schedule, problem, task, &step.from));
+    }
+    step.to = dense_scratch(&step, task->rank, kind == KIND_C2R, step.from.buffer);
+    if (can_stand_in(provider, &task->out, &step.to)) {
+        step.to = task->out;
+    }
+    TRY(provider->check_callbacks(&step));
+    TRY(schedule_append_fft(schedule, &step));
+    return finish_result(schedule, problem, task, &step.to);
+}
