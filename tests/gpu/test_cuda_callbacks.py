@@ -1,10 +1,13 @@
 """cuFFT's callbacks: their arguments, and their use on the double with each version of cuFFT."""
 
+import textwrap
+
 import numpy as np
 import pytest
 from support import run_python
 from support.callbacks import window_on_load
 from support.double import CUDA_CASES, python_on_double, script_on_double
+from support.opencl import python_on
 
 from fftmod import config
 
@@ -85,3 +88,14 @@ def test_without_a_gpu_auto_does_not_fall_back():
 def test_bad_arguments_are_named(arguments, error, message):
     with pytest.raises(error, match=message):
         config.set_cufft_callbacks(**{"cb_load": LOAD} | arguments)
+
+
+def test_a_pyopencl_array_is_refused():
+    pytest.importorskip("pyopencl")
+    script = f"""
+        import numpy as np, pyopencl.array, pytest, fftmod
+        queue = pyopencl.CommandQueue(pyopencl.create_some_context(interactive=False))
+        with fftmod.config.set_cufft_callbacks({LOAD!r}), pytest.raises(ValueError, match="OpenCL"):
+            fftmod.rfft(pyopencl.array.to_device(queue, np.ones(4)))
+    """
+    python_on("pocl", "-c", textwrap.dedent(script))

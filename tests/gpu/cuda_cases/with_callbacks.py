@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import gc
+import itertools
 import threading
 from types import SimpleNamespace
 
@@ -299,3 +300,21 @@ def test_a_length_that_cufft_refuses_is_not_sent_to_the_cpu():
         with fault, pytest.raises(fftmod.CudaError, match=r"NOT_SUPPORTED.*prime factor"):
             fftmod.fft(VALUES)
         assert_close(fftmod.fft(VALUES), WINDOWED)
+
+
+@pytest.mark.parametrize("pattern", ["cufft*", "nvrtc*"])
+def test_a_failure_at_any_call_is_an_error_or_the_right_answer(pattern):
+    data, a = to_device(GAINS), to_device(VALUES)
+    plans = control.counters().live_plans
+    for nth in itertools.count(1):
+        config.get_plan_cache().clear()
+        fresh = [f"-DATTEMPT={nth}"] if pattern == "nvrtc*" else []
+        block = windowing(data, nvrtc_options=fresh)
+        refusable = contextlib.suppress(fftmod.CudaError, MemoryError)
+        with block, control.failing(pattern, nth=nth) as fault, refusable:
+            assert_close(fftmod.fft(a).get(), WINDOWED)
+        if not fault.delivered:
+            break
+    config.get_plan_cache().clear()
+    assert nth > 6 and control.counters().live_plans == plans
+    np.testing.assert_array_equal(a.get(), VALUES)
