@@ -112,6 +112,11 @@ fftmod_status backend_compile_callback(int gpu, const callback_source *source,
     return compiler_build_callback(gpu, source, output);
 }
 
+int backend_sharing_gpus(const fftmod_problem *problem, int listed)
+{
+    return gpu_sharing_devices(problem, listed);
+}
+
 int backend_isa_count(void)
 {
     return ISA_COUNT;

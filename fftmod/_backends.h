@@ -45,6 +45,10 @@ size_t backend_least_pieces(const fftmod_problem *problem);
 fftmod_status backend_compile_callback(int gpu, const callback_source *source,
                                        compiler_output *output);
 
+/* How many of `listed` GPUs would share each signal, or 1 if it stays whole. No driver call either.
+ */
+int backend_sharing_gpus(const fftmod_problem *problem, int listed);
+
 /* The CPU's instruction sets, numbered from the oldest. A cap holds for plans made from then on. */
 int backend_isa_count(void);
 const char *backend_isa_name(int isa);

@@ -3,6 +3,8 @@
 import contextlib
 import operator
 import os
+import sys
+import types
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, SupportsIndex
 
@@ -10,7 +12,14 @@ from fftmod import _core
 from fftmod._interop import callbacks as _callbacks
 from fftmod._interop import libraries, machine
 
-__all__ = ["get_options", "get_plan_cache", "options", "set_cufft_callbacks", "set_options"]
+__all__ = [
+    "get_options",
+    "get_plan_cache",
+    "options",
+    "set_cufft_callbacks",
+    "set_cufft_gpus",
+    "set_options",
+]
 
 _BACKENDS = _core.BACKEND_CHOICES
 _PRECISIONS = ("input", "double")  # C counts them from 1
@@ -82,8 +91,8 @@ def set_options(
     threads : int
         The most CPU threads that one call may use.
     devices : int or sequence of int
-        The GPUs that may be used, as `python -m fftmod info` numbers them for the back end. A NumPy
-        array goes to the lowest.
+        The GPUs that may be used, as `python -m fftmod info` numbers them for the back end. They
+        share a large NumPy array, and a small one goes to the lowest.
     precision : {"input", "double"}
         "double" computes half and single precision in double, and rounds the result once.
     """
@@ -174,6 +183,54 @@ def get_options() -> dict[str, Any]:
     if now["precision"]:
         found["precision"] = _PRECISIONS[now["precision"] - 1]
     return found
+
+
+use_multi_gpus: bool = False
+"""Whether the GPUs of `set_cufft_gpus` are the process's `devices`. Assign to it, as in CuPy."""
+
+_cufft_gpus = 0  # as bits; none until they are set
+_displaced: tuple[int, int] | None = None  # the `devices` that they replaced, and with what
+
+
+def _apply_cufft_gpus() -> None:
+    global _displaced
+    devices = _core.process_options()["devices"]
+    if _displaced is not None and devices == _displaced[1]:  # a later `set_options` stands
+        devices = _displaced[0]
+    _displaced = (devices, _cufft_gpus) if use_multi_gpus and _cufft_gpus else None
+    _core.set_process_options({"devices": _cufft_gpus if _displaced else devices})
+
+
+def set_cufft_gpus(gpus: _Devices) -> None:
+    """Choose the GPUs that share a transform while `use_multi_gpus` is true, as in CuPy.
+
+    Parameters
+    ----------
+    gpus : int or sequence of int
+        At least two GPUs: their numbers, or how many to take from GPU 0 on.
+    """
+    global _cufft_gpus
+    if not isinstance(gpus, Iterable):
+        gpus = range(_check_integer("a number of GPUs", gpus, 2, _MAX_DEVICE + 1))
+    chosen = _check_devices(gpus)
+    if chosen.bit_count() < 2:
+        raise ValueError("gpus must list at least two GPUs; `set_options(devices=)` chooses one")
+    _cufft_gpus = chosen
+    _apply_cufft_gpus()
+
+
+class _Module(types.ModuleType):
+    """Makes an assignment to `use_multi_gpus` take effect."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "use_multi_gpus" and value not in (False, True):
+            raise TypeError(f"use_multi_gpus must be True or False, not {value!r}")
+        super().__setattr__(name, value)
+        if name == "use_multi_gpus":
+            _apply_cufft_gpus()
+
+
+sys.modules[__name__].__class__ = _Module
 
 
 class _PlanCache:

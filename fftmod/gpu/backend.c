@@ -6,12 +6,15 @@
 
 #include "gpu/host_plan.h"
 #include "gpu/opening.h"
+#include "gpu/split/run.h"
+#include "gpu/splitting.h"
 
 typedef struct {
     fftmod_plan base;
     const gpu_device *device;
-    device_program *program; /* exactly one of these two is set */
+    device_program *program; /* exactly one of these three is set */
     host_plan *host;
+    split_plan *split;
 } gpu_plan;
 
 /* Setting a GPU up takes some of its memory, so for a host array one that is full is passed over.
@@ -28,6 +31,33 @@ static fftmod_status open_first_with_room(const fftmod_backend *backend,
     return status;
 }
 
+/* If the split does not fit either, the message about whole signals stands. Its buffer would
+ * otherwise be on the stack throughout all planning. */
+__attribute__((noinline)) static fftmod_status
+split_to_fit(const fftmod_backend *backend, const fftmod_problem *problem, gpu_plan *plan)
+{
+    char refusal[STATUS_MESSAGE_BYTES];
+    snprintf(refusal, sizeof refusal, "%s", status_take_message());
+    fftmod_status status = split_plan_create(backend, problem, SPLIT_TO_FIT, &plan->split);
+    return status == FFTMOD_NO_MEMORY ? status_fail(status, "%s", refusal) : status;
+}
+
+/* Signals stay whole, unless several GPUs can share each or none has room for one. */
+static fftmod_status plan_host_arrays(const fftmod_backend *backend, const fftmod_problem *problem,
+                                      gpu_plan *plan)
+{
+    if (split_sharing_gpus(problem, __builtin_popcountll(problem->devices)) > 1) {
+        fftmod_status status = split_plan_create(backend, problem, SPLIT_TO_SHARE, &plan->split);
+        if (status != FFTMOD_NO_MEMORY) {
+            return status;
+        }
+    }
+    fftmod_status status = host_plan_create(backend, plan->device, problem, &plan->host);
+    return status == FFTMOD_NO_MEMORY && split_may_fit(problem)
+               ? split_to_fit(backend, problem, plan)
+               : status;
+}
+
 static fftmod_status fill_plan(const fftmod_backend *backend, const fftmod_problem *problem,
                                gpu_plan *plan)
 {
@@ -36,8 +66,9 @@ static fftmod_status fill_plan(const fftmod_backend *backend, const fftmod_probl
         TRY(program_create(plan->device, problem, aligned, &plan->program));
         plan->base.bytes = sizeof *plan + program_bytes(plan->program);
     } else {
-        TRY(host_plan_create(backend, plan->device, problem, &plan->host));
-        plan->base.bytes = sizeof *plan + plan->host->bytes;
+        TRY(plan_host_arrays(backend, problem, plan));
+        plan->base.bytes =
+            sizeof *plan + (plan->host != NULL ? plan->host->bytes : plan->split->bytes);
     }
     return FFTMOD_OK;
 }
@@ -76,8 +107,9 @@ fftmod_status gpu_execute(const fftmod_plan *base, const fftmod_call *call)
     gpu_queue queue = call->queue != NULL ? call->queue : plan->device->default_queue;
     bool switched = false;
     TRY(device_enter(plan->device, &switched));
-    fftmod_status status = plan->host != NULL ? host_plan_run(plan->host, call)
-                                              : program_run(plan->program, call->buffers, queue);
+    fftmod_status status = plan->host != NULL    ? host_plan_run(plan->host, call)
+                           : plan->split != NULL ? split_run(plan->split, call)
+                                                 : program_run(plan->program, call->buffers, queue);
     device_leave(plan->device, switched);
     return status;
 }
@@ -87,6 +119,8 @@ void gpu_destroy(fftmod_plan *base)
     gpu_plan *plan = (gpu_plan *)base;
     if (plan->host != NULL) {
         host_plan_destroy(plan->host);
+    } else if (plan->split != NULL) {
+        split_plan_destroy(plan->split);
     } else {
         program_destroy(plan->program);
     }
@@ -98,6 +132,8 @@ void gpu_describe(const fftmod_plan *base, FILE *text)
     const gpu_plan *plan = (const gpu_plan *)base;
     if (plan->host != NULL) {
         host_plan_describe(plan->host, text);
+    } else if (plan->split != NULL) {
+        split_describe(plan->split, text);
     } else {
         schedule_describe(program_schedule(plan->program), text);
     }
@@ -152,4 +188,9 @@ uint64_t gpu_capable_devices(const gpu_driver *driver, const fftmod_problem *pro
 size_t gpu_least_pieces(const fftmod_problem *problem)
 {
     return host_plan_least_pieces(problem);
+}
+
+int gpu_sharing_devices(const fftmod_problem *problem, int listed)
+{
+    return split_sharing_gpus(problem, listed);
 }

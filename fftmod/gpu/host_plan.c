@@ -11,8 +11,6 @@
 
 #include "gpu/opening.h"
 
-/* The part of a GPU's free memory that we take. The rest covers the driver's rounding. */
-#define USABLE_FRACTION 0.875
 /* The guess: a piece takes this many complex values per point, for input, result and work area. */
 #define VALUES_PER_POINT 3
 /* Another GPU takes the place of the first only if it has this many times the room. */
@@ -24,34 +22,6 @@
 static double point_bytes(const fftmod_problem *problem)
 {
     return (double)type_size(complex_type(problem->precision));
-}
-
-static fftmod_status read_room(const gpu_device *device, double *room)
-{
-    size_t bytes = 0;
-    TRY(device->driver->available_bytes(device, &bytes));
-    *room = USABLE_FRACTION * (double)bytes;
-    return FFTMOD_OK;
-}
-
-/* The bytes that we may take. If they are fewer than `wanted`, the driver gives up what is idle. */
-static fftmod_status measure_room(const gpu_device *device, double wanted, double *room)
-{
-    bool switched = false;
-    TRY(device_enter(device, &switched));
-    fftmod_status status = read_room(device, room);
-    if (status == FFTMOD_OK && *room < wanted) {
-        device_trim(device);
-        status = read_room(device, room);
-    }
-    device_leave(device, switched);
-    return status;
-}
-
-/* The most points that must be on a GPU together. */
-static double indivisible_points(const fftmod_problem *problem)
-{
-    return problem->convolves ? signal_points(problem) : (double)longest_line(problem);
 }
 
 static fftmod_status refuse(const gpu_device *device, const fftmod_problem *problem, double bytes,
@@ -138,7 +108,7 @@ static fftmod_status add_gpu(host_plan *plan, const gpu_device *device, double *
         wanted =
             fmax(wanted, wanted_depth(&chunks->trips[trip]) * share_memory(&shares[trip]).total);
     }
-    TRY(measure_room(device, wanted, room));
+    TRY(device_measure_room(device, wanted, room));
     for (int trip = 0; trip < chunks->trip_count; trip++) {
         piece_memory memory = share_memory(&shares[trip]);
         double fitting =
@@ -232,7 +202,7 @@ static fftmod_status choose_gpu(const fftmod_backend *backend, const fftmod_prob
 {
     double wanted = problem_points(problem) * point_bytes(problem) * VALUES_PER_POINT;
     uint64_t others = problem->devices & ~((uint64_t)1 << (*device)->ordinal);
-    TRY(measure_room(*device, wanted, room));
+    TRY(device_measure_room(*device, wanted, room));
     for (; others != 0; others &= others - 1) {
         int ordinal = __builtin_ctzll(others);
         if (*room >= wanted && backend->driver->device(ordinal) != NULL) {
@@ -246,7 +216,7 @@ static fftmod_status choose_gpu(const fftmod_backend *backend, const fftmod_prob
             continue;
         }
         TRY(status);
-        TRY(measure_room(other, wanted, &other_room));
+        TRY(device_measure_room(other, wanted, &other_room));
         if (other_room > ROOMIER * *room) {
             *device = other;
             *room = other_room;

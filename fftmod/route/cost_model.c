@@ -62,9 +62,15 @@ static int gpus_with_a_piece(const fftmod_problem *problem, int listed)
     return pieces < (size_t)listed ? (int)pieces : listed;
 }
 
-time_estimate estimate_times(const fftmod_problem *problem, int threads, int gpus)
+/* What a problem asks of any back end. */
+typedef struct {
+    double bytes; /* read and written */
+    double operations;
+    double exchanged_bytes; /* that pass from stage to stage, if it is split */
+} workload;
+
+static workload workload_of(const fftmod_problem *problem)
 {
-    gpus = gpus_with_a_piece(problem, gpus);
     double in_bytes = (double)type_size(problem->in_type);
     double out_bytes = (double)type_size(problem->out_type);
     bool convolves = problem->convolves;
@@ -79,28 +85,66 @@ time_estimate estimate_times(const fftmod_problem *problem, int threads, int gpu
     }
     bool real = convolves ? problem->kind == KIND_R2C
                           : problem->kind != KIND_C2C || !type_is_complex(problem->in_type);
-    bool single = problem->precision == PRECISION_FLOAT;
-    double operations = (real ? 2.5 : 5) * problem_points(problem) * levels * (convolves ? 2 : 1);
-    double bytes = in_bytes + out_bytes + multiplier_bytes(problem);
-    double host_rate = fmin(threads * HOST_BYTES_PER_SECOND, HOST_BYTES_PER_SECOND_LIMIT);
-
-    /* Staging reads and writes every byte once more on the host; it overlaps with the link. */
-    double transfers = fmax(2 * bytes / host_rate, bytes / (gpus * LINK_BYTES_PER_SECOND));
-    return (time_estimate){
-        .cpu_seconds = bytes / host_rate +
-                       operations * (single ? 1 : 2) / (threads * CPU_OPERATIONS_PER_SECOND),
-        .gpu_seconds = GPU_CALL_SECONDS + transfers +
-                       operations * (single ? 1 : 8) / (gpus * GPU_OPERATIONS_PER_SECOND),
-        .gpus = gpus,
+    double points = problem_points(problem) * (real ? 0.5 : 1) * (convolves ? 2 : 1);
+    return (workload){
+        .bytes = in_bytes + out_bytes + multiplier_bytes(problem),
+        .operations = 5 * points * levels,
+        .exchanged_bytes = points * (double)type_size(complex_type(problem->precision)),
     };
 }
 
-bool gpu_repays_transfers(const fftmod_problem *problem, int threads, int gpus)
+static double seconds_on_gpus(workload work, bool single, double host_rate, int gpus)
 {
-    if (problem_points(problem) < MIN_POINTS_FOR_GPU) {
-        return false;
+    /* Staging reads and writes every byte once more on the host; it overlaps with the link. */
+    double transfers =
+        fmax(2 * work.bytes / host_rate, work.bytes / (gpus * LINK_BYTES_PER_SECOND));
+    return GPU_CALL_SECONDS + transfers +
+           work.operations * (single ? 1 : 8) / (gpus * GPU_OPERATIONS_PER_SECOND);
+}
+
+/* Each GPU costs a call, and fetches all of its share but what it wrote itself. No driver has been
+ * asked yet, so the GPUs are taken to reach each other, at the link's rate. */
+static double seconds_for_exchange(workload work, int gpus)
+{
+    double fetched = work.exchanged_bytes / gpus * (gpus - 1) / gpus;
+    return gpus * GPU_CALL_SECONDS + fetched / LINK_BYTES_PER_SECOND;
+}
+
+time_estimate estimate_times(const fftmod_problem *problem, int threads, int gpus)
+{
+    workload work = workload_of(problem);
+    bool single = problem->precision == PRECISION_FLOAT;
+    double host_rate = fmin(threads * HOST_BYTES_PER_SECOND, HOST_BYTES_PER_SECOND_LIMIT);
+    time_estimate estimate = {
+        .cpu_seconds = work.bytes / host_rate +
+                       work.operations * (single ? 1 : 2) / (threads * CPU_OPERATIONS_PER_SECOND),
+        .gpus = gpus_with_a_piece(problem, gpus),
+    };
+    estimate.gpu_seconds = seconds_on_gpus(work, single, host_rate, estimate.gpus);
+    int sharing = backend_sharing_gpus(problem, gpus);
+    if (sharing > 1) {
+        double split =
+            seconds_on_gpus(work, single, host_rate, sharing) + seconds_for_exchange(work, sharing);
+        estimate.declines_split = split >= estimate.gpu_seconds;
+        estimate.gpu_seconds = fmin(split, estimate.gpu_seconds);
+        estimate.gpus = estimate.declines_split ? estimate.gpus : sharing;
     }
-    time_estimate estimate = estimate_times(problem, threads, gpus);
-    return estimate.cpu_seconds >= MIN_SECONDS_FOR_GPU &&
-           estimate.gpu_seconds < estimate.cpu_seconds;
+    return estimate;
+}
+
+uint64_t gpus_worth_using(const fftmod_problem *problem, int threads, uint64_t listed)
+{
+    if (listed == 0 || problem_points(problem) < MIN_POINTS_FOR_GPU) {
+        return 0;
+    }
+    time_estimate estimate = estimate_times(problem, threads, __builtin_popcountll(listed));
+    if (estimate.cpu_seconds < MIN_SECONDS_FOR_GPU ||
+        estimate.gpu_seconds >= estimate.cpu_seconds) {
+        return 0;
+    }
+    uint64_t spare = estimate.declines_split ? listed : 0;
+    for (int kept = 0; kept < estimate.gpus; kept++) {
+        spare &= spare - 1;
+    }
+    return listed & ~spare;
 }

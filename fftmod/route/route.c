@@ -19,14 +19,14 @@ static uint64_t usable_gpus(const fftmod_options *options)
     return options->backend == CHOICE_AUTO ? options->devices & ~abandoned : options->devices;
 }
 
-static bool wants_gpu(const fftmod_problem *problem, const fftmod_options *options, uint64_t gpus)
+static uint64_t wanted_gpus(const fftmod_problem *problem, const fftmod_options *options,
+                            uint64_t gpus)
 {
     if (options->backend == CHOICE_CPU || problem->precision == PRECISION_LONG_DOUBLE) {
-        return false;
+        return 0;
     }
-    return options->backend != CHOICE_AUTO ||
-           (gpus != 0 &&
-            gpu_repays_transfers(problem, options->threads, __builtin_popcountll(gpus)));
+    return options->backend == CHOICE_AUTO ? gpus_worth_using(problem, options->threads, gpus)
+                                           : gpus;
 }
 
 /* With no GPUs, to the CPU. */
@@ -42,7 +42,7 @@ void route_choose(fftmod_problem *problem, const fftmod_options *options)
     uint64_t gpus = usable_gpus(options);
     /* `auto` never chooses OpenCL, because nobody has measured when that repays the transfers. */
     fftmod_backend_id backend = options->backend == CHOICE_OPENCL ? BACKEND_OPENCL : BACKEND_CUDA;
-    send_to(problem, backend, wants_gpu(problem, options, gpus) ? gpus : 0);
+    send_to(problem, backend, wanted_gpus(problem, options, gpus));
 }
 
 bool route_keep_capable_gpus(fftmod_problem *problem)
@@ -89,7 +89,10 @@ route_fallback route_fall_back(fftmod_problem *problem, const fftmod_options *op
         return FALLBACK_NONE;
     }
     if (failure != FFTMOD_NO_GPU && failure != FFTMOD_GPU_FAILED) {
-        send_to(problem, BACKEND_CPU, 0);
+        /* GPUs that the cost model left out may have the room that the others lack. */
+        uint64_t all = usable_gpus(options);
+        bool untried = failure == FFTMOD_NO_MEMORY && (all & ~problem->devices) != 0;
+        send_to(problem, problem->backend, untried ? all : 0);
         return FALLBACK_SILENT; /* this problem is too much for the GPU; the next may suit it */
     }
     /* Each failure costs the problem at least one GPU, so falling back comes to an end. */

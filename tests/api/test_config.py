@@ -198,3 +198,32 @@ def test_without_a_gpu_auto_is_silent_and_cuda_is_an_error():
     first, second = process.stdout.splitlines()
     assert first == second != ""
     assert process.stderr == ""
+
+
+def test_cupys_spelling_of_devices_takes_effect_in_either_order():
+    run_script("""
+        import pytest
+        from fftmod import config
+
+        def devices():
+            return config.get_options()["devices"]
+
+        config.set_options(devices=5)
+        config.use_multi_gpus = True
+        assert devices() == (5,)
+        config.set_cufft_gpus([2, 1])
+        assert devices() == (1, 2) and config.use_multi_gpus is True
+        config.use_multi_gpus = False
+        config.set_cufft_gpus(3)
+        assert devices() == (5,)
+        config.use_multi_gpus = True
+        assert devices() == (0, 1, 2)
+        for few in (1, [3], [3, 3]):
+            with pytest.raises(ValueError):
+                config.set_cufft_gpus(few)
+        with pytest.raises(TypeError, match="True or False"):
+            config.use_multi_gpus = "no"
+        config.set_options(devices=4)
+        config.use_multi_gpus = False
+        assert devices() == (4,)
+    """)

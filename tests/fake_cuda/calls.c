@@ -14,6 +14,7 @@ enum { MAX_FUNCTIONS = 256, MAX_FAULTS = 16, NAME_SIZE = 64, LOG_SIZE = 1 << 16 
 enum { EXIT_BAD_SETTING = 64, EXIT_VIOLATION = 70 };
 
 struct counters fake_counters;
+struct device_work fake_work[MAX_DEVICES];
 CUresult fake_sticky_error;
 const char *current_function;
 
@@ -220,10 +221,17 @@ void fake_read_counters(struct counters *result)
     *result = fake_counters;
 }
 
+void fake_read_work(struct device_work *result, int device)
+{
+    LOCK(NOT_COUNTED);
+    *result = fake_work[device];
+}
+
 void fake_reset_counters(void)
 {
     LOCK(NOT_COUNTED);
     memset(calls, 0, sizeof calls);
+    memset(fake_work, 0, sizeof fake_work);
     memset(&fake_counters, 0, offsetof(struct counters, peak_bytes));
     fake_counters.peak_bytes = fake_counters.live_bytes;
 }

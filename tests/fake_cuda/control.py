@@ -91,6 +91,23 @@ def counters() -> Counters:
     return Counters(*values)
 
 
+@dataclass(frozen=True)
+class Work:
+    """The fields of `struct device_work` in gpu.h."""
+
+    bytes_uploaded: int
+    bytes_downloaded: int
+    bytes_from_peers: int
+    bytes_transformed: int
+
+
+def work_of(device: int) -> Work:
+    """What has been queued on one device since `reset_counters`."""
+    values = (c_int64 * len(fields(Work)))()
+    status("fake_read_work", values, device)
+    return Work(*values)
+
+
 def reset_counters() -> None:
     """Zero the running totals and `calls`, and bring `peak_bytes` down to `live_bytes`."""
     status("fake_reset_counters")

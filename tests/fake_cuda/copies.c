@@ -55,6 +55,10 @@ static CUresult check_end(const copy *job, copy_end *end)
             fake_is_device_range(end->address, bytes, between_devices ? -1 : fake_current_device()),
             CUDA_ERROR_INVALID_VALUE,
             "%zu bytes at %#zx are out of bounds, freed or on another device", bytes, end->address);
+        const struct pool *pool = block_holding(end->address, bytes)->pool;
+        REQUIRE(pool == NULL || pool_is_open_to(pool, fake_current_device()),
+                CUDA_ERROR_INVALID_VALUE,
+                "%#zx is in a pool to which this device has no peer access", end->address);
         end->tracked = true;
         return CUDA_SUCCESS;
     }
@@ -65,6 +69,22 @@ static CUresult check_end(const copy *job, copy_end *end)
             bytes, end->address);
     end->tracked = memory != NULL;
     return CUDA_SUCCESS;
+}
+
+static void count_copy(const copy *job, struct device_work *totals)
+{
+    int64_t bytes = (int64_t)(job->width * job->height);
+    if (!job->to.on_device) {
+        fake_counters.bytes_downloaded += bytes;
+        totals->bytes_downloaded += bytes;
+    } else if (!job->from.on_device) {
+        fake_counters.bytes_uploaded += bytes;
+        totals->bytes_uploaded += bytes;
+    } else {
+        fake_counters.bytes_copied += bytes;
+        bool own = fake_is_device_range(job->from.address, 1, fake_current_device());
+        totals->bytes_from_peers += own ? 0 : bytes;
+    }
 }
 
 static CUresult submit_copy(copy job, CUstream handle, bool blocking)
@@ -79,10 +99,7 @@ static CUresult submit_copy(copy job, CUstream handle, bool blocking)
     REQUIRE(job.height > 1 || job.to.address + job.width <= job.from.address ||
                 job.from.address + job.width <= job.to.address,
             CUDA_ERROR_INVALID_VALUE, "source and destination overlap");
-    int64_t *counter = !job.to.on_device    ? &fake_counters.bytes_downloaded
-                       : job.from.on_device ? &fake_counters.bytes_copied
-                                            : &fake_counters.bytes_uploaded;
-    *counter += (int64_t)(job.width * job.height);
+    count_copy(&job, &fake_work[on->device]);
 
     bool waits = blocking && !(job.to.on_device && job.from.on_device);
     fake_counters.synchronisations += waits;

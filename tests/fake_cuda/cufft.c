@@ -479,6 +479,8 @@ cufftResult cufftXtExec(cufftHandle handle, void *in, void *out, int direction)
     }
     fake_counters.executions++;
     fake_counters.gapped_executions += !side_footprint(&job->out, true).dense;
-    fake_counters.bytes_transformed += (int64_t)(side_bytes(&job->in) + side_bytes(&job->out));
+    int64_t bytes = (int64_t)(side_bytes(&job->in) + side_bytes(&job->out));
+    fake_counters.bytes_transformed += bytes;
+    fake_work[fake_current_device()].bytes_transformed += bytes;
     return CUFFT_SUCCESS;
 }

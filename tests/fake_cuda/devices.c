@@ -48,6 +48,12 @@ bool has_memory_pools(void)
     return setting("FAKE_CUDA_MEMORY_POOLS", 1, 0, 1);
 }
 
+bool are_peers(int device, int other)
+{
+    long group = setting("FAKE_CUDA_PEERS", MAX_DEVICES, 1, MAX_DEVICES);
+    return device != other && device / group == other / group;
+}
+
 CUcontext device_context(int device)
 {
     return &contexts[device];
@@ -174,6 +180,15 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal)
     ENTER(NEEDS_INIT);
     TRY(check_device(ordinal));
     *device = ordinal;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceCanAccessPeer(int *can_access, CUdevice device, CUdevice peer)
+{
+    ENTER(NEEDS_INIT);
+    TRY(check_device(device));
+    TRY(check_device(peer));
+    *can_access = are_peers(device, peer);
     return CUDA_SUCCESS;
 }
 

@@ -69,6 +69,11 @@ extern struct counters {
     int64_t live_pools, live_modules;
 } fake_counters;
 
+/* The same totals for each device. control.py lists these fields too. */
+extern struct device_work {
+    int64_t bytes_uploaded, bytes_downloaded, bytes_from_peers, bytes_transformed;
+} fake_work[MAX_DEVICES];
+
 extern CUresult fake_sticky_error;
 
 long setting(const char *variable, long fallback, long least, long most);
@@ -85,6 +90,7 @@ int driver_version(void);
 int device_count(void);
 int compute_capability(void);
 bool has_memory_pools(void);
+bool are_peers(int device, int other);
 CUcontext device_context(int device);
 int fake_current_device(void); /* -1 with no context */
 size_t device_free_bytes(int device);
@@ -203,6 +209,7 @@ CUresult fake_access(footprint range);
 /* memory.c */
 
 void pools_release_excess(void);
+bool pool_is_open_to(const struct pool *from, int device);
 
 /* modules.c */
 

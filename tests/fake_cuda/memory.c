@@ -10,6 +10,7 @@ typedef struct pool {
     size_t used;      /* allocated, with no free queued */
     size_t draining;  /* freed, but the stream has not got there */
     size_t threshold; /* what a synchronisation leaves reserved */
+    unsigned peers;   /* a bit for each other device that has been given access */
 } pool;
 
 static pool pools[MAX_POOLS]; /* the first MAX_DEVICES are the default pools */
@@ -256,6 +257,29 @@ CUresult cuMemPoolSetAttribute(CUmemoryPool handle, CUmemPool_attribute attribut
             "attribute %d is not modelled", attribute);
     from->threshold = *(cuuint64_t *)value;
     return CUDA_SUCCESS;
+}
+
+CUresult cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc *list, size_t count)
+{
+    ENTER(NEEDS_INIT | NEEDS_HEALTH | ALLOCATES);
+    pool *from;
+    TRY(find_pool(handle, &from));
+    for (const CUmemAccessDesc *access = list; access < list + count; access++) {
+        int device = access->location.id;
+        REQUIRE(access->location.type == CU_MEM_LOCATION_TYPE_DEVICE &&
+                    access->flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
+                CUDA_ERROR_INVALID_VALUE, "only full access by a device is modelled");
+        REQUIRE(device >= 0 && device < device_count() && are_peers(device, from->device),
+                CUDA_ERROR_INVALID_DEVICE, "device %d cannot reach device %d", device,
+                from->device);
+        from->peers |= 1U << device;
+    }
+    return CUDA_SUCCESS;
+}
+
+bool pool_is_open_to(const pool *from, int device)
+{
+    return device == from->device || (from->peers >> device & 1 && are_peers(device, from->device));
 }
 
 CUresult cuMemPoolGetAttribute(CUmemoryPool handle, CUmemPool_attribute attribute, void *value)

@@ -60,7 +60,7 @@ def test_auto_spares_the_cache_and_gives_the_true_reason_when_the_gpu_has_no_roo
             plan = fftmod.plan("fft", a)
             assert plan.backend == "cpu" and reason in str(plan), str(plan)
 
-        falls_back(large(), "a single line of 2097152 points cannot be cut")
+        falls_back(impulses(2097143), "a single line of 2097143 points cannot be cut")
         with control.failing("cufftMakePlanMany64", 2, times=-1):
             falls_back(one_piece, "CUFFT_ALLOC_FAILED")
         with config.options(devices=[0, 2]):
@@ -142,9 +142,19 @@ def test_cost_model_counts_only_the_gpus_that_get_a_piece():
             with config.options(devices=devices):
                 return str(fftmod.plan("fft", a)).splitlines()[1]
 
-        for a in (one_piece, large()):
+        for a in (one_piece, impulses(2**19 - 1), impulses(2**20).astype("F")):
             assert reason(a, [0, 1]) == reason(a, [0])
         assert reason(two_pieces, [0, 1]).endswith("on 2 GPU(s)")
+    """)
+
+
+def test_auto_splits_a_signal_only_if_that_repays_the_exchange():
+    on_two_gpus("""
+        a = impulses(2**10 * 1009)
+        with config.options(devices=[0, 1]):
+            assert "GPU 1 takes" in str(fftmod.plan("fft", a))
+            text = str(fftmod.plan("fft", impulses(2**20).astype("F")))
+            assert "on 1 GPU(s)" in text and "stage" not in text
     """)
 
 

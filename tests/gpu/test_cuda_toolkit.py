@@ -73,6 +73,9 @@ NVRTC_FUNCTIONS(COMPARE)
 FIELD(allocation_type, allocType) FIELD(handle_types, handleTypes)
 FIELD(location_type, location.type) FIELD(location_id, location.id)
 static_assert(sizeof(ours::cuda_pool_properties) == sizeof(CUmemPoolProps));
+static_assert(offsetof(ours::cuda_access, location_id) == offsetof(CUmemAccessDesc, location.id));
+static_assert(offsetof(ours::cuda_access, flags) == offsetof(CUmemAccessDesc, flags));
+static_assert(sizeof(ours::cuda_access) == sizeof(CUmemAccessDesc));
 """
 
 

@@ -244,8 +244,8 @@ def test_arrays_larger_than_the_device_go_in_pieces(run_with_faults, limits):
         assert "pieces" in str(fftmod.plan("fft", a))
         works(a)
         works(a[::-3])
-        with pytest.raises(MemoryError, match="a single line of 4194304 points"):
-            fftmod.fft(small[0], 2**22)
+        with pytest.raises(MemoryError, match="a single line of 4194301 points"):
+            fftmod.fft(small[0], 4194301)  # a prime
         works()
     """)
 
@@ -261,6 +261,38 @@ def test_two_devices_share_a_batch():
         refused("there is no GPU 2", ValueError)
     """
     run(script, "two pocl")
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    [
+        ("fft", 2**20),
+        pytest.param("rfft", 2**21, marks=long),
+        pytest.param("fft2", (1024, 1024), marks=long),
+        pytest.param("irfftn", (128, 128, 65), marks=long),
+    ],
+)
+def test_two_devices_share_one_transform(name, shape):
+    script = f"""
+        from support import input_for
+
+        config.set_cufft_gpus([0, 1])
+        config.use_multi_gpus = True
+        a = input_for({name!r}, {shape}, "f")
+        plan = fftmod.plan({name!r}, a)
+        assert "GPU 0 takes" in str(plan) and "GPU 1 takes" in str(plan)
+        assert_close(plan(a), np.fft.{name}(a.astype(np.result_type(a, float))))
+    """
+    run(script, "two pocl")
+
+
+@long
+@pytest.mark.parametrize("separate", [0, 1], ids=["mapped", "staged"])
+def test_a_line_of_twice_the_memory_goes_in_stages(run_with_faults, separate):
+    run_with_faults(f"""
+        arrange(memory_mebibytes=4, separate_memory={separate})
+        works(random_array(2**20, np.complex64))
+    """)
 
 
 def test_threads_with_small_stacks_start_compile_and_share_kernels():

@@ -56,6 +56,7 @@ def run_counting(command, *more):
     _, _, *arguments = command
     printed = python_on_double(
         *("-c", COUNTING, *arguments, *more),
+        FAKE_CUDA_DEVICES="2",
         FFTMOD_BACKEND="cuda",
         PYTEST_DISABLE_PLUGIN_AUTOLOAD="1",
         PYTHONPATH=f"{ROOT}:{TESTS}:{TESTS / 'gpu_check'}",

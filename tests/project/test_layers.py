@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PACKAGE = ROOT / "fftmod"
 
 # What each layer may include besides itself and common/. A layer is a folder or a file's stem.
-GPU_LAYER = {"gpu", "gpu/schedule", "gpu/transfer", "gpu/kernels", "gpu/device"}
+GPU_LAYER = {"gpu", "gpu/split", "gpu/schedule", "gpu/transfer", "gpu/kernels", "gpu/device"}
 DRIVERS = {"gpu/cuda", "gpu/opencl"}
 MAY_INCLUDE = {
     "_core": {"binding", "route", "_plan_cache", "_backends"},
@@ -26,6 +26,7 @@ MAY_INCLUDE = {
     "cpu/kernel": set(),
     **dict.fromkeys(DRIVERS, GPU_LAYER),
     "gpu": GPU_LAYER,
+    "gpu/split": {"gpu/transfer", "gpu/schedule", "gpu/kernels", "gpu/device"},
     "gpu/transfer": {"gpu/schedule", "gpu/kernels", "gpu/device"},
     "gpu/fft": {"gpu/kernels", "gpu/device"},
     "gpu/schedule": {"gpu/kernels", "gpu/device"},

@@ -36,6 +36,7 @@ enum {
     CU_EVENT_DISABLE_TIMING = 2,
     CU_MEM_ALLOCATION_TYPE_PINNED = 1,
     CU_MEM_LOCATION_TYPE_DEVICE = 1,
+    CU_MEM_ACCESS_FLAGS_PROT_READWRITE = 3,
     CU_MEMPOOL_ATTR_RELEASE_THRESHOLD = 4,
     CUFFT_ALLOC_FAILED = 2,
     CUFFT_INTERNAL_ERROR = 5,
@@ -69,6 +70,13 @@ typedef struct {
     unsigned char reserved[64];
 } cuda_pool_properties;
 
+/* CUmemAccessDesc. */
+typedef struct {
+    int location_type;
+    int location_id;
+    int flags;
+} cuda_access;
+
 /* X(name, suffix of the exported symbol, parameters). A plain name can be an obsolete ABI. */
 // clang-format off
 #define DRIVER_FUNCTIONS(X)                                                                        \
@@ -78,6 +86,7 @@ typedef struct {
     X(cuDeviceGet, "", (int *device, int ordinal))                                                 \
     X(cuDeviceGetName, "", (char *name, int capacity, int device))                                 \
     X(cuDeviceGetAttribute, "", (int *value, int attribute, int device))                           \
+    X(cuDeviceCanAccessPeer, "", (int *can_access, int device, int peer))                          \
     X(cuDeviceTotalMem, "_v2", (size_t *bytes, int device))                                        \
     X(cuDevicePrimaryCtxRetain, "", (cuda_context *context, int device))                           \
     X(cuCtxGetCurrent, "", (cuda_context *context))                                                \
@@ -99,6 +108,7 @@ typedef struct {
     X(cuEventSynchronize, "", (cuda_event event))                                                  \
     X(cuMemPoolCreate, "", (cuda_pool *pool, const cuda_pool_properties *properties))              \
     X(cuMemPoolSetAttribute, "", (cuda_pool pool, int attribute, void *value))                     \
+    X(cuMemPoolSetAccess, "", (cuda_pool pool, const cuda_access *list, size_t count))             \
     X(cuMemPoolTrimTo, "", (cuda_pool pool, size_t bytes_kept))                                    \
     X(cuMemAllocFromPoolAsync, "",                                                                 \
       (cuda_address *address, size_t bytes, cuda_pool pool, cuda_stream stream))                   \
@@ -108,6 +118,8 @@ typedef struct {
     X(cuMemcpyHtoDAsync, "_v2",                                                                    \
       (cuda_address to, const void *from, size_t bytes, cuda_stream stream))                       \
     X(cuMemcpyDtoHAsync, "_v2", (void *to, cuda_address from, size_t bytes, cuda_stream stream))   \
+    X(cuMemcpyDtoDAsync, "_v2",                                                                    \
+      (cuda_address to, cuda_address from, size_t bytes, cuda_stream stream))                      \
     X(cuModuleLoadData, "", (cuda_module *module, const void *image))                              \
     X(cuModuleGetFunction, "", (cuda_function *function, cuda_module module, const char *name))    \
     X(cuLaunchKernel, "",                                                                          \

@@ -159,6 +159,29 @@ static fftmod_status download(gpu_queue queue, void *to, device_buffer from, siz
     return DRIVER(cuMemcpyDtoHAsync, to, buffer_address(from), bytes, as_stream(queue));
 }
 
+/* A pool has access rights of its own, so the contexts, which other libraries share, stay as they
+ * are. Granting them again does no harm. */
+static bool reaches(const gpu_device *device, const gpu_device *peer)
+{
+    const cuda_device *owner = as_cuda_device(peer);
+    cuda_access access = {CU_MEM_LOCATION_TYPE_DEVICE, device->ordinal,
+                          CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    int possible = 0;
+    return driver_succeeded(cuda.cuDeviceCanAccessPeer(&possible, as_cuda_device(device)->handle,
+                                                       owner->handle)) &&
+           possible && driver_succeeded(cuda.cuMemPoolSetAccess(owner->pool, &access, 1));
+}
+
+/* All GPUs share one address space, and a pool's memory belongs to no context. */
+static fftmod_status copy_from_peer(const gpu_device *device, gpu_queue queue, device_buffer to,
+                                    const gpu_device *peer, device_buffer from, size_t bytes)
+{
+    (void)device;
+    (void)peer;
+    return DRIVER(cuMemcpyDtoDAsync, buffer_address(to), buffer_address(from), bytes,
+                  as_stream(queue));
+}
+
 static fftmod_status find_kernel(const gpu_device *device, gpu_module module, const char *name,
                                  gpu_kernel *kernel)
 {
@@ -220,6 +243,8 @@ const gpu_driver cuda_driver = {
 
     .upload = upload,
     .download = download,
+    .reaches = reaches,
+    .copy_from_peer = copy_from_peer,
 
     .dialect = cuda_dialect,
     .compile = compiler_build,

@@ -137,6 +137,27 @@ void device_trim(const gpu_device *device)
     }
 }
 
+static fftmod_status read_room(const gpu_device *device, double *room)
+{
+    size_t bytes = 0;
+    TRY(device->driver->available_bytes(device, &bytes));
+    *room = USABLE_FRACTION * (double)bytes;
+    return FFTMOD_OK;
+}
+
+fftmod_status device_measure_room(const gpu_device *device, double wanted, double *room)
+{
+    bool switched = false;
+    TRY(device_enter(device, &switched));
+    fftmod_status status = read_room(device, room);
+    if (status == FFTMOD_OK && *room < wanted) {
+        device_trim(device);
+        status = read_room(device, room);
+    }
+    device_leave(device, switched);
+    return status;
+}
+
 fftmod_status device_launch(const gpu_device *device, gpu_queue queue, const gpu_launch *launch)
 {
     assert(launch->buffer_count <= MAX_LAUNCH_BUFFERS);

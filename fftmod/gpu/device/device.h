@@ -52,6 +52,13 @@ void device_free(const gpu_device *device, gpu_queue queue, device_buffer buffer
 /* Waits for the frees that are queued, and has the driver give up its idle memory. */
 void device_trim(const gpu_device *device);
 
+/* The part of a GPU's free memory that we take. The rest covers the driver's rounding. */
+#define USABLE_FRACTION 0.875
+
+/* The bytes that we may take. If they are fewer than `wanted`, the driver gives up what is idle. It
+ * enters the device itself. */
+fftmod_status device_measure_room(const gpu_device *device, double wanted, double *room);
+
 fftmod_status device_launch(const gpu_device *device, gpu_queue queue, const gpu_launch *launch);
 
 /* Cleaning up that cannot be done now, because of a capture or because the device could not be

@@ -164,9 +164,9 @@ struct gpu_driver {
     fftmod_status (*map)(gpu_queue queue, device_buffer buffer, size_t bytes, bool replacing,
                          void **host);
     fftmod_status (*unmap)(gpu_queue queue, device_buffer buffer, void *host);
-    /* Optional: without them, data goes from one device to another through the host. If `device`
-     * reaches `peer`, its queues may copy from the peer's buffers and wait for the peer's events.
-     */
+    /* Optional: without them, data goes from one device to another through the host. `reaches`
+     * opens the way if there is one, and records no message. The queues of `device` may then copy
+     * from the peer's buffers and wait for the peer's events. */
     bool (*reaches)(const gpu_device *device, const gpu_device *peer);
     fftmod_status (*copy_from_peer)(const gpu_device *device, gpu_queue queue, device_buffer to,
                                     const gpu_device *peer, device_buffer from, size_t bytes);

@@ -33,12 +33,14 @@ static const char kernel_source[] =
     "#if WIDEST_PRECISION\n"
 #include "gpu/kernels/r2r_job.h"
 #include "gpu/kernels/r2r_kernel.cu"
+#include "gpu/kernels/twiddle_job.h"
+#include "gpu/kernels/twiddle_kernel.cu"
     "#endif\n";
 // clang-format on
 
 static const char *const kernel_names[][KERNEL_COUNT] = {
-    [PRECISION_FLOAT] = {"copy_float", "lean_float", "r2r_lines"},
-    [PRECISION_DOUBLE] = {"copy_double", "lean_double", "r2r_lines"},
+    [PRECISION_FLOAT] = {"copy_float", "lean_float", "r2r_lines", "twiddle_values"},
+    [PRECISION_DOUBLE] = {"copy_double", "lean_double", "r2r_lines", "twiddle_values"},
 };
 
 struct element_kernels {
@@ -73,7 +75,7 @@ static fftmod_status load_precision(gpu_device *device, fftmod_precision precisi
     }
     for (element_kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
         gpu_kernel *found = &device->kernels->in_precision[precision].kernels[kernel];
-        if (found->handle == NULL && (kernel != KERNEL_R2R || widest)) {
+        if (found->handle == NULL && (kernel < KERNEL_R2R || widest)) {
             gpu_kernel entry;
             TRY(driver->find_kernel(device, *module, kernel_names[precision][kernel], &entry));
             *found = entry;

@@ -40,13 +40,13 @@ static inline int multiplier_parts(fftmod_type type)
     return type == NO_MULTIPLIER ? 0 : type_is_complex(type) ? 2 : 1;
 }
 
-typedef enum { KERNEL_COPY, KERNEL_LEAN, KERNEL_R2R, KERNEL_COUNT } element_kernel;
+typedef enum { KERNEL_COPY, KERNEL_LEAN, KERNEL_R2R, KERNEL_TWIDDLE, KERNEL_COUNT } element_kernel;
 
 /* Compiles the kernels and finds their entry points, under `device->opening`. They cannot wait for
  * their first use, which may be during a capture. After a failure, the next call carries on. */
 fftmod_status kernels_load(gpu_device *device);
 
-/* Double, if the device has it. KERNEL_R2R exists only in this precision. */
+/* Double, if the device has it. The kernels from KERNEL_R2R on exist only in this precision. */
 fftmod_precision kernels_widest_precision(const gpu_device *device);
 
 /* Sets the kernel and the group size of a launch. It fails if the device lacks the precision. */

@@ -6,11 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/device/axes.h"
-
-/* Unless memory forces it, a piece has runs this long for the host to copy. An estimate. */
-#define MIN_RUN_BYTES 1024.0
-
 double signal_points(const fftmod_problem *problem)
 {
     double points = 1;
@@ -20,7 +15,7 @@ double signal_points(const fftmod_problem *problem)
     return points;
 }
 
-size_t longest_line(const fftmod_problem *problem)
+static size_t longest_line(const fftmod_problem *problem)
 {
     size_t longest = 1;
     for (const fftmod_dimension *dim = problem->dims; dim < problem->dims + problem->rank; dim++) {
@@ -29,8 +24,12 @@ size_t longest_line(const fftmod_problem *problem)
     return longest;
 }
 
-/* Of the input or of the result, whichever is larger. */
-static double signal_bytes(const fftmod_problem *problem)
+double indivisible_points(const fftmod_problem *problem)
+{
+    return problem->convolves ? signal_points(problem) : (double)longest_line(problem);
+}
+
+double signal_bytes(const fftmod_problem *problem)
 {
     double in = (double)type_size(problem->in_type);
     double out = (double)type_size(problem->out_type);
@@ -47,11 +46,6 @@ static void make_batch(fftmod_dimension *dim, size_t length)
 {
     dim->length = dim->in_length = dim->out_length = length;
     dim->role = ROLE_BATCH;
-}
-
-static size_t divide_up(size_t whole, size_t part)
-{
-    return (whole + part - 1) / part;
 }
 
 /* Grows a piece from one signal, taking the innermost batch dimensions first. */
@@ -81,8 +75,7 @@ static void chunk_batch(round_trip *trip, chunk_limits limits)
     }
 }
 
-/* Fills each group from the innermost dimension outwards. The halved one is in the first. */
-static int group_dimensions(const fftmod_problem *problem, double limit, axis_set *groups)
+int group_dimensions(const fftmod_problem *problem, double limit, axis_set *groups)
 {
     static const fftmod_role roles[] = {ROLE_HALVED, ROLE_TRANSFORMED};
     int count = 1;

@@ -7,8 +7,11 @@
 #ifndef FFTMOD_GPU_TRANSFER_CHUNKING_H
 #define FFTMOD_GPU_TRANSFER_CHUNKING_H
 
-#include "common/problem.h"
 #include "common/status.h"
+#include "gpu/device/axes.h"
+
+/* Unless memory forces it, a piece has runs this long for the host to copy. An estimate. */
+#define MIN_RUN_BYTES 1024.0
 
 /* The spare array is dense, in the order of the result. */
 typedef enum { HOST_IN, HOST_OUT, HOST_SPARE, HOST_ARRAY_COUNT } host_array;
@@ -57,6 +60,20 @@ bool round_trip_piece_problem(const round_trip *trip, piece_shape shape, fftmod_
 piece_place round_trip_piece_place(const round_trip *trip, size_t number);
 
 double signal_points(const fftmod_problem *problem);
-size_t longest_line(const fftmod_problem *problem);
+
+/* Of the input or of the result, whichever is larger. */
+double signal_bytes(const fftmod_problem *problem);
+
+/* The most points that chunking must have on a GPU together. */
+double indivisible_points(const fftmod_problem *problem);
+
+/* Fills groups of at most `limit` points, or of one dimension, from the innermost transformed
+ * dimension outwards. The halved one is in the first. Returns how many there are. */
+int group_dimensions(const fftmod_problem *problem, double limit, axis_set *groups);
+
+static inline size_t divide_up(size_t whole, size_t part)
+{
+    return (whole + part - 1) / part;
+}
 
 #endif

@@ -12,9 +12,8 @@
 /* What one thread moves at a time: large enough to hide handing it out. An estimate. */
 #define TASK_BYTES ((size_t)256 << 10)
 
-/* Replaces the array's strides by those of its packed form. */
-static void plan_array(int rank, const size_t *length, ptrdiff_t *stride, size_t element_size,
-                       packing *layout)
+void packing_plan_array(int rank, const size_t *length, ptrdiff_t *stride, size_t element_size,
+                        packing *layout)
 {
     axis_set moving = 0;
     for (int d = 0; d < rank; d++) {
@@ -56,8 +55,8 @@ void packing_plan(const fftmod_problem *problem, packing *in, packing *out, fftm
         in_stride[d] = problem->dims[d].in_stride;
         out_stride[d] = problem->dims[d].out_stride;
     }
-    plan_array(rank, in_length, in_stride, type_size(problem->in_type), in);
-    plan_array(rank, out_length, out_stride, type_size(problem->out_type), out);
+    packing_plan_array(rank, in_length, in_stride, type_size(problem->in_type), in);
+    packing_plan_array(rank, out_length, out_stride, type_size(problem->out_type), out);
 
     memcpy(packed, problem, problem_size(problem));
     /* The packed input is ours, so the result may replace it whenever it has the same form. */
@@ -83,7 +82,7 @@ void packing_plan_multiplier(fftmod_problem *packed, multiplier_site site, packi
         length[d] = multiplier_extent(dim, site);
         stride[d] = dim->multiplier_strides[site];
     }
-    plan_array(rank, length, stride, type_size(packed->multiplier_types[site]), layout);
+    packing_plan_array(rank, length, stride, type_size(packed->multiplier_types[site]), layout);
     for (int d = 0; d < rank; d++) {
         packed->dims[d].multiplier_strides[site] = stride[d];
     }
@@ -164,7 +163,18 @@ void packing_move(const packing *layout, packing_direction direction, void *arra
                   size_t first, size_t count, int threads)
 {
     assert(first + count <= layout->count);
-    move_job job = {
-        layout, direction, array, packed, first, count, TASK_BYTES / layout->element_size};
-    pool_run(threads, (count + job.per_task - 1) / job.per_task, move_task, &job);
+    size_t per_task = TASK_BYTES / layout->element_size;
+    char *next = packed;
+    for (const packing *part = layout->parts != NULL ? layout->parts : layout; count > 0; part++) {
+        size_t skipped = first < part->count ? first : part->count;
+        size_t moved = count < part->count - skipped ? count : part->count - skipped;
+        if (moved > 0) {
+            move_job job = {part,  direction, (char *)array + part->offset, next, skipped,
+                            moved, per_task};
+            pool_run(threads, (moved + per_task - 1) / per_task, move_task, &job);
+        }
+        next += moved * layout->element_size;
+        first -= skipped;
+        count -= moved;
+    }
 }

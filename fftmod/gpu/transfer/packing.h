@@ -5,15 +5,24 @@
 #include "common/problem.h"
 
 /* The packed order follows the array's own order in memory, so a dense array is one run. */
-typedef struct {
+typedef struct packing {
     size_t element_size;
     size_t count;
     int rank;                           /* at least 1 */
     size_t length[PROBLEM_MAX_RANK];    /* the first varies fastest */
     ptrdiff_t stride[PROBLEM_MAX_RANK]; /* bytes, in the strided array */
+    ptrdiff_t offset;                   /* of the first element there */
+
+    /* If not NULL, these follow each other, in place of the dimensions. They have no parts. */
+    const struct packing *parts;
+    int part_count;
 } packing;
 
 typedef enum { PACK, UNPACK } packing_direction;
+
+/* Describes one array, and replaces its strides by those of its packed form. */
+void packing_plan_array(int rank, const size_t *length, ptrdiff_t *stride, size_t element_size,
+                        packing *layout);
 
 /* Describes both arrays of a problem, and gives the problem that their packed forms pose. Only what
  * is read is packed, and a broadcast value only once. */

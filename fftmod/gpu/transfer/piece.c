@@ -24,7 +24,7 @@ void piece_plan_destroy(piece_plan *plan)
     }
 }
 
-static void count_allocation(piece_memory *memory, size_t bytes)
+void piece_memory_add(piece_memory *memory, size_t bytes)
 {
     memory->total += (double)bytes;
     memory->largest = fmax(memory->largest, (double)bytes);
@@ -33,12 +33,12 @@ static void count_allocation(piece_memory *memory, size_t bytes)
 piece_memory piece_device_memory(const piece_plan *plan)
 {
     piece_memory memory = {0};
-    count_allocation(&memory, packing_bytes(&plan->in));
-    count_allocation(&memory, plan->in_place ? 0 : packing_bytes(&plan->out));
+    piece_memory_add(&memory, packing_bytes(&plan->in));
+    piece_memory_add(&memory, plan->in_place ? 0 : packing_bytes(&plan->out));
     for (multiplier_site site = 0; site < SITE_COUNT; site++) {
-        count_allocation(&memory, packing_bytes(&plan->multipliers[site]));
+        piece_memory_add(&memory, packing_bytes(&plan->multipliers[site]));
     }
-    count_allocation(&memory, program_run_bytes(plan->program));
+    piece_memory_add(&memory, program_run_bytes(plan->program));
     return memory;
 }
 

@@ -30,6 +30,8 @@ typedef struct {
     double total, largest;
 } piece_memory;
 
+void piece_memory_add(piece_memory *memory, size_t bytes);
+
 fftmod_status piece_plan_create(const gpu_device *device, const fftmod_problem *problem,
                                 piece_plan *plan);
 

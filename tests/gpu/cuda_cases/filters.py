@@ -121,10 +121,9 @@ def test_input_and_response_of_several_chunks_share_the_pinned_buffers():
     assert_near(spectral_filter(a, response), composed(a, response, (0, 1, 2)))
 
 
-@pytest.mark.parametrize("mebibytes", [1, 4], ids=["before planning", "after planning"])
-def test_axes_that_do_not_fit_together_are_refused(mebibytes):
+def test_filter_without_room_even_for_the_plans_of_its_stages_is_refused():
     a = np.ones((400, 512), np.complex64)
-    with only_free(mebibytes), pytest.raises(MemoryError, match="a filter of 204800 points"):
+    with only_free(1), pytest.raises(MemoryError, match="a filter of 204800 points"):
         spectral_filter(a, a)
 
 

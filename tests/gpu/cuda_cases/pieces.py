@@ -152,24 +152,24 @@ def test_gpu_that_is_full_is_left_out(full, free):
         assert_near(fftmod.fft(a), np.fft.fft(a))
 
 
-def test_line_that_cannot_fit_is_refused_before_any_planning():
-    a = np.ones(2**22, complex)
+def test_prime_line_that_cannot_fit_is_refused_before_any_planning():
+    a = np.ones(4194301, complex)
     before = control.counters()
-    with pytest.raises(MemoryError, match=r"single line of 4194304 points.*GPU 0"):
+    with pytest.raises(MemoryError, match=r"single line of 4194301 points.*GPU 0"):
         fftmod.fft(a)
     cost = control.counters() - before
     asked = control.calls("cuMemGetInfo")
     assert (cost.plans, cost.bytes_uploaded) == (0, 0)
     with config.options(backend="auto", threads=1):
-        assert fftmod.fft(a)[0] == a.size
+        assert fftmod.fft(a)[0] == pytest.approx(a.size)
     assert control.calls("cuMemGetInfo") > asked
     assert _core.last_backend() == "cpu"
 
 
 def test_line_whose_work_area_cannot_fit_is_refused_but_one_that_fits_alone_runs():
     with only_free(4):
-        with pytest.raises(MemoryError, match="single line of 131072 points"):
-            fftmod.fft(np.ones((2, 2**17), complex))
+        with pytest.raises(MemoryError, match="single line of 131071 points"):
+            fftmod.fft(np.ones((2, 2**17 - 1), complex))
         assert_matches_numpy("fft", random_array((3, 2**16), complex))
 
 
