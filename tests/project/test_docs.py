@@ -21,6 +21,7 @@ def examples_in(page):
         "docs/usage.md",
         "docs/configuration.md",
         "docs/scipy.md",
+        "docs/signal.md",
         "docs/dask.md",
         "docs/filtering.md",
         "docs/adjoints.md",

@@ -1,0 +1,18 @@
+"""The part of scipy.signal that is made of transforms, with SciPy's signatures and answers.
+
+`import fftmod` does not load this package, which needs SciPy.
+"""
+
+try:
+    import scipy.signal  # noqa: F401
+except ModuleNotFoundError as error:
+    if error.name not in ("scipy", "scipy.signal"):
+        raise
+    message = 'fftmod.signal needs SciPy: pip install "fftmod[scipy]"'
+    raise ModuleNotFoundError(message, name="scipy") from error
+
+from fftmod.signal._analytic import hilbert
+
+__all__ = [
+    "hilbert",
+]

@@ -1,0 +1,63 @@
+"""What all the functions share: which arrays they take, and in which precision they answer."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from fftmod import _core
+from fftmod._interop.callbacks import refuse_callbacks
+from fftmod._interop.libraries import is_on_device
+
+if TYPE_CHECKING:
+    from typing import Any, TypeAlias
+
+    from numpy.typing import NDArray
+
+    Array: TypeAlias = NDArray[Any]
+
+_T = TypeVar("_T")
+
+
+class UnsupportedArgumentError(TypeError):
+    """Arguments that we do not take, though SciPy may: `python -m fftmod run` then asks SciPy.
+
+    It is raised before the call has had any effect, such as a warning.
+    """
+
+
+def public(function: _T) -> _T:
+    """Name a function or class after the package, for `help` and for pickles."""
+    function.__module__ = "fftmod.signal"
+    return function
+
+
+def host_array(x: Any) -> Array:
+    """As a NumPy array of any dtype, without a copy if it is one."""
+    refuse_callbacks("the functions of fftmod.signal")
+    if type(x) is np.ndarray:
+        return x
+    if is_on_device(x):
+        raise UnsupportedArgumentError(
+            f"fftmod.signal takes host arrays only, and this {type(x).__name__} is on a device"
+        )
+    return np.asarray(x)
+
+
+def samples(x: Any) -> Array:
+    """As `host_array`, for booleans, integers, and real or complex floats."""
+    a = host_array(x)
+    if a.dtype.kind not in "biufc":
+        raise UnsupportedArgumentError(f"a signal must hold numbers, not dtype {a.dtype}")
+    return a
+
+
+def floating_type(a: Array) -> np.dtype[Any]:
+    """The type that scipy.fft converts `a` to."""
+    return np.promote_types(a.dtype, np.float32 if a.dtype.kind in "fc" else np.float64)
+
+
+def working_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The type to compute in, for a result of `dtype`, under the option `precision`."""
+    return np.promote_types(dtype, np.float64) if _core.wants_double() else dtype

@@ -1,0 +1,86 @@
+"""SciPy's own installed tests of scipy.signal, with the names of fftmod.signal in place.
+
+They run in a process of their own, which is this file as a program. That also serves by hand:
+`python tests/signal/test_scipy_signal_suite.py test_spectral.py -k Welch`.
+"""
+
+import collections
+import contextlib
+import gc
+import os
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+import scipy.signal
+
+import fftmod.signal
+
+TESTS = Path(scipy.signal.__file__).parent / "tests"
+FILES = [
+    "test_czt.py",
+    "test_result_type.py",
+    "test_short_time_fft.py",
+    "test_signaltools.py",
+    "test_spectral.py",
+]
+QUICK_SHARE = 6  # `make test` runs so many cases of each test, spread over its parameters
+
+# These still run, but may fail. docs/signal.md lists them too.
+INAPPLICABLE = {}
+
+
+def put_ours_in_place():
+    """In every module of scipy.signal, so that SciPy's own callers are tested with them too."""
+    modules = [m for name, m in sys.modules.items() if name.startswith("scipy.signal")]
+    # The tests' decorators look each function up in this table, where SciPy has one.
+    capabilities = getattr(sys.modules["scipy._lib._array_api"], "xp_capabilities_table", {})
+    for name in fftmod.signal.__all__:
+        ours, theirs = getattr(fftmod.signal, name), getattr(scipy.signal, name)
+        if theirs in capabilities:
+            capabilities[ours] = capabilities[theirs]
+        for module in modules:
+            if name in vars(module):
+                setattr(module, name, ours)
+
+
+class Adaptations:
+    def pytest_collection_modifyitems(self, items):
+        if os.environ.get("QUICK_SHARE"):
+            cases = collections.defaultdict(list)
+            for item in items:
+                if not item.get_closest_marker("slow"):
+                    cases[item.nodeid.partition("[")[0]].append(item)
+            items[:] = [i for each in cases.values() for i in each[:: -(-len(each) // QUICK_SHARE)]]
+        for pattern, reason in INAPPLICABLE.items():
+            for item in items:
+                if re.search(pattern, item.nodeid):
+                    item.add_marker(pytest.mark.xfail(reason=reason))
+
+
+def run_scipys_tests(arguments):
+    os.environ.pop("PYTEST_XDIST_WORKER_COUNT", None)  # or SciPy limits threads in every test
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    gc.disable()  # thousands of tests, and little garbage
+    put_ours_in_place()
+    arguments = [str(TESTS / each) if ".py" in each else each for each in arguments]
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        Path("pytest.ini").touch()  # keeps this project's settings out of it
+        options = ["-q", "--assert=plain", "--capture=no", "-c", "pytest.ini"]
+        options += [f"-pno:{name}" for name in ("cacheprovider", "logging", "faulthandler")]
+        options += [f"--confcutdir={TESTS.parents[1]}", f"--rootdir={TESTS}"]
+        return pytest.main([*options, *arguments], plugins=[Adaptations()])
+
+
+def test_a_share_of_scipys_own_tests_passes():
+    from support import run_python  # which the program does without
+
+    others = "not (LinearFilter or FiltFilt or SOSFilt or MedFilt or Lombscargle or 2d)"
+    process = run_python(__file__, *FILES, "-k", others, FFTMOD_BACKEND="cpu", QUICK_SHARE="1")
+    assert int(re.search(r"(\d+) passed", process.stdout.splitlines()[-1])[1]) > 300
+
+
+if __name__ == "__main__":
+    sys.exit(run_scipys_tests(sys.argv[1:] or FILES))
