@@ -6,7 +6,8 @@ from typing import Any
 from fftmod._api.helpers import fftshift, ifftshift
 from fftmod._api.transforms import TRANSFORMS
 from fftmod._interop.dispatch import overridable
-from fftmod._interop.patch import Patch, StandIn
+from fftmod._interop.patch import Patch
+from fftmod._interop.stand_in import StandIn
 
 _STAND_INS = {
     name: StandIn(name, function)

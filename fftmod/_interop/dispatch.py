@@ -5,17 +5,17 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numpy.fft
+import numpy
 
 from fftmod import _core
 from fftmod._interop.callbacks import refuse_callbacks
 from fftmod._interop.libraries import EXEMPT_TYPES, is_on_device
+from fftmod._interop.stand_in import ORIGINALS, StandIn
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _NOT_OVERRIDDEN = numpy.ndarray.__array_function__
 
-ORIGINALS = {name: getattr(numpy.fft, name) for name in numpy.fft.__all__}
-in_numpy: dict[str, Any] = {}  # what `patch_numpy` has put in their place, while it lasts
+in_numpy: dict[str, Any] = {}  # what `patch_numpy` has put in numpy.fft, while it lasts
 
 
 def _participants(arrays: list[Any]) -> list[Any]:
@@ -24,6 +24,22 @@ def _participants(arrays: list[Any]) -> list[Any]:
     if len(found) == 2 and isinstance(found[1], type(found[0])):
         return found[:1] if type(found[1]) is type(found[0]) else found[::-1]
     return found
+
+
+def _is_quantity(kind: Any) -> bool:
+    """Whether it is astropy's Quantity, or a subclass that leaves the protocol to astropy."""
+    override = getattr(kind, "__array_function__", None)
+    return str(getattr(override, "__module__", "")).startswith("astropy.units.")
+
+
+def _into_quantity(function: Callable[..., Any], call: inspect.BoundArguments) -> Any:
+    """Write to the numbers of `out`, then give it the result's unit as a ufunc would.
+
+    astropy's override does not look at `out`, which would keep its old unit.
+    """
+    out = call.arguments["out"]
+    call.arguments["out"] = numpy.asarray(out)
+    return numpy.positive(function(*call.args, **call.kwargs), out=out)
 
 
 def overridable(implementation: _F) -> _F:
@@ -45,19 +61,24 @@ def overridable(implementation: _F) -> _F:
             return implementation(*args, **kwargs)
         if any(map(is_on_device, given)):
             return implementation(*args, **kwargs)
-        inspect.signature(implementation).bind(*args, **kwargs)
+        call = inspect.signature(implementation).bind(*args, **kwargs)
+        all_ndarrays = all(issubclass(kind, numpy.ndarray) for kind in types)
+        if all_ndarrays and _is_quantity(type(call.arguments.get("out"))):
+            return _into_quantity(dispatch, call)
         for array, kind in zip(arrays, types, strict=True):
             if kind.__array_function__ is not _NOT_OVERRIDDEN:
                 if not name.endswith("shift"):
-                    refuse_callbacks(f"a {kind.__name__}, which computes its own transforms")
-                current = in_numpy.get(name, original)
+                    refuse_callbacks(f"a {kind.__name__}, which has its own transforms")
+                # A Quantity takes its unit off and runs the function that it is handed.
+                unpatched = StandIn(name, function) if _is_quantity(kind) else original
+                current = in_numpy.get(name, unpatched)
                 result = kind.__array_function__(array, current, types, args, kwargs)
                 if result is NotImplemented and current is not original:
                     # It may compare by identity with a function that it took before the patch.
                     result = kind.__array_function__(array, original, types, args, kwargs)
                 if result is not NotImplemented:
                     return result
-            elif all(issubclass(other, numpy.ndarray) for other in types):
+            elif all_ndarrays:
                 # What ndarray's own method would do, except that it would run NumPy's transform.
                 return implementation(*args, **kwargs)
         raise TypeError(
