@@ -1,13 +1,10 @@
 """Real PyTorch tensors."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
 import torch
 from every_library import BUSY_CYCLES, SHAPE, StreamTests, exact
-from support import assert_close, random_array
+from support import assert_close, examples_in, random_array
 
 import fftmod
 
@@ -86,6 +83,4 @@ class TestTorch(StreamTests):
 
 
 def test_the_manuals_autograd_function_passes_gradcheck():
-    page = (Path(__file__).parents[2] / "docs/adjoints.md").read_text("utf-8")
-    (example,) = re.findall(r"```py\n(.*?)```", page, re.DOTALL)
-    exec(example, {"fftmod": fftmod})
+    exec(examples_in("docs/adjoints.md", "py"), {"fftmod": fftmod})

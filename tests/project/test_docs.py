@@ -1,17 +1,9 @@
 """The examples in the user's manual run as they stand."""
 
-import re
-
 import pytest
-from support import ROOT, run_python
+from support import ROOT, examples_in, run_python
 from support.double import python_on_double
 from support.opencl import python_on
-
-
-def examples_in(page):
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
-    assert examples
-    return "\n".join(examples)
 
 
 @pytest.mark.parametrize(

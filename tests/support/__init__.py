@@ -1,6 +1,7 @@
 """What the tests of the Python API share: inputs, the comparison with NumPy, subprocesses."""
 
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -152,3 +153,11 @@ def compile_library(folder, source, *flags):
     command = ["cc", "-shared", "-fPIC", "-o", path, *flags, "-xc", "-"]
     subprocess.run(command, input=source, text=True, check=True)
     return path
+
+
+def examples_in(page, language="python"):
+    """The code blocks of a page of the manual, as one program."""
+    text = (ROOT / page).read_text("utf-8")
+    examples = re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+    assert examples
+    return "\n".join(examples)
