@@ -13,6 +13,7 @@ typedef struct {
     copy_end to, from;
     size_t width, height;
     bool staged; /* the source bytes follow this struct */
+    bool lost;   /* it succeeds, and writes nothing */
 } copy;
 
 typedef struct {
@@ -39,7 +40,7 @@ static CUresult run_copy(void *payload)
     TRY(open_end(job, &job->from));
     TRY(open_end(job, &job->to));
     const char *from = job->staged ? (const char *)(job + 1) : (const char *)job->from.address;
-    for (size_t row = 0; row < job->height; row++) {
+    for (size_t row = 0; row < job->height && !job->lost; row++) {
         memmove((char *)job->to.address + row * job->to.pitch, from + row * job->from.pitch,
                 job->width);
     }
@@ -71,6 +72,12 @@ static CUresult check_end(const copy *job, copy_end *end)
     return CUDA_SUCCESS;
 }
 
+static bool is_from_peer(const copy *job)
+{
+    return job->to.on_device && job->from.on_device &&
+           !fake_is_device_range(job->from.address, 1, fake_current_device());
+}
+
 static void count_copy(const copy *job, struct device_work *totals)
 {
     int64_t bytes = (int64_t)(job->width * job->height);
@@ -82,8 +89,7 @@ static void count_copy(const copy *job, struct device_work *totals)
         totals->bytes_uploaded += bytes;
     } else {
         fake_counters.bytes_copied += bytes;
-        bool own = fake_is_device_range(job->from.address, 1, fake_current_device());
-        totals->bytes_from_peers += own ? 0 : bytes;
+        totals->bytes_from_peers += is_from_peer(job) ? bytes : 0;
     }
 }
 
@@ -100,6 +106,7 @@ static CUresult submit_copy(copy job, CUstream handle, bool blocking)
                 job.from.address + job.width <= job.to.address,
             CUDA_ERROR_INVALID_VALUE, "source and destination overlap");
     count_copy(&job, &fake_work[on->device]);
+    job.lost = is_from_peer(&job) && loses_peer_copies(on->device);
 
     bool waits = blocking && !(job.to.on_device && job.from.on_device);
     fake_counters.synchronisations += waits;

@@ -54,6 +54,11 @@ bool are_peers(int device, int other)
     return device != other && device / group == other / group;
 }
 
+bool loses_peer_copies(int device)
+{
+    return setting("FAKE_CUDA_LOSES_PEER_COPIES", -1, -1, MAX_DEVICES - 1) == device;
+}
+
 CUcontext device_context(int device)
 {
     return &contexts[device];

@@ -91,6 +91,7 @@ int device_count(void);
 int compute_capability(void);
 bool has_memory_pools(void);
 bool are_peers(int device, int other);
+bool loses_peer_copies(int device);
 CUcontext device_context(int device);
 int fake_current_device(void); /* -1 with no context */
 size_t device_free_bytes(int device);

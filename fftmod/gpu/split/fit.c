@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "gpu/split/peers.h"
+
 /* The guess: a piece takes this many complex values per point, packed, dense and as work area. */
 #define VALUES_PER_POINT 3
 /* The part of a GPU's room that blocks may take. The rest is for pieces and plans. */
@@ -185,11 +187,11 @@ static fftmod_status plan_shares(const split_plan *plan, int index)
 static void find_peers(split_plan *plan, int index)
 {
     split_gpu *gpu = &plan->gpus[index];
-    const gpu_driver *driver = gpu->device->driver;
     gpu->reaches = 0;
     for (int other = 0; other < plan->gpu_count; other++) {
-        bool reached = other == index || (plan->resident && driver->reaches != NULL &&
-                                          driver->reaches(gpu->device, plan->gpus[other].device));
+        bool reached =
+            other == index ||
+            (plan->resident && peer_copies_arrive(gpu->device, plan->gpus[other].device));
         gpu->reaches |= (uint64_t)reached << other;
     }
 }

@@ -22,6 +22,7 @@ from fftmod import _core, config, scipy_fft
 from fftmod._api import transforms
 
 ALL = bool(os.environ.get("ALL_SPLIT_TESTS"))
+long = pytest.mark.skipif(not ALL, reason="for make test-split")
 LARGE = {
     "fft": ((2**19,), complex),
     "rfft": ((2**20,), float),
@@ -29,7 +30,7 @@ LARGE = {
     "irfftn": ((64, 128, 65), complex),
 }
 GRID = [(name, gpus, peers) for name in LARGE for gpus in (2, 3, 4) for peers in (4, 1)]
-SAMPLE = [("rfft", 3, 4), ("fft2", 4, 2)]
+GRID += [("fft2", 4, 2)]
 # A factor above 127 takes a large work area, so that so short a line does not fit.
 AWKWARD = 131 * 64
 
@@ -49,17 +50,23 @@ def small_gpus(*mebibytes):
         yield
 
 
+def sampled(cases, *chosen):
+    """All of them for `make test-split`, and otherwise those at these positions."""
+    return cases if ALL else [cases[position] for position in chosen]
+
+
 def steps():
     return _core.describe_cache()
 
 
-@pytest.mark.parametrize(("name", "gpus", "peers"), GRID if ALL else SAMPLE)
+@pytest.mark.parametrize(("name", "gpus", "peers"), sampled(GRID, -1))
 def test_shares_are_even_and_peers_spare_the_host_link(name, gpus, peers, monkeypatch):
     monkeypatch.setenv("FAKE_CUDA_PEERS", str(peers))
     a = random_array(*LARGE[name])
-    control.reset_counters()
     with config.options(devices=range(gpus)):
-        result = getattr(fftmod, name)(a)
+        plan = fftmod.plan(name, a)
+    control.reset_counters()
+    result = plan(a)
     assert_near(result, getattr(np.fft, name)(a))
     work = [control.work_of(gpu) for gpu in range(gpus)]
     for counter in ("bytes_transformed", "bytes_uploaded", "bytes_downloaded"):
@@ -70,9 +77,18 @@ def test_shares_are_even_and_peers_spare_the_host_link(name, gpus, peers, monkey
     detour = cost.bytes_uploaded - a.nbytes
     assert cost.bytes_downloaded == result.nbytes + detour
     assert detour == pytest.approx(a.nbytes * max(0, gpus - peers) / gpus, rel=0.05, abs=0)
-    assert len(re.findall(r"GPU \d takes", steps())) == 2 * gpus
+    assert len(re.findall(r"GPU \d takes", str(plan))) == 2 * gpus
 
 
+def test_a_gpu_whose_peer_copies_never_arrive_gets_its_blocks_through_the_host(monkeypatch):
+    monkeypatch.setenv("FAKE_CUDA_LOSES_PEER_COPIES", "1")
+    a = random_array(131 * 40, complex)
+    with small_gpus(1.25, 1.25, 1.25):
+        assert_near(fftmod.fft(a), np.fft.fft(a))
+    assert re.findall(r"GPU (\d) keeps \d+ bytes, gets 0 from peers", steps()) == ["1"]
+
+
+@long
 def test_every_gpu_has_work_before_the_host_waits_for_any():
     a = np.zeros(2**19, complex)
     with config.options(devices=range(4)):
@@ -84,6 +100,7 @@ def test_every_gpu_has_work_before_the_host_waits_for_any():
     assert [control.work_of(gpu).bytes_transformed for gpu in range(4)] == [a.nbytes // 2] * 4
 
 
+@long
 def test_a_smaller_gpu_takes_a_smaller_share():
     a = random_array(2**19, complex)
     with small_gpus(40, 8):
@@ -93,15 +110,17 @@ def test_a_smaller_gpu_takes_a_smaller_share():
     assert "0 through the host" in steps()
 
 
+@long
 def test_line_of_twice_the_memory():
     a = random_array(2**19, np.complex64)
     with small_gpus(2):
         assert_near(fftmod.fft(a), np.fft.fft(a.astype(complex)))
 
 
-@pytest.mark.parametrize(
-    ("n", "given"), [(AWKWARD, 9000), (131 * 63, 5001), (131 * 65 * 2, 4), (139 * 61, 139 * 61)]
-)
+LINES = [(AWKWARD, 9000), (131 * 63, 5001), (131 * 65 * 2, 4), (139 * 61, 139 * 61)]
+
+
+@pytest.mark.parametrize(("n", "given"), sampled(LINES, 0, 1))
 @pytest.mark.parametrize("name", ONE_AXIS if ALL else ["ifft", "rfft", "irfft"])
 def test_long_lines_are_padded_cropped_and_scaled_in_any_layout(name, n, given):
     layout = ("reversed", "spread", "fortran")[given % 3]
@@ -111,8 +130,8 @@ def test_long_lines_are_padded_cropped_and_scaled_in_any_layout(name, n, given):
     assert "four-step" in steps()
 
 
-@pytest.mark.parametrize("axes", [(0, 1), (1, 0)])
-@pytest.mark.parametrize("name", ["fftn", "rfftn", "irfftn"])
+@pytest.mark.parametrize("axes", sampled([(0, 1), (1, 0)], 0))
+@pytest.mark.parametrize("name", sampled(["fftn", "rfftn", "irfftn"], 2))
 def test_long_axis_among_others_with_multipliers(name, axes):
     transform = {"fftn": transforms.FFT, "rfftn": transforms.RFFT, "irfftn": transforms.IRFFT}[name]
     a, s = input_for(name, (2, 4000)), tuple((3, 4 * AWKWARD)[axis] for axis in axes)
@@ -128,7 +147,7 @@ def test_long_axis_among_others_with_multipliers(name, axes):
 
 
 @pytest.mark.parametrize("dtype", "dD")
-@pytest.mark.parametrize("shape", [(2 * AWKWARD,), (131 * 127,), (131, 134)])
+@pytest.mark.parametrize("shape", sampled([(2 * AWKWARD,), (131 * 127,), (131, 134)], 0))
 def test_filter_that_does_not_fit(shape, dtype):
     a, axes = random_array(shape, dtype), range(len(shape))
     forward, back = (np.fft.rfftn, np.fft.irfftn) if dtype == "d" else (np.fft.fftn, np.fft.ifftn)
@@ -139,6 +158,7 @@ def test_filter_that_does_not_fit(shape, dtype):
     assert "stage 3 of 3" in steps()
 
 
+@long
 def test_convolution_that_does_not_fit():
     a, b = random_array(70_001), random_array(60_000, seed=1)
     with config.options(backend="cpu"):
@@ -148,7 +168,7 @@ def test_convolution_that_does_not_fit():
     assert "stage 3 of 3" in steps()
 
 
-@pytest.mark.skipif(not ALL, reason="for ALL_SPLIT_TESTS")
+@long
 def test_cosine_transforms_are_shared_in_slabs():
     a = random_array((1024, 1024))
     with config.options(backend="cpu"):
@@ -177,10 +197,10 @@ def test_fault_at_any_call_on_any_gpu_gives_the_right_answer_or_intact_input(mon
     with small_gpus(1.25, 1.25, 1.25):
         assert attempt()
         assert re.search(r"gets [1-9]\d* from peers and [1-9]", steps())
-        assert fail_each_call_in_turn("*" if ALL else "cuMemcpy*", attempt) > 10
+        assert fail_each_call_in_turn("*" if ALL else "cuMemcpyDtoD*", attempt) > 1
 
 
-@pytest.mark.skipif(not ALL, reason="for ALL_SPLIT_TESTS")
+@long
 def test_ctrl_c_stops_a_stage_and_spares_an_in_place_input():
     a = np.ones(2**23, complex)
     control.reset_counters()

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import gc
 import itertools
+import os
 import threading
 from types import SimpleNamespace
 
@@ -23,6 +24,9 @@ from fftmod import _core, config, scipy_fft, to_device
 from fftmod._interop import callback_source
 
 gc.freeze()  # or the collection after each test walks all of Dask and SciPy
+
+# Each new source takes the double a run of the C++ compiler.
+long = pytest.mark.skipif(not os.environ.get("ALL_SPLIT_TESTS"), reason="for make test-split")
 
 GAINS = np.linspace(1, 3, 1000)
 WINDOW = GAINS[: VALUES.size].reshape(VALUES.shape)
@@ -62,7 +66,7 @@ CUBE = random_array((4, 3, 6), complex)
         ("rfftn", CUBE.real, {}, (0, 1, 2)),
         ("irfft", CUBE, {}, (0, 1, 2)),
         ("hfft", CUBE, {}, (0, 1, 2)),
-        ("irfftn", CUBE, {"axes": (0, 1)}, (0, 1, 2)),
+        pytest.param("irfftn", CUBE, {"axes": (0, 1)}, (0, 1, 2), marks=long),
         ("irfftn", CUBE, {"s": (4, 3, 11), "axes": (0, 1, 2)}, (0, 1, 2)),
     ],
 )
@@ -96,6 +100,7 @@ def test_a_store_callback_alone_takes_any_spectrum():
         assert_close(fftmod.irfft2(VALUES), np.fft.irfft2(VALUES) * gains_in((0, 1), (4, 10)))
 
 
+@long
 def test_the_headers_arithmetic_and_a_source_written_for_legacy_callbacks():
     load = """#include "cuComplex.h"
         __device__ cuDoubleComplex unused(void *, size_t, void *, void *) { return {}; }
@@ -167,6 +172,7 @@ def test_new_data_needs_a_new_plan_but_no_compiling():
     assert cost(windowing(first), WINDOWED) == (0, 0, 1)
 
 
+@long
 def test_a_host_array_is_neither_chunked_nor_split():
     values = np.zeros((64, 1 << 14), complex)
     load = """__device__ double2 ramp(void *, unsigned long long i, void *, void *)
@@ -302,7 +308,7 @@ def test_a_length_that_cufft_refuses_is_not_sent_to_the_cpu():
         assert_close(fftmod.fft(VALUES), WINDOWED)
 
 
-@pytest.mark.parametrize("pattern", ["cufft*", "nvrtc*"])
+@pytest.mark.parametrize("pattern", ["cufft*", pytest.param("nvrtc*", marks=long)])
 def test_a_failure_at_any_call_is_an_error_or_the_right_answer(pattern):
     data, a = to_device(GAINS), to_device(VALUES)
     plans = control.counters().live_plans

@@ -1,0 +1,10 @@
+/* Which GPUs may copy directly from which. */
+#ifndef FFTMOD_GPU_SPLIT_PEERS_H
+#define FFTMOD_GPU_SPLIT_PEERS_H
+
+#include "gpu/device/device.h"
+
+/* Opens the way from `peer` to `device`, which is entered, and tries it. Records no message. */
+bool peer_copies_arrive(const gpu_device *device, const gpu_device *peer);
+
+#endif
