@@ -3,6 +3,8 @@
 Use it as `import fftmod as fft`. The options are in `fftmod.config`.
 """
 
+import typing as _typing
+
 try:
     from fftmod._core import CudaError, OpenCLError
 except ModuleNotFoundError as error:
@@ -15,6 +17,7 @@ except ModuleNotFoundError as error:
 
 from fftmod import _core, config
 from fftmod._api.convolve import fftconvolve
+from fftmod._api.elsewhere import explain_missing as _explain_missing
 from fftmod._api.filter import spectral_filter
 from fftmod._api.helpers import fftfreq, fftshift, ifftshift, rfftfreq
 from fftmod._api.lengths import next_fast_len
@@ -44,6 +47,9 @@ __version__ = "0.1.0"
 
 _core.set_borrower(_borrow)
 _register_pool(__version__)
+
+if not _typing.TYPE_CHECKING:  # a type checker would accept any name
+    __getattr__ = _explain_missing
 
 __all__ = [
     "CudaError",

@@ -127,9 +127,9 @@ def _split_at_program(arguments: Sequence[str]) -> tuple[Sequence[str], list[str
     """Part our arguments from those of the program to run, which argparse must never see."""
     if arguments and arguments[0] == "run":
         for i, word in enumerate(arguments[1:], 1):
-            if word.startswith("-m"):
-                module = [word[2:]] if word[2:] else []
-                return [*arguments[:i], "-m"], [*module, *arguments[i + 1 :]]
+            if word.startswith(("-m", "-c")):
+                attached = [word[2:]] if word[2:] else []
+                return [*arguments[:i], word[:2]], [*attached, *arguments[i + 1 :]]
             if word == "--" or not word.startswith("-"):
                 return arguments[:i], list(arguments[i + (word == "--") :])
     return arguments, []
@@ -137,6 +137,7 @@ def _split_at_program(arguments: Sequence[str]) -> tuple[Sequence[str], list[str
 
 def _main(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="python -m fftmod", description=__doc__)
+    parser.add_argument("--version", action="version", version=f"fftmod {fftmod.__version__}")
     parser.set_defaults(command=_info)
     commands = parser.add_subparsers(title="commands")
     for name, command, summary in (
@@ -151,19 +152,21 @@ def _main(arguments: Sequence[str]) -> int:
         choices=tuple(_GPU_BACKENDS),
         help="the back end to test; by default cuda, unless FFTMOD_BACKEND is opencl",
     )
-    summary = "run a Python program with fftmod behind numpy.fft and scipy.fft"
-    usage = "python -m fftmod run [--report] (script | -m module) [argument ...]"
+    summary = "run a Python program with fftmod behind numpy.fft and SciPy"
+    usage = "python -m fftmod run [--report] (script | -m module | -c code) [argument ...]"
     runner = commands.add_parser("run", help=summary, description=summary, usage=usage)
     runner.add_argument("--report", action="store_true", help="at exit, list what took the time")
-    runner.add_argument("-m", action="store_true", help="run a module, as python -m does")
+    for option, what in (("-m", "a module"), ("-c", "the code that follows")):
+        summary = f"run {what}, as python {option} does"
+        runner.add_argument(option, action="store_const", const=option, dest="option", help=summary)
     runner.set_defaults(command=run)
 
     ours, program = _split_at_program(arguments)
     options = parser.parse_args(ours)
     if options.command is run:
         if not program:
-            runner.error("name a script, or a module after -m")
-        run(program[0], program[1:], is_module=options.m, report=options.report)
+            runner.error("name a script, a module after -m, or code after -c")
+        run(options.option, program[0], program[1:], report=options.report)
         return 0
     try:
         return _check(options.backend) if options.command is _check else options.command()

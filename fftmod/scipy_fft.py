@@ -9,19 +9,16 @@ from __future__ import annotations
 
 import functools
 import operator
-import os
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from fftmod._api.helpers import fftshift, ifftshift
 from fftmod._core import C2C, C2R, R2C, R2R, Transform
-from fftmod._interop.callbacks import refuse_callbacks
-from fftmod._interop.libraries import is_on_device
+from fftmod._interop import scipy_settings
 from fftmod._interop.scipy_rules import along_axes, along_axis
 
 # isort: split
 # After scipy_rules, which says what to install if SciPy is missing.
+import scipy.fft
 from scipy.fft import (
     fftfreq,
     fht,
@@ -30,12 +27,8 @@ from scipy.fft import (
     ifht,
     next_fast_len,
     prev_fast_len,
-    register_backend,
     rfftfreq,
-    set_backend,
-    set_global_backend,
     set_workers,
-    skip_backend,
 )
 
 if TYPE_CHECKING:
@@ -81,16 +74,17 @@ __all__ = [
     "irfftn",
     "next_fast_len",
     "prev_fast_len",
-    "register_backend",
     "rfft",
     "rfft2",
     "rfftfreq",
     "rfftn",
-    "set_backend",
-    "set_global_backend",
     "set_workers",
-    "skip_backend",
 ]
+
+if hasattr(scipy.fft, "set_backend"):  # SciPy plans to remove its backends
+    from scipy.fft import register_backend, set_backend, set_global_backend, skip_backend
+
+    __all__ += ["register_backend", "set_backend", "set_global_backend", "skip_backend"]
 
 _TRANSFORMS: dict[str, Any] = {}
 
@@ -264,21 +258,12 @@ idstn = _RealToRealN("idstn", sine=True, inverse=True)
 
 __ua_domain__ = "numpy.scipy.fft"
 
-# In this mode SciPy answers a host array of another library with an array of that library.
-_ARRAY_API = bool(os.environ.get("SCIPY_ARRAY_API"))
-
-
-def _is_foreign(x: Any) -> bool:
-    return not isinstance(x, np.ndarray | list | tuple) and not is_on_device(x)
-
 
 def __ua_function__(
     method: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Any:
     """Take a call from scipy.fft. None is declined: a global backend has nobody behind it."""
     transform = _TRANSFORMS.get(method.__name__)
-    if transform is None or (_ARRAY_API and _is_foreign(args[0] if args else kwargs.get("x"))):
-        refuse_callbacks(f"this call of {method.__name__}, which SciPy computes itself")
-        with set_backend("scipy", only=True):
-            return method(*args, **kwargs)
+    if transform is None or scipy_settings.keeps_foreign_array(args, kwargs):
+        return scipy_settings.call_scipy_backend(method, args, kwargs)
     return transform(*args, **kwargs)

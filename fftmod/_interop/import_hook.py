@@ -1,15 +1,19 @@
-"""Adapt to an optional package at the moment that the user imports it, and never import it."""
+"""Adapt to an optional package at the moment that the user imports it, and never import it.
+
+Child processes of `run` load this file by its path as they start, so it imports next to nothing.
+"""
 
 from __future__ import annotations
 
 import importlib
 import sys
-from typing import TYPE_CHECKING, Any
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from importlib.machinery import ModuleSpec
     from types import ModuleType
+    from typing import Any
 
 
 class _Loader:
@@ -39,6 +43,8 @@ class _Finder:
         if name != self._name:
             return None
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            if not hasattr(finder, "find_spec"):  # Python 3.11 still allows that
+                continue
             spec: Any = finder.find_spec(name, path, target)
             if spec is not None:
                 if spec.loader is not None:

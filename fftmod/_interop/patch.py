@@ -16,9 +16,10 @@ _NUMPY_FUNCTION = type(ORIGINALS["fft"])
 _lock = threading.RLock()  # guards the two below, `in_numpy` and numpy.fft itself
 _active: set[Patch] = set()
 _displaced: dict[str, Any] = {}
-os.register_at_fork(
-    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
-)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
 
 
 class Patch:

@@ -5,10 +5,8 @@ An error's wording is SciPy's wherever SciPy's own tests, and so its users, matc
 
 from __future__ import annotations
 
-import inspect
 import operator
 import os
-import threading
 from numbers import Number
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +24,7 @@ from fftmod._core import (
 )
 from fftmod._interop.callbacks import refuse_callbacks
 from fftmod._interop.libraries import is_on_device, library_of
+from fftmod._interop.scipy_settings import watch_set_workers, workers_in_force
 
 try:
     import scipy.fft
@@ -43,34 +42,7 @@ if TYPE_CHECKING:
 _NORMS = frozenset((None, "backward", "ortho", "forward"))
 _CPU_COUNT = os.cpu_count() or 1
 
-
-class _DefaultWorkers(int):
-    """SciPy's default of one worker, as opposed to a 1 that somebody asked for."""
-
-
-class _WorkerSetting(threading.local):
-    default_workers: int = _DefaultWorkers(1)
-
-
-def _mark_default_workers() -> int:
-    """Return the object that `scipy.fft.get_workers` gives outside any `set_workers` block.
-
-    SciPy has no public way to tell `set_workers(1)` from no setting, so its private thread-local
-    is exchanged for one whose default is recognisable, and still equal to 1. With a SciPy that
-    keeps the setting elsewhere, 1 counts as no setting.
-    """
-    namespace = inspect.unwrap(scipy.fft.get_workers).__globals__
-    if not isinstance(namespace.get("_config"), threading.local):
-        return 1
-    setting = _WorkerSetting()
-    if scipy.fft.get_workers() != 1:
-        setting.default_workers = scipy.fft.get_workers()
-    namespace["_config"] = setting
-    return _WorkerSetting.default_workers
-
-
-_NO_WORKERS_SET = _mark_default_workers()
-_get_workers = scipy.fft.get_workers
+watch_set_workers(scipy.fft)
 
 
 def _thread_count(workers: Any) -> int:
@@ -113,7 +85,7 @@ def _run(
     if norm not in _NORMS:
         raise ValueError(f'Invalid norm value {norm!r}, should be "backward", "ortho" or "forward"')
     out = x if overwrite and transform.kind == C2C and _can_hold_its_transform(x) else None
-    if workers is None and (workers := _get_workers()) is _NO_WORKERS_SET:
+    if workers is None and (workers := workers_in_force()) is None:
         return entry(transform, x, lengths, axes, norm, out)
     token = local_options.set(local_options.get({}) | {"threads": _thread_count(workers)})
     try:

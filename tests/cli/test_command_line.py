@@ -33,6 +33,12 @@ def test_info_names_the_settings_and_the_gpu(arguments):
     assert "OpenCL:\n" in gpu
 
 
+def test_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        command_line._main(["--version"])
+    assert capsys.readouterr().out == f"fftmod {fftmod.__version__}\n"
+
+
 def test_an_unknown_command_lists_the_known_ones():
     process = run_python("-m", "fftmod", "race", check=False)
     assert process.returncode == 2

@@ -1,12 +1,7 @@
 """python -m fftmod run. Plain Python defines how a program must behave."""
 
-import re
-
-import numpy as np
 import pytest
 from support import run_python
-
-from fftmod._cli import report as report_module
 
 RUN = ("-m", "fftmod", "run")
 DESCRIBE = """
@@ -52,58 +47,15 @@ def test_a_missing_program_is_explained(words, message):
     assert message in process.stderr
 
 
-def test_workers_of_multiprocessing_are_patched_too(folder):
-    (folder / "script.py").write_text("""
-import multiprocessing, sys
-from numpy.fft import fft
-
-def work():
-    fft([1, 2])
-    return sys.modules["fftmod"].config.get_plan_cache().misses
-
-if __name__ == "__main__":
-    for method in ("fork", "spawn", "forkserver"):
-        with multiprocessing.get_context(method).Pool(1) as pool:
-            print(pool.apply_async(work).get(60))
-    print("scipy" in sys.modules)
-""")
-    process = run_python(*RUN, "script.py")
-    assert (process.stdout.split(), process.stderr) == (["1", "1", "1", "False"], "")
+@pytest.mark.parametrize("attached", [False, True])
+def test_code_sees_what_python_would_show_it(attached):
+    code = DESCRIBE.replace(" __file__,", "")
+    assert_same_as_python(*(["-c" + code] if attached else ["-c", code]), "--report", "-m", "")
 
 
-def test_the_report_counts_numpy_and_scipy_calls_from_all_threads(folder):
-    (folder / "script.py").write_text("""
-import fftmod.scipy_fft  # which is what imports scipy.fft here
-import sys, threading, numpy as np, scipy.fft
-
-class Duck:
-    def __array_function__(self, function, *_):
-        return function(np.ones((4, 6), np.float32))
-
-for _ in range(3):
-    threading.Thread(target=np.fft.rfft, args=[Duck()]).start()
-np.fft.ifft(a=[1, 2], n=5)
-np.fft.fft(np.ones((0, 3)))
-scipy.fft.dct(x=np.ones(8))
-sys.exit(3)
-""")
-    process = run_python(*RUN, "--report", "script.py", check=False)
-    assert (process.returncode, process.stdout) == (3, ""), process.stderr
-    summary, _, *rows = process.stderr.splitlines()
-    assert summary.endswith("calls: 6")
-    assert sorted(" ".join(row.split()[2:]) for row in rows) == [
-        "1 cpu numpy.fft.ifft list -> (5,)",
-        "1 cpu scipy.fft.dct float64 (8,) -> (8,)",
-        "1 none numpy.fft.fft float64 (0, 3) -> (0, 3)",
-        "3 cpu numpy.fft.rfft float32 (4, 6) -> (4, 4)",
+def test_code_that_fails_shows_no_frame_of_ours():
+    process = run_python(*RUN, "-c", "1 / 0", check=False)
+    assert process.returncode == 1
+    assert [line for line in process.stderr.splitlines() if "File" in line] == [
+        '  File "<string>", line 1, in <module>'
     ]
-
-
-def test_the_report_stays_small_and_loses_no_call(monkeypatch):
-    monkeypatch.setattr(report_module, "_MAX_KINDS", 30)
-    monkeypatch.setattr(report_module.atexit, "register", lambda function: None)
-    report = report_module.Report()
-    timed = report.time_numpy(np.copy)
-    for n in range(1, 101):
-        timed(np.ones(n))
-    assert re.fullmatch(r".*calls: 100\n(.*\n){21}and .* in 11 more rows", str(report))

@@ -81,6 +81,15 @@ def test_the_names_and_signatures_are_scipys():
         assert pickle.loads(pickle.dumps(ours)) is ours
 
 
+def test_a_name_sought_in_fftmod_points_here():
+    sought = set(scipy_fft.__all__) - set(fftmod.__all__)
+    for name in (name for name in sought if not name.endswith("backend")):
+        with pytest.raises(AttributeError, match=f"from fftmod.scipy_fft import {name}$"):
+            getattr(fftmod, name)
+    with pytest.raises(AttributeError, match=r"has no attribute 'dft'$"):
+        _ = fftmod.dft
+
+
 @pytest.mark.parametrize("name", SCIPY_TRANSFORMS)
 def test_dtypes_and_layouts(name):
     dtypes = REAL_DTYPES + (COMPLEX_DTYPES if takes_complex(name) else ())

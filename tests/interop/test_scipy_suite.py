@@ -58,7 +58,7 @@ class Adaptations:
         """The tests of SciPy's engine import its functions directly. They get the public ones."""
         import scipy.fftpack  # other tests compare with it, so it keeps SciPy's engine
 
-        engine = sys.modules[scipy.fft.set_workers.__module__.rpartition(".")[0]]
+        engine = sys.modules[scipy.fft.get_workers.__module__.rpartition(".")[0]]
         with pytest.MonkeyPatch.context() as patch:
             for module in (engine, engine.realtransforms):
                 for name in set(SCIPY_TRANSFORMS) & set(vars(module)):

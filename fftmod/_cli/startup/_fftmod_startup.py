@@ -1,0 +1,36 @@
+"""Make a child process use fftmod once it imports NumPy. Until then it loads neither."""
+
+import os
+from importlib.machinery import SourceFileLoader
+from types import ModuleType
+
+
+def _load_import_hook() -> ModuleType:
+    """By its path, since importing it would import fftmod and NumPy."""
+    package = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+    module = ModuleType("_fftmod_import_hook")
+    path = os.path.join(package, "_interop", "import_hook.py")
+    SourceFileLoader(module.__name__, path).exec_module(module)
+    return module
+
+
+def _import_fftmod(numpy: ModuleType) -> None:
+    try:
+        if int(numpy.__version__.partition(".")[0]) >= 2:
+            __import__("fftmod")
+    except Exception:  # this Python has no fftmod that works, and did not ask for one
+        return
+
+
+def _install(fftmod: ModuleType) -> None:
+    try:
+        from fftmod._cli.install import install_in_child
+    except ImportError:  # another environment, with an older fftmod
+        return
+    install_in_child()
+
+
+# Two steps, because fftmod may itself be what imports NumPy.
+_when_imported = _load_import_hook().when_imported
+_when_imported("numpy", _import_fftmod)
+_when_imported("fftmod", _install)
