@@ -61,8 +61,14 @@ bench: $(VENV)/bench-extra.stamp
 	$(BIN)/python benchmarks/cosines.py
 	$(BIN)/python benchmarks/layouts.py
 	$(BIN)/python benchmarks/filters.py
-	$(BIN)/python benchmarks/unmodified.py
 	$(BIN)/python benchmarks/plot.py build/speed.png
+
+# Numba can hold NumPy back, so these libraries get an environment of their own.
+.PHONY: bench-programs
+JOBS_VENV := build/jobs-venv
+bench-programs:
+	$(MAKE) VENV=$(JOBS_VENV) $(JOBS_VENV)/jobs-group.stamp $(JOBS_VENV)/fftmod.stamp
+	$(JOBS_VENV)/bin/python benchmarks/unmodified.py $(JOBS)
 
 # The kernel is one source for many builds; the linter reads it as one of them. With its default
 # budget of nodes, the analyser would take minutes.
