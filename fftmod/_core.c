@@ -37,6 +37,12 @@ static PyObject *core_last_backend(PyObject *Py_UNUSED(module), PyObject *Py_UNU
     return Py_BuildValue("z", route_last_backend());
 }
 
+static PyObject *core_forget_last_backend(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
+{
+    route_forget_last_backend();
+    Py_RETURN_NONE;
+}
+
 /* PLAN_CACHE_UNLIMITED is -1 as a Py_ssize_t, in both directions. */
 static PyObject *core_cache_statistics(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
 {
@@ -305,6 +311,7 @@ static void core_free(void *module)
 static PyMethodDef core_methods[] = {
     {"empty", core_empty, METH_VARARGS, NULL},
     {"last_backend", core_last_backend, METH_NOARGS, NULL},
+    {"forget_last_backend", core_forget_last_backend, METH_NOARGS, NULL},
     {"cache_statistics", core_cache_statistics, METH_NOARGS, NULL},
     {"limit_cache_count", core_limit_cache_count, METH_O, NULL},
     {"limit_cache_bytes", core_limit_cache_bytes, METH_O, NULL},

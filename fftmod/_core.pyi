@@ -225,6 +225,9 @@ def wants_double() -> bool:
 def last_backend() -> str | None:
     """The back end that computed this thread's latest result."""
 
+def forget_last_backend() -> None:
+    """Make `last_backend` None until this thread's next result."""
+
 def cache_statistics() -> dict[str, int]:
     """count, count_limit, bytes, byte_limit, hits and misses, read at one instant."""
 

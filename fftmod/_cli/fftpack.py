@@ -17,8 +17,9 @@ from fftmod import scipy_fft
 _Function = Callable[..., Any]
 
 _INVERSE_TYPE = {1: 1, 2: 3, 3: 2, 4: 4}
-# Below this many points in all, packing in Python costs more than the transform saves.
-_FEWEST_POINTS_TO_PACK = 2048
+_COMPLEX_TYPE = {"e": "F", "f": "F", "g": "G"}  # of a real type's spectrum, if it is not "D"
+# SciPy's convolutions are compiled, and were faster than ours at 2048 points and slower at 4096.
+_SHORTEST_CONVOLUTION = 4096
 
 
 def _checked_shape(x: Any, shape: Any, axes: Any) -> Any:
@@ -92,14 +93,10 @@ dstn = _real_to_real_n(scipy_fft.dstn)
 idstn = _real_to_real_n(scipy_fft.dstn, inverse=True)
 
 
-def _is_worth_packing(x: NDArray[Any]) -> bool:
-    return x.dtype.kind in "fiub" and x.ndim > 0 and x.size >= _FEWEST_POINTS_TO_PACK
-
-
 def _pack(spectrum: NDArray[Any], n: int) -> NDArray[Any]:
     """Along the last axis. The spectrum is overwritten."""
     if spectrum.flags.c_contiguous:
-        parts = spectrum.view(spectrum.real.dtype)
+        parts = spectrum.view(spectrum.dtype.char.lower())
         parts[..., 1] = parts[..., 0]
         return np.ascontiguousarray(parts[..., 1 : n + 1])  # a single line needs no copy
     packed = np.empty_like(spectrum.real, shape=(*spectrum.shape[:-1], n))
@@ -112,11 +109,11 @@ def _pack(spectrum: NDArray[Any], n: int) -> NDArray[Any]:
 def _unpack(packed: NDArray[Any]) -> NDArray[Any]:
     """Along the last axis."""
     n = packed.shape[-1]
-    dtype = np.result_type(packed.dtype if packed.dtype.kind == "f" else float, np.complex64)
+    dtype = _COMPLEX_TYPE.get(packed.dtype.char, "D")
     spectrum = np.empty_like(packed, dtype, shape=(*packed.shape[:-1], n // 2 + 1))
     spectrum[..., -1] = 0
     if spectrum.flags.c_contiguous:
-        spectrum.view(spectrum.real.dtype)[..., 2 : n + 1] = packed[..., 1:]
+        spectrum.view(dtype.lower())[..., 2 : n + 1] = packed[..., 1:]
     else:
         spectrum.real[..., 1:] = packed[..., 1::2]
         spectrum.imag[..., 1 : (n + 1) // 2] = packed[..., 2::2]
@@ -126,8 +123,6 @@ def _unpack(packed: NDArray[Any]) -> NDArray[Any]:
 
 def rfft(x: Any, n: Any = None, axis: Any = -1, overwrite_x: bool = False) -> Any:
     x = np.asarray(x)
-    if not _is_worth_packing(x):
-        return NotImplemented
     spectrum = scipy_fft.rfft(x, n, axis)
     n = x.shape[axis] if n is None else operator.index(n)
     return _pack(spectrum.swapaxes(axis, -1), n).swapaxes(axis, -1)
@@ -135,7 +130,7 @@ def rfft(x: Any, n: Any = None, axis: Any = -1, overwrite_x: bool = False) -> An
 
 def irfft(x: Any, n: Any = None, axis: Any = -1, overwrite_x: bool = False) -> Any:
     x = np.asarray(x)
-    if not _is_worth_packing(x):
+    if x.dtype.kind not in "fiub" or x.size == 0:
         return NotImplemented
     n = x.shape[axis] if n is None else operator.index(n)
     if n < 1:
@@ -145,11 +140,11 @@ def irfft(x: Any, n: Any = None, axis: Any = -1, overwrite_x: bool = False) -> A
 
 
 def _are_long_lines(*arrays: Any) -> bool:
-    """Whether these are float64 arrays of one axis and one length, and worth packing."""
-    return all(
-        type(x) is np.ndarray and x.dtype == np.float64 and x.shape == (arrays[0].size,)
-        for x in arrays
-    ) and _is_worth_packing(arrays[0])
+    """Whether these are long float64 arrays, of one axis and one length."""
+    n = getattr(arrays[0], "size", 0)
+    return n >= _SHORTEST_CONVOLUTION and all(
+        type(x) is np.ndarray and x.dtype == np.float64 and x.shape == (n,) for x in arrays
+    )
 
 
 def _swap_parts(packed: NDArray[Any]) -> NDArray[Any]:

@@ -40,7 +40,9 @@ def _add(ledger: Ledger, name: str, a: Any, result: Any, seconds: float) -> None
     if isinstance(result, tuple):  # frequencies and times come with it
         result = max(result, key=lambda array: (array.size, array.ndim))
     result_shape = tuple(getattr(result, "shape", ()))
-    backend = (0 not in result_shape and _core.last_backend()) or "none"
+    backend = "none" if 0 in result_shape else _core.last_backend()
+    if backend is None:  # it needed no transform, as a direct convolution does not
+        return
     dtype, shape = getattr(a, "dtype", type(a).__name__), getattr(a, "shape", None)
     kind: _Kind = (name, backend, dtype, shape and tuple(shape), result_shape)
     if len(ledger) >= _MAX_KINDS and kind not in ledger:
@@ -60,6 +62,7 @@ def timed(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     def counted(*args: Any, **kwargs: Any) -> Any:
         if _timing.active:
             return function(*args, **kwargs)
+        _core.forget_last_backend()
         _timing.active = True
         try:
             start = perf_counter()

@@ -223,3 +223,8 @@ const char *route_last_backend(void)
 {
     return last_backend;
 }
+
+void route_forget_last_backend(void)
+{
+    last_backend = NULL;
+}

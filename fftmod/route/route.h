@@ -51,5 +51,6 @@ fftmod_status route_run_captured(const fftmod_problem *problem, const fftmod_cal
 
 /* The name of the back end that last gave this thread a result, or NULL. */
 const char *route_last_backend(void);
+void route_forget_last_backend(void);
 
 #endif

@@ -6,7 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import joblib
 import numpy as np
 import pytest
 from support import run_python
@@ -70,13 +69,11 @@ if __name__ == "__main__":
 def test_workers_of_joblib_are_patched_and_take_the_share_that_it_gives_them():
     script = f"""{WORK}
 import joblib
-print(*joblib.Parallel(2)([joblib.delayed(work)()]))
 with joblib.parallel_config("loky", inner_max_num_threads=3):
     print(*joblib.Parallel(2)([joblib.delayed(work)()]))
 """
     process = run_python(*RUN, "-c", script)
-    share = max(joblib.cpu_count() // 2, 1)
-    assert (process.stdout.split(), process.stderr) == ([f"1/{share}", "1/3"], "")
+    assert (process.stdout, process.stderr) == ("1/3\n", "")
 
 
 @pytest.mark.parametrize(

@@ -14,11 +14,6 @@ from fftmod._cli import fftpack
 TRANSFORMS = [name for name in scipy.fftpack.__all__ if hasattr(fftpack, name)]
 
 
-@pytest.fixture(autouse=True)
-def any_size(monkeypatch):
-    monkeypatch.setattr(fftpack, "_FEWEST_POINTS_TO_PACK", 1)
-
-
 def assert_same(name, x, module=scipy.fftpack, **arguments):
     before = x.copy()
     ours, theirs = (getattr(side, name)(x, **arguments) for side in (fftpack, module))
@@ -55,7 +50,8 @@ def test_the_packed_format_at_every_parity_and_layout(name, dtype):
 
 
 @pytest.mark.parametrize("n", [1, 2, 3, 4, 15, 16])
-def test_convolutions(n):
+def test_convolutions(n, monkeypatch):
+    monkeypatch.setattr(fftpack, "_SHORTEST_CONVOLUTION", 1)
     x, real, imaginary = random_array((3, n))
     for swap in (False, True):
         assert_same("convolve", x, scipy.fftpack.convolve, omega=real, swap_real_imag=swap)
@@ -70,8 +66,9 @@ def test_scipys_own_tests_pass(tmp_path):
     options += [f"--confcutdir={tests}", f"--rootdir={tests}", str(tests)]
     options += [f"--ignore={tests / 'tests/test_import.py'}"]  # which only reads SciPy's sources
     script = f"""
-import sys, pytest, fftmod._cli.fftpack
-fftmod._cli.fftpack._FEWEST_POINTS_TO_PACK = 1
+import gc, sys, pytest, fftmod._cli.fftpack
+gc.disable()  # hundreds of tests, and little garbage
+fftmod._cli.fftpack._SHORTEST_CONVOLUTION = 1
 sys.exit(pytest.main({options!r}))
 """
     settings = {"FFTMOD_BACKEND": "cpu", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}

@@ -40,6 +40,7 @@ np.fft.fft(np.ones((0, 3)))
 scipy.fft.dct(axis=0, x=np.ones(8))
 scipy.fftpack.fft2(np.ones((2, 8)))
 scipy.signal.hilbert(np.ones(300))
+scipy.signal.convolve([1.0, 2], [3.0, 4])  # directly
 sys.exit(3)
 """
     summary, rows, notes = report_of(script, tmp_path, status=3)

@@ -3,10 +3,15 @@
 import pickle
 import textwrap
 
+import numpy as np
 import pytest
 import scipy.fft
 import scipy.signal
 from support import run_python
+
+from fftmod import config
+from fftmod._cli import scipy_patch
+from fftmod.signal._arguments import UnsupportedArgumentError
 
 PRELUDE = """
 import pickle, sys, numpy as np, fftmod
@@ -107,6 +112,31 @@ def test_scipy_signal_is_reached_however_it_is_imported(first):
         print(pickle.dumps([hilbert, scipy.fft.fft]).hex())
     """)
     assert pickle.loads(bytes.fromhex(pickled)) == [scipy.signal.hilbert, scipy.fft.fft]
+
+
+def test_scipy_gets_only_the_calls_that_ours_does_not_take():
+    def theirs(x, newer=None):
+        return "theirs"
+
+    def ours(x):
+        if x is None:
+            raise UnsupportedArgumentError
+        return stand_in(0) if x == "ask" else -x
+
+    stand_in = scipy_patch._signal_stand_in(theirs, ours)
+    assert stand_in(1) == -1
+    assert [stand_in(None), stand_in(1, newer=2), stand_in("ask")] == ["theirs"] * 3
+    with pytest.raises(TypeError, match="bad operand"):
+        stand_in([])
+
+
+def test_set_workers_applies_to_scipy_signal():
+    scipy_patch.scipy_settings.watch_set_workers(scipy.fft)
+    threads = scipy_patch._signal_stand_in(np.sum, lambda _: config.get_options()["threads"])
+    with config.options(threads=5):
+        assert threads(None) == 5
+        with scipy.fft.set_workers(1):
+            assert threads(None) == 1
 
 
 def test_in_array_api_mode_other_libraries_keep_their_arrays():
