@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from support import run_python
 
+import fftmod
 from fftmod._cli import report
 from fftmod._cli.ledger import Ledger, read_ledgers
 
@@ -100,7 +101,7 @@ def test_the_summary_gives_the_share_of_the_whole_run():
 def test_the_report_stays_small_and_loses_no_call(monkeypatch, tmp_path):
     monkeypatch.setattr(report, "_MAX_KINDS", 30)
     monkeypatch.setattr(report, "_ledger", Ledger(str(tmp_path)))
-    timed = report.timed("copy", lambda a: a.copy())
+    timed = report.timed("fft", fftmod.fft)
     for n in range(1, 101):
         timed(np.ones(n))
     text = report._format(read_ledgers(str(tmp_path)), 1)
@@ -109,4 +110,4 @@ def test_the_report_stays_small_and_loses_no_call(monkeypatch, tmp_path):
 
 def test_a_process_that_outlives_the_report_goes_on(monkeypatch, tmp_path):
     monkeypatch.setattr(report, "_ledger", Ledger(str(tmp_path / "removed")))
-    assert report.timed("sum", lambda a: a.sum())(np.ones(3)) == 3
+    assert report.timed("fft", fftmod.fft)(np.ones(3))[0] == 3
