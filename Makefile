@@ -10,7 +10,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 EXTENSION_SOURCES := $(shell find fftmod -name '*.[ch]' -o -name '*.cu')
 C_FILES := $(EXTENSION_SOURCES) $(shell find tests -name '*.[ch]' -o -name '*.cu')
 
-.PHONY: demo test test-huge test-cluster test-signal test-split test-opencl sanitize fuzz fuzz-interfaces bench lint gpu-check clean
+.PHONY: demo test test-huge test-cluster test-signal test-run test-split test-opencl sanitize fuzz fuzz-interfaces bench lint gpu-check clean
 
 demo: $(VENV)/fftmod.stamp
 	$(BIN)/python -m fftmod bench
@@ -26,6 +26,9 @@ test-cluster: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
 
 test-signal: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
 	$(BIN)/python tests/signal/test_scipy_signal_suite.py
+
+test-run: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
+	ALL_RUN_TESTS=1 $(BIN)/python -m pytest -n auto --maxprocesses 8 tests/cli
 
 test-split: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
 	ALL_SPLIT_TESTS=1 $(BIN)/python -m pytest tests/gpu/test_cuda_host_arrays.py tests/gpu/test_cuda_callbacks.py \

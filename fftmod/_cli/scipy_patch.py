@@ -21,6 +21,7 @@ _Function = Callable[..., Any]
 
 _OLDEST_SCIPY = (1, 14)
 _TRANSFORM_NAME = re.compile(r"i?([rh]?fft[2n]?|d[cs]tn?)")
+_TRANSFORM_METHODS = ("stft", "stft_detrend", "spectrogram", "istft")  # of ShortTimeFFT
 
 
 def _accepts(function: _Function, args: Any, kwargs: Any) -> bool:
@@ -191,9 +192,8 @@ def _signal_stand_in(original: _Function, ours: _Function) -> _StandIn:
 def _signal_class(original: type, ours: type) -> type:
     """Our subclass under SciPy's name, so that its instances can be unpickled without fftmod."""
     methods = {
-        name: _signal_stand_in(getattr(original, name), method)
-        for name, method in vars(ours).items()
-        if inspect.isfunction(method) and not name.startswith("_") and hasattr(original, name)
+        name: _signal_stand_in(getattr(original, name), getattr(ours, name))
+        for name in _TRANSFORM_METHODS
     }
     identity = {"__module__": "scipy.signal", "__doc__": original.__doc__}
     return type(original.__name__, (ours,), methods | identity)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import scipy.fftpack
 from support import assert_close, random_array, run_python
+from support.processes import thorough
 
 from fftmod._cli import fftpack
 
@@ -59,6 +60,7 @@ def test_convolutions(n, monkeypatch):
     assert fftpack.convolve(x, np.ones(n + 1)) is NotImplemented
 
 
+@thorough
 def test_scipys_own_tests_pass(tmp_path):
     (tmp_path / "pytest.ini").touch()  # keeps this project's settings out of it
     tests = Path(scipy.fftpack.__file__).parent

@@ -10,6 +10,8 @@ from support import (
     run_script,
 )
 
+thorough = pytest.mark.skipif(not os.environ.get("ALL_RUN_TESTS"), reason="for `make test-run`")
+
 counts_threads = pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="reads /proc")
 
 COUNT_THREADS = """
