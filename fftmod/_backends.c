@@ -3,6 +3,8 @@
 
 #include <assert.h>
 
+#include "cpu/frames/layout.h"
+#include "cpu/frames/tasks.h"
 #include "cpu/isa.h"
 #include "gpu/backend.h"
 #include "gpu/cuda/compiler.h"
@@ -115,6 +117,17 @@ fftmod_status backend_compile_callback(int gpu, const callback_source *source,
 int backend_sharing_gpus(const fftmod_problem *problem, int listed)
 {
     return gpu_sharing_devices(problem, listed);
+}
+
+void backend_frame_problem(const frame_job *job, fftmod_problem *problem)
+{
+    block_problem(job, problem);
+}
+
+fftmod_status backend_run_frames(const frame_job *job, const fftmod_plan *plan,
+                                 const fftmod_call *call)
+{
+    return run_frame_tasks(job, plan, call);
 }
 
 int backend_isa_count(void)

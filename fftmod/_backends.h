@@ -5,6 +5,7 @@
 
 #include "common/callbacks.h"
 #include "common/device_operations.h"
+#include "common/frames.h"
 
 const fftmod_backend *backend_by_id(fftmod_backend_id id);
 
@@ -48,6 +49,11 @@ fftmod_status backend_compile_callback(int gpu, const callback_source *source,
 /* How many of `listed` GPUs would share each signal, or 1 if it stays whole. No driver call either.
  */
 int backend_sharing_gpus(const fftmod_problem *problem, int listed);
+
+/* Only the CPU works on frames. It needs its plan for the job's problem. */
+void backend_frame_problem(const frame_job *job, fftmod_problem *problem);
+fftmod_status backend_run_frames(const frame_job *job, const fftmod_plan *plan,
+                                 const fftmod_call *call);
 
 /* The CPU's instruction sets, numbered from the oldest. A cap holds for plans made from then on. */
 int backend_isa_count(void);

@@ -7,6 +7,7 @@
 #include "binding/callbacks.h"
 #include "binding/calls.h"
 #include "binding/dlpack.h"
+#include "binding/frames.h"
 #include "binding/function.h"
 #include "binding/gpu.h"
 #include "binding/options.h"
@@ -236,8 +237,8 @@ static int intern_names(core_state *state)
 
 static int add_functions(PyObject *module)
 {
-    PyMethodDef *tables[] = {call_methods, planning_methods, options_methods,
-                             gpu_methods,  dlpack_methods,   callback_methods};
+    PyMethodDef *tables[] = {call_methods,   planning_methods, options_methods, gpu_methods,
+                             dlpack_methods, callback_methods, frame_methods};
     for (size_t i = 0; i < Py_ARRAY_LENGTH(tables); i++) {
         if (PyModule_AddFunctions(module, tables[i]) < 0) {
             return -1;

@@ -165,6 +165,29 @@ def plan_axes(
 def plan_filter(
     cls: type[_P], a: ArrayLike, response: ArrayLike, s: _Lengths, axes: _Axes, /
 ) -> _P: ...
+def run_frames(
+    operation: int,
+    x: NDArray[Any],
+    y: NDArray[Any],
+    out: NDArray[Any],
+    window: NDArray[Any],
+    nfft: int,
+    frames: int,
+    hop: int,
+    first: int,
+    shift: int,
+    bin_shift: int,
+    gain: float,
+    trend: int,
+    extension: int,
+    reach: int,
+) -> None:
+    """Run a job of common/frames.h, in the precision of `window`; two-sided if that is complex.
+
+    Signals are (..., samples), spectra (..., frames, bins), and means (..., bins * parts) of
+    reals. The leading axes are alike in all. `y` is `x` for an operation on one input.
+    """
+
 def empty(shape: Iterable[int], dtype: np.dtype[Any], /) -> NDArray[Any]:
     """As `numpy.empty`, in the memory that is kept between calls."""
 

@@ -106,6 +106,20 @@ static fftmod_status run_without_gil(const fftmod_problem *problem, const fftmod
     return watch.raised ? FFTMOD_INTERRUPTED : status;
 }
 
+int run_frames(core_state *state, const frame_job *job)
+{
+    fftmod_options options;
+    if (read_options(state, &options) < 0) {
+        return -1;
+    }
+    fftmod_call call = {.threads = options.threads};
+    signal_watch watch;
+    release_gil(&watch, &call);
+    fftmod_status status = route_run_frames(job, &call);
+    PyEval_RestoreThread(watch.thread);
+    return raise_status(state, BACKEND_CPU, watch.raised ? FFTMOD_INTERRUPTED : status);
+}
+
 void clear_cache_without_gil(void)
 {
     PyThreadState *thread = PyEval_SaveThread();

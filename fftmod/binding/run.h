@@ -16,6 +16,9 @@ int run_problem(core_state *state, fftmod_problem *problem, const void *in, void
 bool run_held_plan(core_state *state, const cached_plan *held, bool is_brief, const void *in,
                    void *out);
 
+/* Runs it on the CPU, without the GIL. */
+int run_frames(core_state *state, const frame_job *job);
+
 /* Sets *status to backend_start's answer. */
 int start_backend(core_state *state, fftmod_backend_id backend, fftmod_status *status);
 

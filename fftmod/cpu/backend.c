@@ -2,14 +2,9 @@
 #include "common/spare_memory.h"
 #include "cpu/execute.h"
 #include "cpu/isa.h"
+#include "cpu/plan.h"
 #include "cpu/planner/array_plan.h"
 #include "cpu/planner/line_plan.h"
-
-typedef struct {
-    fftmod_plan base;
-    planner memory; /* holds everything, this struct included */
-    const step *root;
-} cpu_plan;
 
 static bool run_on_table(const planner *self, const step *root, void *table)
 {

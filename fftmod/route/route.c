@@ -219,6 +219,31 @@ fftmod_status route_run_captured(const fftmod_problem *problem, const fftmod_cal
     return pin_and_execute(problem, held, call, pinned);
 }
 
+static fftmod_status try_frames(const frame_job *job, const fftmod_call *call)
+{
+    status_take_message();
+    fftmod_problem problem;
+    backend_frame_problem(job, &problem);
+    cached_plan *held = NULL;
+    TRY(plan_cache_acquire(&problem, call, &held));
+    fftmod_status status = backend_run_frames(job, held->plan, call);
+    if (status == FFTMOD_OK) {
+        last_backend = held->backend->name;
+    }
+    plan_cache_release(held);
+    return status;
+}
+
+fftmod_status route_run_frames(const frame_job *job, const fftmod_call *call)
+{
+    fftmod_status status = try_frames(job, call);
+    if (status == FFTMOD_NO_MEMORY) {
+        plan_cache_clear();
+        status = try_frames(job, call);
+    }
+    return status;
+}
+
 const char *route_last_backend(void)
 {
     return last_backend;

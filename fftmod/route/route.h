@@ -49,6 +49,9 @@ fftmod_status route_run(const fftmod_problem *problem, const fftmod_call *call,
 fftmod_status route_run_captured(const fftmod_problem *problem, const fftmod_call *call,
                                  pinned_plans *pinned);
 
+/* Always on the CPU. Out of memory, it empties the cache and tries again. */
+fftmod_status route_run_frames(const frame_job *job, const fftmod_call *call);
+
 /* The name of the back end that last gave this thread a result, or NULL. */
 const char *route_last_backend(void);
 void route_forget_last_backend(void);

@@ -1,0 +1,152 @@
+/* Frames are read where they lie if the signal is contiguous and of their type. Otherwise the
+ * samples of a run are gathered first, into the block's room for spectra. */
+#include "cpu/frames/analysis.h"
+
+#include <string.h>
+
+#include "cpu/frames/spectra.h"
+#include "cpu/kernel/nest.h"
+
+static frame_rows find_samples(frame_block *block, int input, const frame_run *run)
+{
+    const frame_job *job = block->job;
+    const frame_array *signal = &job->arrays[input];
+    char *line = line_start(job, input, run->line);
+    size_t size = type_size(job_frame_type(job));
+    size_t n = job->frame_length;
+    ptrdiff_t start = job->first + (ptrdiff_t)(run->frame * job->hop);
+    size_t span = (run->count - 1) * job->hop + n;
+    bool inside = start >= 0 && (size_t)start + span <= signal->length;
+    if (inside && signal->stride > 0 && job->hop <= n && block->layout->open_lines == 1 &&
+        (size_t)signal->stride <= 2 * type_size(signal->type)) {
+        block->next[input] = block_after(block, line + (start + (ptrdiff_t)span) * signal->stride,
+                                         0, job->hop * (size_t)signal->stride);
+    }
+    if (inside && array_holds(signal, job_frame_type(job)) && signal->stride == (ptrdiff_t)size) {
+        return (frame_rows){line + start * signal->stride, (ptrdiff_t)(job->hop * size)};
+    }
+    frame_rows room = {block->spectra[input].data, (ptrdiff_t)(smaller(job->hop, n) * size)};
+    if (job->hop <= n) {
+        block->kernel->gather(job, signal, line, start, span, room.data);
+        return room;
+    }
+    for (size_t i = 0; i < run->count; i++) {
+        block->kernel->gather(job, signal, line, start + (ptrdiff_t)(i * job->hop), n,
+                              rows_from(room, i).data);
+    }
+    return room;
+}
+
+static void load_frames(frame_block *block, const frame_run *run)
+{
+    for (int input = 0; input < job_inputs(block->job); input++) {
+        block->kernel->prepare(block->job, find_samples(block, input, run),
+                               rows_from(block->frames[input], run->row), run->count);
+    }
+}
+
+static bool is_in_place(const frame_block *block, const frame_run *run)
+{
+    return block->layout->spectra_in_place && run->count == block->layout->rows;
+}
+
+static void load_for_spectra(frame_block *block, const frame_run *run)
+{
+    load_frames(block, run);
+    expect_spectra(block, ARRAY_OUT, run);
+    if (is_in_place(block, run)) {
+        block->spectra[0].data = spectra_start(block->job, ARRAY_OUT, run);
+    }
+}
+
+static void store_spectra(frame_block *block, const frame_run *run)
+{
+    const frame_job *job = block->job;
+    const frame_array *out = &job->arrays[ARRAY_OUT];
+    bool rounds = part_type(out->type) != real_type(job->precision);
+    size_t parts = job->operation == FRAMES_POWER ? 1 : 2;
+    frame_rows rows = rows_from(block->spectra[0], run->row);
+    bool stored = is_in_place(block, run);
+    if (job->operation != FRAMES_SPECTRUM) {
+        frame_rows x = rows;
+        frame_rows y = rows_from(block->spectra[job_inputs(job) - 1], run->row);
+        stored = !rounds && job->bin_shift == 0 && out->stride == (ptrdiff_t)type_size(out->type);
+        if (stored) {
+            rows = (frame_rows){spectra_start(job, ARRAY_OUT, run), out->frame_stride};
+        }
+        block->kernel->square(job, x, y, rows, run->count);
+    }
+    apply_gain(block, rows, parts, run->count);
+    for (size_t i = 0; rounds && i < run->count; i++) {
+        char *row = rows_from(rows, i).data;
+        block->kernel->round(row, parts * job_bins(job), row);
+    }
+    if (!stored) {
+        write_spectra(block, rows, run);
+    }
+}
+
+const block_work short_time_work = {load_for_spectra, store_spectra};
+
+static char *partial_sums_of(const frame_block *block, size_t chunk, size_t line)
+{
+    return block->partial_sums + (chunk * block->job->lines + line) * block->layout->line_bytes;
+}
+
+static char *sums_of(const frame_block *block, size_t line)
+{
+    const frame_layout *layout = block->layout;
+    if (layout->chunks > 1) {
+        return partial_sums_of(block, block->task.chunk, line);
+    }
+    size_t place = layout->open_lines > 1 ? line - block->task.first_line : 0;
+    return block->open_lines + place * layout->line_bytes;
+}
+
+static void write_means(const frame_block *block, const char *sums, size_t line)
+{
+    block->kernel->finish_means(block->job, sums, block->layout->sum_reals,
+                                line_start(block->job, ARRAY_OUT, line));
+}
+
+static void sum_spectra(frame_block *block, const frame_run *run)
+{
+    const frame_job *job = block->job;
+    const frame_layout *layout = block->layout;
+    char *sums = sums_of(block, run->line);
+    if (run->frame == block->task.first_frame) {
+        memset(sums, 0, layout->line_bytes);
+    }
+    size_t part_bytes = type_size(real_type(job->precision));
+    frame_rows x = rows_from(block->spectra[0], run->row);
+    frame_rows y = rows_from(block->spectra[job_inputs(job) - 1], run->row);
+    const frame_rows factors[][2] = {
+        [SUM_XY] = {x, y},
+        [SUM_X_NEXT] = {x, {y.data + part_bytes, y.pitch}},
+        [SUM_NEXT_Y] = {{x.data + part_bytes, x.pitch}, y},
+        [SUM_X_POWER] = {x, x},
+        [SUM_Y_POWER] = {y, y},
+    };
+    size_t sum_bytes = layout->sum_reals * type_size(job_mean_type(job));
+    for (size_t i = 0; i * sum_bytes < layout->line_bytes; i++) {
+        block->kernel->add_products(factors[i][0], factors[i][1], layout->sum_reals,
+                                    sums + i * sum_bytes, run->count);
+    }
+    if (layout->chunks == 1 && run->frame + run->count == job->frames) {
+        write_means(block, sums, run->line);
+    }
+}
+
+const block_work averaging_work = {load_frames, sum_spectra};
+
+void finish_partial_sums(const frame_block *block)
+{
+    size_t reals = block->layout->line_bytes / type_size(job_mean_type(block->job));
+    for (size_t line = 0; line < block->job->lines; line++) {
+        char *sums = partial_sums_of(block, 0, line);
+        for (size_t chunk = 1; chunk < block->layout->chunks; chunk++) {
+            block->kernel->add_sums(partial_sums_of(block, chunk, line), reals, sums);
+        }
+        write_means(block, sums, line);
+    }
+}
