@@ -12,7 +12,18 @@ except ModuleNotFoundError as error:
     raise ModuleNotFoundError(message, name="scipy") from error
 
 from fftmod.signal._analytic import hilbert
+from fftmod.signal._averaged import coherence, csd, periodogram, welch
+from fftmod.signal._short_time import istft, spectrogram, stft
+from fftmod.signal._short_time_fft import ShortTimeFFT
 
 __all__ = [
+    "ShortTimeFFT",
+    "coherence",
+    "csd",
     "hilbert",
+    "istft",
+    "periodogram",
+    "spectrogram",
+    "stft",
+    "welch",
 ]

@@ -1,0 +1,214 @@
+"""Spectra averaged over the frames of a signal: Welch's method and its relatives."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fftmod.signal import _segments as segments
+from fftmod.signal._arguments import public, samples
+from fftmod.signal._frames import Framing, Operation, analyse, frame_by_frame
+from fftmod.signal._segments import HANN
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from fftmod.signal._arguments import Array
+
+# From 1.16 on SciPy's follow the rules of ShortTimeFFT. Until then they followed those of stft.
+_LIKE_STFT = segments.SCIPY_VERSION < (1, 16)
+_TOO_SHORT = "nperseg={0} is greater than signal length max(len(x), len(y)) = {1}"
+
+
+def _framing(
+    x: Array,
+    y: Array,
+    fs: Any,
+    window: Any,
+    nperseg: Any,
+    noverlap: Any,
+    nfft: Any,
+    detrend: Any,
+    onesided: bool,
+    scaling: str,
+    axis: int,
+) -> Framing:
+    length = max(x.shape[axis], y.shape[axis])
+    values = segments.fitted_window(window, nperseg, length, None if _LIKE_STFT else _TOO_SHORT)
+    nfft = segments.transform_length(nfft, len(values))
+    hop = segments.hop_for(noverlap, len(values))
+    trend = segments.trend_for(detrend, axis)
+    if _LIKE_STFT:
+        if onesided and "c" in (x.dtype.kind, y.dtype.kind):
+            segments.warn_of_complex_input()
+            onesided = False
+    else:
+        onesided = onesided and x.dtype.kind != "c"
+        if onesided and "c" in (y.dtype.kind, values.dtype.kind):
+            raise ValueError("with a real x, a complex y or window needs return_onesided=False")
+        if not fs > 0:
+            raise ValueError(f"fs must be positive, not {fs}")
+        if not np.isfinite(values).all():
+            raise ValueError("the window holds an inf or a NaN")
+        trend = frame_by_frame(detrend) if callable(detrend) else trend
+        values = values.conj()
+    by_size = scaling == "density" and values.dtype.kind == "c" and not _LIKE_STFT
+    scale = segments.power_scale(abs(values) if by_size else values, scaling, fs)
+    return Framing(
+        window=values * np.sqrt(abs(scale)),
+        nfft=nfft,
+        hop=hop,
+        frames=(length - len(values)) // hop + 1,
+        onesided=bool(onesided),
+        gain=2.0,
+        trend=trend,
+    )
+
+
+def _median(values: Array) -> Array:
+    """Over the last axis, which it reorders. One partition is much quicker than NumPy's three."""
+    middle, odd = divmod(values.shape[-1], 2)
+    values.partition(middle)
+    upper = values[..., middle]
+    median = upper if odd else values[..., :middle].max(-1) / 2 + upper / 2
+    return np.where(np.isnan(values[..., middle:].max(-1)), np.nan, median)
+
+
+def _median_bias(frames: int) -> float:
+    """The expected median of that many exponential variables of mean 1; one fewer if it is even."""
+    count = frames - 1 + frames % 2
+    return float((1 / np.arange(count // 2 + 1, count + 1)).sum())
+
+
+def _average(how: Framing, x: Array, y: Array, average: str) -> Array:
+    """Of |X|^2 if `y` is `x`, and else of conj(X) Y."""
+    real = segments.result_precision(x, y)
+    each = Operation.POWER if y is x else Operation.CROSS
+    if how.frames == 1:
+        return analyse(each, how, x, y, real)[..., 0, :]
+    segments.check_choice("average", average, "mean", "median")
+    if average == "median":
+        spectra = analyse(each, how, x, y, real, by_bin=True).swapaxes(-1, -2)
+        parts = [spectra] if y is x else [spectra.real, spectra.imag]
+        medians = np.stack([_median(part) for part in parts], -1) / _median_bias(how.frames)
+        reals = medians.reshape(*spectra.shape[:-2], -1)
+    else:
+        reals = analyse(Operation.MEAN_POWER if y is x else Operation.MEAN_CROSS, how, x, y, real)
+    reals = reals.astype(real, order="C", copy=False)
+    return reals if y is x else reals.view(np.promote_types(real, np.complex64))
+
+
+def _along_last(x: Array, y: Array, axis: int) -> tuple[Array, Array, tuple[int, ...]]:
+    """Both with their samples along the last axis, and the batch that they broadcast to."""
+    moved = np.moveaxis(x, axis, -1)
+    if y is x:
+        return moved, moved, moved.shape[:-1]
+    other = np.moveaxis(y, axis, -1)
+    try:
+        return moved, other, np.broadcast_shapes(moved.shape[:-1], other.shape[:-1])
+    except ValueError:
+        shapes = f"{x.shape} and {y.shape}"
+        raise ValueError(f"x and y cannot be broadcast: their shapes are {shapes}") from None
+
+
+@public
+def csd(
+    x: ArrayLike,
+    y: ArrayLike,
+    fs: float = 1.0,
+    window: Any = HANN,
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Any = "constant",
+    return_onesided: bool = True,
+    scaling: str = "density",
+    axis: int = -1,
+    average: str = "mean",
+) -> tuple[Array, Array]:
+    """The frequencies, and conj(X) Y averaged over overlapping frames, as `scipy.signal.csd`."""
+    a, axis = samples(x), int(axis)
+    b = a if y is x else samples(y)
+    if b is a and not a.size:
+        return np.empty(a.shape), np.empty(a.shape)
+    first, second, batch = _along_last(a, b, axis)
+    if not (a.size and b.size):
+        empty = np.moveaxis(np.empty((*batch, min(a.shape[axis], b.shape[axis]))), -1, axis)
+        return empty, empty
+    how = _framing(
+        a, b, fs, window, nperseg, noverlap, nfft, detrend, return_onesided, scaling, axis
+    )
+    result = np.moveaxis(_average(how, first, second, average), -1, axis)
+    return segments.frequencies(how.nfft, fs, how.onesided), result
+
+
+@public
+def welch(
+    x: ArrayLike,
+    fs: float = 1.0,
+    window: Any = HANN,
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Any = "constant",
+    return_onesided: bool = True,
+    scaling: str = "density",
+    axis: int = -1,
+    average: str = "mean",
+) -> tuple[Array, Array]:
+    """The frequencies, and the power averaged over overlapping frames, as `scipy.signal.welch`."""
+    return csd(
+        x, x, fs, window, nperseg, noverlap, nfft, detrend, return_onesided, scaling, axis, average
+    )
+
+
+@public
+def periodogram(
+    x: ArrayLike,
+    fs: float = 1.0,
+    window: Any = "boxcar",
+    nfft: int | None = None,
+    detrend: Any = "constant",
+    return_onesided: bool = True,
+    scaling: str = "density",
+    axis: int = -1,
+) -> tuple[Array, Array]:
+    """The frequencies, and the power of a signal as one frame, as `scipy.signal.periodogram`."""
+    a = samples(x)
+    if not a.size:
+        return np.empty(a.shape), np.empty(a.shape)
+    nperseg = a.shape[axis] if nfft is None else min(int(nfft), a.shape[axis])
+    a = np.moveaxis(np.moveaxis(a, axis, -1)[..., :nperseg], -1, axis)
+    window = "boxcar" if window is None else window
+    if hasattr(window, "size") and window.size != nperseg:
+        raise ValueError(f"the size of the window must be the signal's, {nperseg}: {window.size}")
+    return welch(a, fs, window, nperseg, 0, nfft, detrend, return_onesided, scaling, axis)
+
+
+@public
+def coherence(
+    x: ArrayLike,
+    y: ArrayLike,
+    fs: float = 1.0,
+    window: Any = HANN,
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Any = "constant",
+    axis: int = -1,
+) -> tuple[Array, Array]:
+    """The frequencies, and |Pxy|^2 / (Pxx Pyy) by Welch's method, as `scipy.signal.coherence`."""
+    a, b, axis = samples(x), samples(y), int(axis)
+    options = fs, window, nperseg, noverlap, nfft, detrend
+    alike = a.size and b.size and a.ndim == b.ndim and a.shape[axis] == b.shape[axis]
+    if not alike or (a.dtype.kind == "c") != (b.dtype.kind == "c"):  # each has frames of its own
+        (freqs, pxx), (_, pyy) = (welch(each, *options, axis=axis) for each in (a, b))
+        return freqs, abs(csd(a, b, *options, axis=axis)[1]) ** 2 / pxx / pyy
+    first, second, batch = _along_last(a, b, axis)
+    how = _framing(a, b, *options, True, "density", axis)
+    real = segments.result_precision(a, b)
+    means = analyse(Operation.MEAN_ALL, how, first, second, real).reshape(*batch, -1, 4)
+    re, im, pxx, pyy = np.moveaxis(means, -1, 0)
+    result = (re / pxx * (re / pyy) + im / pxx * (im / pyy)).astype(real, copy=False)
+    return segments.frequencies(how.nfft, fs, how.onesided), np.moveaxis(result, -1, axis)

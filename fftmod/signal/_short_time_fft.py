@@ -1,0 +1,170 @@
+"""SciPy's ShortTimeFFT with its transforms replaced.
+
+SciPy's own methods get the arguments that are in error, so that they raise what they always do.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import scipy.signal
+
+from fftmod.signal._arguments import public, samples
+from fftmod.signal._frames import (
+    EXTENSIONS,
+    TRENDS,
+    Framing,
+    Operation,
+    analyse,
+    frame_by_frame,
+    overlap_add,
+)
+
+if TYPE_CHECKING:
+    from fftmod.signal._arguments import Array
+
+_FFT_MODES = "onesided", "onesided2X", "twosided", "centered"
+
+
+def _framing(sft: Any, window: Array, frames: int, first: int, exponent: int) -> Framing:
+    """`exponent` is that of the spectrum in the result: 1, 2 for a power, or -1 for the inverse."""
+    gain = 1.0
+    if sft.fft_mode == "onesided2X":
+        gain = math.pow(2, exponent / 2 if sft.scaling == "psd" else exponent)
+    return Framing(
+        window=window,
+        nfft=sft.mfft,
+        hop=sft.hop,
+        frames=frames,
+        onesided=sft.onesided_fft,
+        first=first,
+        shift=0 if sft.phase_shift is None else (sft.phase_shift + sft.m_num_mid) % sft.m_num,
+        bin_shift=sft.mfft // 2 if sft.fft_mode == "centered" else 0,
+        gain=gain,
+    )
+
+
+def _spectra(
+    sft: Any,
+    operation: Operation,
+    x: Array,
+    y: Array,
+    detr: Any,
+    p0: int | None,
+    p1: int | None,
+    k_offset: int,
+    padding: str,
+    axis: int,
+) -> Array | None:
+    """Of signals of one shape. None if the arguments are for SciPy to judge."""
+    axis = axis if x.ndim > 1 else range(x.ndim)[axis] - 1
+    length = x.shape[axis]
+    if not (
+        sft.fft_mode in _FFT_MODES
+        and not (sft.onesided_fft and "c" in (x.dtype.kind, y.dtype.kind))
+        and (callable(detr) or detr in tuple(TRENDS))
+        and padding in tuple(EXTENSIONS)
+        and length >= sft.m_num - sft.m_num_mid
+    ):
+        return None
+    begin, end = sft.p_range(length, p0, p1)
+    # What is extended is this range of samples, not the whole signal.
+    start = begin * sft.hop - sft.m_num_mid + k_offset
+    stop = start + (end - begin) * sft.hop + sft.m_num
+    if start >= length or stop <= 0:
+        return None
+    exponent = 1 if operation is Operation.SPECTRUM else 2
+    how = _framing(sft, sft.win.conj(), end - begin, min(start, 0), exponent)
+    how.trend = frame_by_frame(detr) if callable(detr) else detr
+    how.extension, how.reach = padding, stop - start
+    a, b = (np.moveaxis(each, axis, -1)[..., max(start, 0) : stop] for each in (x, y))
+    real = np.finfo(np.result_type(x, y, float)).dtype
+    result = analyse(operation, how, a, a if y is x else b, real, by_bin=True).swapaxes(-1, -2)
+    result = result.astype(float if operation is Operation.POWER else complex, copy=False)
+    return np.moveaxis(result, -2, axis - 1 if axis < 0 else axis)
+
+
+def _signal(sft: Any, s: Array, k0: int, k1: int | None, f_axis: int, t_axis: int) -> Array | None:
+    """The inverse. None if the arguments are for SciPy to judge."""
+    half = sft.m_num - sft.m_num_mid
+    if not (
+        sft.fft_mode in _FFT_MODES
+        and f_axis != t_axis
+        and s.shape[f_axis] == sft.f_pts
+        and s.shape[t_axis] >= sft.p_num(half)
+    ):
+        return None
+    spectra = np.moveaxis(s, (t_axis, f_axis), (-2, -1))
+    limit = (sft.p_min + spectra.shape[-2] - 1) * sft.hop + half
+    stop = limit if k1 is None else k1
+    if not sft.k_min <= k0 <= stop - half <= limit - half:
+        return None
+    if sft.onesided_fft and sft.dual_win.dtype.kind == "c":
+        return None
+    skipped = max(k0 // sft.hop - (sft.p_min if k0 < 0 else 0), 0)
+    spectra = spectra[..., skipped : sft.p_max(stop) - sft.p_min, :]
+    real = np.finfo(np.result_type(s, float)).dtype
+    window = sft.dual_win.astype(np.promote_types(sft.dual_win.dtype, real)) / sft.mfft
+    first = (sft.p_min + skipped) * sft.hop - sft.m_num_mid - k0
+    how = _framing(sft, window, spectra.shape[-2], first, -1)
+    x = overlap_add(how, spectra, stop - k0, real)
+    x = x.astype(float if sft.onesided_fft else complex, copy=False)
+    f_axis, t_axis = f_axis % s.ndim, t_axis % s.ndim
+    return np.moveaxis(x, -1, f_axis if f_axis < x.ndim else t_axis)
+
+
+@public
+class ShortTimeFFT(scipy.signal.ShortTimeFFT):  # type: ignore[misc]
+    """`scipy.signal.ShortTimeFFT`, each of whose transforms is one trip through the engine."""
+
+    def stft_detrend(
+        self,
+        x: Array,
+        detr: Any,
+        p0: int | None = None,
+        p1: int | None = None,
+        *,
+        k_offset: int = 0,
+        padding: str = "zeros",
+        axis: int = -1,
+    ) -> Array:
+        """The short-time Fourier transform, with a trend removed from each frame."""
+        x = samples(x)
+        result = _spectra(self, Operation.SPECTRUM, x, x, detr, p0, p1, k_offset, padding, axis)
+        if result is not None:
+            return result
+        return super().stft_detrend(x, detr, p0, p1, k_offset=k_offset, padding=padding, axis=axis)
+
+    def spectrogram(
+        self,
+        x: Array,
+        y: Array | None = None,
+        detr: Any = None,
+        *,
+        p0: int | None = None,
+        p1: int | None = None,
+        k_offset: int = 0,
+        padding: str = "zeros",
+        axis: int = -1,
+    ) -> Array:
+        """|X|^2 for each frame, or X conj(Y) if there is a second signal."""
+        a = samples(x)
+        b = a if y is None or y is x else samples(y)
+        if a.shape == b.shape:
+            operation = Operation.POWER if b is a else Operation.CROSS
+            result = _spectra(self, operation, b, a, detr, p0, p1, k_offset, padding, axis)
+            if result is not None:
+                return result
+        return super().spectrogram(
+            a, b, detr, p0=p0, p1=p1, k_offset=k_offset, padding=padding, axis=axis
+        )
+
+    def istft(
+        self, S: Array, k0: int = 0, k1: int | None = None, *, f_axis: int = -2, t_axis: int = -1
+    ) -> Array:
+        """Samples `k0` to `k1` - 1 of the signal with that short-time Fourier transform."""
+        s = samples(S)
+        result = _signal(self, s, k0, k1, f_axis, t_axis)
+        return super().istft(s, k0, k1, f_axis=f_axis, t_axis=t_axis) if result is None else result
