@@ -131,6 +131,23 @@ def test_scipy_gets_only_the_calls_that_ours_does_not_take():
         stand_in([])
 
 
+def test_a_class_leaves_to_scipys_methods_what_ours_do_not_take():
+    original = scipy.signal.ShortTimeFFT
+
+    class Ours(original):
+        def stft_detrend(self, x, *args, **kwargs):
+            if x.dtype.kind == "i":
+                raise UnsupportedArgumentError
+            return "ours"
+
+    patched = scipy_patch._signal_class(original, Ours)
+    assert (patched.__module__, patched.__name__) == ("scipy.signal", "ShortTimeFFT")
+    ours, theirs = (each.from_window("hann", 1, 8, 4) for each in (patched, original))
+    x = np.arange(40)
+    assert ours.stft(x / 2) == "ours"
+    np.testing.assert_array_equal(ours.stft(x), theirs.stft(x))
+
+
 def test_set_workers_applies_to_scipy_signal():
     scipy_patch.scipy_settings.watch_set_workers(scipy.fft)
     threads = scipy_patch._signal_stand_in(np.sum, lambda _: config.get_options()["threads"])
