@@ -10,7 +10,7 @@ from __future__ import annotations
 import functools
 import math
 import numbers
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
@@ -40,6 +40,7 @@ _CACHED_SLAB_BYTES = 1 << 20
 _SHORTEST_LINE = 1024
 _SHORTEST_SLAB = 16
 
+MODES = ("full", "same", "valid")
 _MAX_RANK = 64
 _COMPLEX = (complex, np.complexfloating)
 
@@ -48,13 +49,20 @@ def _along(axis: int, start: int, stop: int) -> tuple[slice, ...]:
     return (*(slice(None),) * axis, slice(start, stop))
 
 
-def _convolved_axes(shape1: Sizes, shape2: Sizes, axes: int | Sequence[int] | None) -> Sizes:
-    """Those of `axes` that need a transform: along the others, convolving is broadcasting."""
-    every = range(len(shape1))
-    listed = every if axes is None else normalize_axis_tuple(axes, len(shape1), "axes")
+class Window(NamedTuple):
+    """The part of a full convolution that a call asks for."""
+
+    axes: Sizes  # those that need a transform: along the others, convolving is broadcasting
+    starts: Sizes
+    shape: Sizes
+
+
+def _convolved_axes(shape1: Sizes, shape2: Sizes, listed: Sizes | None) -> Sizes:
+    long_in_both = [axis for axis in range(len(shape1)) if shape1[axis] > 1 and shape2[axis] > 1]
+    if listed is None:
+        return tuple(long_in_both)
     if not listed:
         raise ValueError("axes cannot be empty; None stands for all of them")
-    long_in_both = [axis for axis in every if shape1[axis] > 1 and shape2[axis] > 1]
     if any(shape1[axis] != shape2[axis] for axis in long_in_both if axis not in listed):
         raise ValueError(
             f"incompatible shapes for in1 and in2: {shape1} and {shape2} "
@@ -63,8 +71,9 @@ def _convolved_axes(shape1: Sizes, shape2: Sizes, axes: int | Sequence[int] | No
     return tuple(axis for axis in long_in_both if axis in listed)
 
 
-def _window(shape1: Sizes, shape2: Sizes, axes: Sizes, mode: str) -> tuple[list[int], list[int]]:
-    """Where the result starts within the full convolution, and its shape."""
+@functools.lru_cache
+def _window(shape1: Sizes, shape2: Sizes, mode: str, listed: Sizes | None) -> Window:
+    axes = _convolved_axes(shape1, shape2, listed)
     starts, shape = [], []
     for axis, (n, m) in enumerate(zip(shape1, shape2, strict=True)):
         count = full = n + m - 1 if axis in axes else max(n, m)
@@ -80,10 +89,24 @@ def _window(shape1: Sizes, shape2: Sizes, axes: Sizes, mode: str) -> tuple[list[
             'for mode "valid", one input must be at least as large as the other '
             f"along every convolved axis, unlike {shape1} and {shape2}"
         )
-    return starts, shape
+    return Window(axes, tuple(starts), tuple(shape))
 
 
-def _trimmed(a: Array, other: Array, starts: list[int], shape: list[int]) -> Array:
+def window_of(a: Array, b: Array, mode: str, axes: int | Sequence[int] | None) -> Window:
+    """Check a call's arguments. An empty input leaves no axes to convolve."""
+    if mode not in MODES:
+        raise ValueError(f'mode must be "full", "same" or "valid", not {mode!r}')
+    if a.ndim != b.ndim:
+        raise ValueError(
+            f"in1 and in2 should have the same dimensionality, not shapes {a.shape} and {b.shape}"
+        )
+    if a.size == 0 or b.size == 0:
+        return Window((), (0,), (0,))
+    listed = None if axes is None or not a.ndim else normalize_axis_tuple(axes, a.ndim, "axes")
+    return _window(a.shape, b.shape, mode, listed)
+
+
+def _trimmed(a: Array, other: Array, starts: list[int], shape: Sizes) -> Array:
     """The part of `a` that reaches the window. Makes `starts` relative to that part."""
     for axis, count in enumerate(shape):
         skipped = max(0, starts[axis] - other.shape[axis] + 1)
@@ -224,6 +247,21 @@ def _convolve(signal: Array, kernel: Array, axes: Sizes, starts: list[int], out:
         _overlap_save(signal, response, tuple(lengths), axes, block - taps + 1, lead, out)
 
 
+def convolve_within(window: Window, a: Array, b: Array, dtype: np.dtype[Any]) -> Array:
+    """That part of the convolution of two arrays, neither of them empty."""
+    axes, starts = window.axes, list(window.starts)
+    a = _trimmed(a, b, starts, window.shape)
+    b = _trimmed(b, a, starts, window.shape)
+    if not axes:
+        product: Array = np.multiply(a, b, dtype=_working_type(dtype))
+        return product.astype(dtype, copy=False)
+    if math.prod([a.shape[axis] for axis in axes]) < math.prod([b.shape[axis] for axis in axes]):
+        a, b = b, a
+    result = _core.empty(window.shape, dtype)
+    _convolve(a, b, axes, starts, result)
+    return result
+
+
 def fftconvolve(
     in1: ArrayLike,
     in2: ArrayLike,
@@ -245,8 +283,6 @@ def fftconvolve(
     axes : int or sequence of int, optional
         The axes to convolve, by default all. Along the others the inputs broadcast.
     """
-    if mode not in ("full", "same", "valid"):
-        raise ValueError(f'mode must be "full", "same" or "valid", not {mode!r}')
     refuse_callbacks("a convolution")
     if is_on_device(in1) or is_on_device(in2):
         raise TypeError(
@@ -254,27 +290,9 @@ def fftconvolve(
             "the kernel's transform as its response, and padded lengths as `s`."
         )
     a, b = _as_numbers(in1), _as_numbers(in2)
-    if a.ndim != b.ndim:
-        raise ValueError(
-            f"in1 and in2 should have the same dimensionality, not shapes {a.shape} and {b.shape}"
-        )
+    window = window_of(a, b, mode, axes)
     dtype = np.promote_types(_floating_type(a), _floating_type(b))
-    if a.size == 0 or b.size == 0:
-        return np.empty(0)
-    convolved = _convolved_axes(a.shape, b.shape, axes) if a.ndim else ()
-    starts, shape = _window(a.shape, b.shape, convolved, mode)
-    a = _trimmed(a, b, starts, shape)
-    b = _trimmed(b, a, starts, shape)
-    if not convolved:
-        product: Array = np.multiply(a, b, dtype=_working_type(dtype))
-        return product.astype(dtype, copy=False)
-    if math.prod(a.shape[axis] for axis in convolved) < math.prod(
-        b.shape[axis] for axis in convolved
-    ):
-        a, b = b, a
-    result = _core.empty(shape, dtype)
-    _convolve(a, b, convolved, starts, result)
-    return result
+    return convolve_within(window, a, b, dtype) if a.size and b.size else np.empty(0)
 
 
 fftconvolve.__module__ = "fftmod"

@@ -13,17 +13,27 @@ except ModuleNotFoundError as error:
 
 from fftmod.signal._analytic import hilbert
 from fftmod.signal._averaged import coherence, csd, periodogram, welch
+from fftmod.signal._convolution import convolve, correlate, fftconvolve, oaconvolve
+from fftmod.signal._czt import czt, zoom_fft
+from fftmod.signal._resampling import resample
 from fftmod.signal._short_time import istft, spectrogram, stft
 from fftmod.signal._short_time_fft import ShortTimeFFT
 
 __all__ = [
     "ShortTimeFFT",
     "coherence",
+    "convolve",
+    "correlate",
     "csd",
+    "czt",
+    "fftconvolve",
     "hilbert",
     "istft",
+    "oaconvolve",
     "periodogram",
+    "resample",
     "spectrogram",
     "stft",
     "welch",
+    "zoom_fft",
 ]

@@ -1,14 +1,19 @@
-"""The analytic signal."""
+"""The analytic signal, x + iH(x).
+
+The Hilbert transform H turns each positive frequency by -90 degrees. That is a real filter, at half
+the cost of the complex transforms in the definition. Its response is the constant -i: the bins at 0
+and at the Nyquist frequency become imaginary, and the inverse real transform drops them.
+"""
 
 from __future__ import annotations
 
+import operator
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fftmod._api.transforms import FFT, IFFT
-from fftmod._core import transform_axis
-from fftmod.signal._arguments import public, samples
+from fftmod import _core
+from fftmod.signal._arguments import floating_type, public, samples
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -18,15 +23,22 @@ if TYPE_CHECKING:
 
 @public
 def hilbert(x: ArrayLike, N: int | None = None, axis: int = -1) -> Array:
-    """The analytic signal of real `x`, as `scipy.signal.hilbert`."""
+    """The analytic signal of real `x`, as `scipy.signal.hilbert`.
+
+    Its real part is exactly `x`, cropped or padded with zeros to `N` samples along `axis`.
+    """
     x = samples(x)
     if x.dtype.kind == "c":
         raise ValueError("x must be real.")
     n = x.shape[axis] if N is None else N
     if n <= 0:
         raise ValueError("N must be positive.")
-    spectrum = transform_axis(FFT, x, n, axis, None, None)
-    bins = np.moveaxis(spectrum, axis, -1)
-    bins[..., 1 : (n + 1) // 2] *= 2
-    bins[..., n // 2 + 1 :] = 0
-    return transform_axis(IFFT, spectrum, n, axis, None, spectrum)
+    shape = list(x.shape)
+    shape[axis] = n = operator.index(n)
+    result = _core.empty(shape, np.promote_types(floating_type(x), np.complex64))
+    _core.filter_cropped(x, np.array(-1j, result.dtype), (n,), (axis,), result.imag)
+
+    real, kept = result.real.swapaxes(axis, -1), x.swapaxes(axis, -1)[..., :n]
+    real[..., : kept.shape[-1]] = kept
+    real[..., kept.shape[-1] :] = 0
+    return result

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
+import inspect
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from fftmod import _core
+from fftmod import _core, config
 from fftmod._interop.callbacks import refuse_callbacks
 from fftmod._interop.libraries import is_on_device
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, TypeAlias
 
     from numpy.typing import NDArray
@@ -31,6 +34,11 @@ def public(function: _T) -> _T:
     """Name a function or class after the package, for `help` and for pickles."""
     function.__module__ = "fftmod.signal"
     return function
+
+
+def scipys_own(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A function of scipy.signal, to be kept at import: later its name may lead back to us."""
+    return inspect.unwrap(function)
 
 
 def host_array(x: Any) -> Array:
@@ -61,3 +69,10 @@ def floating_type(a: Array) -> np.dtype[Any]:
 def working_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     """The type to compute in, for a result of `dtype`, under the option `precision`."""
     return np.promote_types(dtype, np.float64) if _core.wants_double() else dtype
+
+
+def widening(dtype: np.dtype[Any], *signals: Array) -> contextlib.AbstractContextManager[object]:
+    """Within this the engine widens signals to `dtype` as it loads them, and does not copy them."""
+    if dtype.char in "dD" and any(a.dtype.char in "efF" for a in signals):
+        return config.options(precision="double")
+    return contextlib.nullcontext()

@@ -1,0 +1,132 @@
+"""SciPy's four ways to ask for a convolution, all computed by `_api/convolve.py`.
+
+What needs no transform goes to SciPy's own function: the direct method, plain products, empty
+arrays, and wrong arguments, which it reports in the words that its users match on.
+"""
+
+from __future__ import annotations
+
+import operator
+import warnings
+from typing import TYPE_CHECKING
+
+import numpy as np
+import scipy.signal
+
+from fftmod._api.convolve import MODES, convolve_within, window_of
+from fftmod.signal._arguments import (
+    floating_type,
+    host_array,
+    public,
+    samples,
+    scipys_own,
+    widening,
+)
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Literal, TypeAlias
+
+    from numpy.typing import ArrayLike
+
+    from fftmod.signal._arguments import Array
+
+    Axes: TypeAlias = int | Sequence[int] | None
+    Mode: TypeAlias = Literal["full", "same", "valid"]
+    Method: TypeAlias = Literal["auto", "direct", "fft"]
+
+_SCIPYS_FFTCONVOLVE = scipys_own(scipy.signal.fftconvolve)
+_SCIPYS_OACONVOLVE = scipys_own(scipy.signal.oaconvolve)
+_SCIPYS_CONVOLVE = scipys_own(scipy.signal.convolve)
+_SCIPYS_CORRELATE = scipys_own(scipy.signal.correlate)
+
+
+def _by_transforms(a: Array, b: Array, mode: Mode, axes: Axes) -> Array | None:
+    """The convolution, or None for a call that is left to SciPy."""
+    try:
+        window = window_of(a, b, mode, axes)
+    except (TypeError, ValueError):
+        return None
+    if not window.axes:
+        return None
+    dtype = np.promote_types(floating_type(a), floating_type(b))
+    with widening(dtype, a, b):
+        return convolve_within(window, a, b, dtype)
+
+
+def _is_finite(result: Array) -> bool:
+    return bool(np.isfinite(result.view(result.real.dtype)).all())
+
+
+@public
+def fftconvolve(in1: ArrayLike, in2: ArrayLike, mode: Mode = "full", axes: Axes = None) -> Array:
+    """Convolve two arrays by FFT, as `scipy.signal.fftconvolve`."""
+    a, b = samples(in1), samples(in2)
+    result = _by_transforms(a, b, mode, axes)
+    return _SCIPYS_FFTCONVOLVE(a, b, mode, axes) if result is None else result
+
+
+@public
+def oaconvolve(in1: ArrayLike, in2: ArrayLike, mode: Mode = "full", axes: Axes = None) -> Array:
+    """Convolve two arrays by FFT in blocks, as `scipy.signal.oaconvolve`."""
+    a, b = samples(in1), samples(in2)
+    result = _by_transforms(a, b, mode, axes)
+    if result is None or not _is_finite(result):  # a NaN spoils a block, and SciPy's are shorter
+        return _SCIPYS_OACONVOLVE(a, b, mode, axes)
+    return result
+
+
+def _may_take_fft(a: Array, b: Array, mode: Mode, method: Method) -> bool:
+    if method not in ("auto", "fft") or mode not in MODES or not a.ndim == b.ndim > 0:
+        return False
+    if mode == "valid":  # unlike in fftconvolve, axes of length 1 count
+        excess = list(map(operator.sub, a.shape, b.shape))
+        if min(excess) < 0 < max(excess):
+            return False
+    return all(each.size and each.dtype.kind in "biufc" for each in (a, b))
+
+
+def _convolve(a: Array, b: Array, mode: Mode, method: Method) -> Array:
+    """The method is SciPy's choice, since it decides which results are exact and which are NaN."""
+    if method == "auto" and scipy.signal.choose_conv_method(a, b, mode) == "direct":
+        return _SCIPYS_CONVOLVE(a, b, mode, "direct")
+    result = _by_transforms(a, b, mode, None)
+    if result is None:
+        return _SCIPYS_CONVOLVE(a, b, mode, "fft")
+    dtype = np.promote_types(a.dtype, b.dtype)
+    if dtype.kind in "biu":
+        np.rint(result, out=result)
+    elif not _is_finite(result):
+        warnings.warn(
+            "Use of fft convolution has spread a NaN or an infinity far through the result; "
+            "method='direct' keeps it within the kernel's reach",
+            RuntimeWarning,
+            stacklevel=3,
+        )
+    return result.astype(dtype, copy=False)
+
+
+@public
+def convolve(in1: ArrayLike, in2: ArrayLike, mode: Mode = "full", method: Method = "auto") -> Array:
+    """Convolve two arrays, as `scipy.signal.convolve`. The direct method is SciPy's own."""
+    a, b = host_array(in1), host_array(in2)
+    if not _may_take_fft(a, b, mode, method):
+        return _SCIPYS_CONVOLVE(a, b, mode, method)
+    return _convolve(a, b, mode, method)
+
+
+@public
+def correlate(
+    in1: ArrayLike, in2: ArrayLike, mode: Mode = "full", method: Method = "auto"
+) -> Array:
+    """Cross-correlate two arrays, as `scipy.signal.correlate`. The direct method is SciPy's own."""
+    a, b = host_array(in1), host_array(in2)
+    if not _may_take_fft(a, b, mode, method):
+        return _SCIPYS_CORRELATE(a, b, mode, method)
+    b = np.flip(b)
+    if b.dtype.kind != "c":
+        return _convolve(a, b, mode, method)
+    if b.size <= a.size:
+        return _convolve(a, b.conj(), mode, method)
+    result = _convolve(a.conj(), b, mode, method)  # which spares a copy of the larger
+    return np.conjugate(result, out=result)

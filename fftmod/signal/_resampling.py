@@ -1,0 +1,151 @@
+"""Fourier resampling: the spectrum is cropped or padded, and transformed back at the new length.
+
+If the shorter of the two lengths is even, its Nyquist bin stands for a pair of bins in the longer
+spectrum. Downsampling adds the pair up, and upsampling gives each half of the bin.
+"""
+
+from __future__ import annotations
+
+import operator
+from typing import TYPE_CHECKING
+
+import numpy as np
+import scipy.signal
+from numpy.lib.array_utils import normalize_axis_index
+
+from fftmod import _core
+from fftmod._api.transforms import FFT, IFFT, IRFFT, RFFT
+from fftmod.signal._arguments import (
+    floating_type,
+    host_array,
+    public,
+    samples,
+    scipys_own,
+    widening,
+    working_type,
+)
+
+if TYPE_CHECKING:
+    from typing import Any, Literal
+
+    from numpy.typing import ArrayLike
+
+    from fftmod.signal._arguments import Array
+
+_SCIPYS_RESAMPLE = scipys_own(scipy.signal.resample)
+# Before that version SciPy had other answers with a window, for spectra and for two samples.
+_SCIPY_IS_OLD = np.lib.NumpyVersion(scipy.__version__) < "1.16.0"
+
+
+def _weights(window: Any, n: int) -> Array:
+    """The factor of each bin, in the order of `fftfreq`."""
+    if callable(window):
+        return np.asarray(window(np.fft.fftfreq(n)))
+    if not hasattr(window, "shape"):
+        return np.fft.fftshift(scipy.signal.get_window(window, n))
+    if window.shape != (n,):
+        raise ValueError(f"window must have a value for each of {n} bins, not shape {window.shape}")
+    return host_array(window)
+
+
+def _folded(weights: Array) -> Array:
+    """For a half spectrum: the mean of the weights at each frequency and at its negative."""
+    bins = len(weights) // 2 + 1
+    half = weights[:bins].astype(np.promote_types(weights.dtype, float))
+    half[1:] = (half[1:] + weights[:-bins:-1]) / 2
+    return half
+
+
+def _spectrum(x: Array, weights: Array | None, dtype: np.dtype[Any]) -> Array:
+    """Along the last axis, weighted and divided by the length. `dtype` sets its precision."""
+    transform = FFT if x.dtype.kind == "c" else RFFT
+    real_type = np.finfo(working_type(dtype)).dtype
+    if weights is None:
+        if real_type == np.finfo(floating_type(x)).dtype:
+            return _core.transform_axis(transform, x, None, -1, "forward", None)
+        weights = np.ones(1)  # whose type keeps the spectrum from being rounded
+    weights = weights.astype(
+        working_type(np.promote_types(dtype, "F")) if weights.dtype.kind == "c" else real_type
+    )
+    with widening(dtype, x):
+        return _core.transform_multiplied(transform, x, None, (-1,), "forward", at_store=weights)
+
+
+def _resample_real(x: Array, num: int, weights: Array | None) -> Array:
+    n, dtype = x.shape[-1], floating_type(x)
+    spectrum = _spectrum(x, None if weights is None else _folded(weights), dtype)
+    shorter = min(n, num)
+    if n != num and shorter % 2 == 0:
+        spectrum[..., shorter // 2] *= 2 if num < n else 0.5
+    result = _core.transform_axis(IRFFT, spectrum, num, -1, "forward", None)
+    return result.astype(dtype, copy=False)
+
+
+def _resized(spectrum: Array, num: int, dtype: np.dtype[Any]) -> Array:
+    """A new two-sided spectrum of `num` bins, with its axes in the same order in memory."""
+    n = spectrum.shape[-1]
+    shape = (*spectrum.shape[:-1], num)
+    order = sorted(range(len(shape)), key=lambda axis: -abs(spectrum.strides[axis]))
+    resized = _core.empty([shape[axis] for axis in order], dtype)
+    resized = resized.transpose([order.index(axis) for axis in range(len(shape))])
+
+    shorter = min(n, num)
+    middle, negative = shorter // 2, (shorter - 1) // 2
+    resized[..., : middle + 1] = spectrum[..., : middle + 1]
+    resized[..., middle + 1 : num - negative] = 0
+    resized[..., num - negative :] = spectrum[..., n - negative :]
+    if shorter % 2 == 0 and num < n:
+        resized[..., middle] += spectrum[..., n - middle]
+    elif shorter % 2 == 0 and num > n:
+        resized[..., middle] *= 0.5
+        resized[..., num - middle] = resized[..., middle]
+    return resized
+
+
+def _resample_complex(x: Array, num: int, weights: Array | None, domain: str) -> Array:
+    dtype = np.promote_types(floating_type(x), np.complex64)
+    if weights is not None:
+        dtype = np.promote_types(dtype, weights.dtype)
+    working = working_type(dtype)
+    if domain == "time":
+        resized = _resized(_spectrum(x, weights, dtype), num, working)
+    else:
+        spectrum = x if weights is None else np.multiply(x, weights, dtype=working)
+        resized = _resized(spectrum, num, working)
+        resized *= 1 / np.finfo(working).dtype.type(x.shape[-1])
+    result = _core.transform_axis(IFFT, resized, None, -1, "forward", resized)
+    return result.astype(dtype, copy=False)
+
+
+@public
+def resample(
+    x: ArrayLike,
+    num: int,
+    t: Any = None,
+    axis: int = 0,
+    window: Any = None,
+    domain: Literal["time", "freq"] = "time",
+) -> Any:
+    """Resample a periodic signal to `num` samples along `axis`, as `scipy.signal.resample`.
+
+    With the sample times `t`, it returns the new samples and their times.
+    """
+    if domain not in ("time", "freq"):
+        raise ValueError(f'domain must be "time" or "freq", not {domain!r}')
+    x = samples(x)
+    if _SCIPY_IS_OLD and (window is not None or domain == "freq" or num <= 2):
+        return _SCIPYS_RESAMPLE(x, num, t, axis, window, domain)
+    axis = 0 if x.ndim == 1 else normalize_axis_index(axis, x.ndim)
+    n = x.shape[axis]
+    spacing = n / num
+    num = operator.index(num)
+    if min(n, num) < 1:
+        raise ValueError(f"cannot resample {n} samples to {num}: both counts must be positive")
+
+    weights = None if window is None else _weights(window, n)
+    lines = x.swapaxes(axis, -1)
+    if domain == "time" and x.dtype.kind != "c":
+        result = _resample_real(lines, num, weights).swapaxes(axis, -1)
+    else:
+        result = _resample_complex(lines, num, weights, domain).swapaxes(axis, -1)
+    return result if t is None else (result, t[0] + (t[1] - t[0]) * spacing * np.arange(num))
