@@ -40,17 +40,19 @@ np.fft.ifft(a=[1, 2], n=5)
 np.fft.fft(np.ones((0, 3)))
 scipy.fft.dct(axis=0, x=np.ones(8))
 scipy.fftpack.fft2(np.ones((2, 8)))
-scipy.signal.hilbert(np.ones(300))
+scipy.signal.welch(np.ones(300))
+scipy.signal.ShortTimeFFT.from_window("hann", 1, 8, 4).stft(np.ones(40))
 scipy.signal.convolve([1.0, 2], [3.0, 4])  # directly
 sys.exit(3)
 """
     summary, rows, notes = report_of(script, tmp_path, status=3)
-    assert summary.endswith("calls: 8")
+    assert summary.endswith("calls: 9")
     assert rows == [
         "1 cpu numpy.fft.ifft list -> (5,)",
         "1 cpu scipy.fft.dct float64 (8,) -> (8,)",
         "1 cpu scipy.fftpack.fft2 float64 (2, 8) -> (2, 8)",
-        "1 cpu scipy.signal.hilbert float64 (300,) -> (300,)",
+        "1 cpu scipy.signal.ShortTimeFFT.stft float64 (40,) -> (5, 11)",
+        "1 cpu scipy.signal.welch float64 (300,) -> (129,)",
         "1 none numpy.fft.fft float64 (0, 3) -> (0, 3)",
         "3 cpu numpy.fft.rfft float32 (4, 6) -> (4, 4)",
     ]
