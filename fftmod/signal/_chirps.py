@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _WORD = 1 << 64
 _TURN = _WORD * _WORD
 _TWO_PI = 8 * np.arctan(np.longdouble(1))
-_LONGEST_DIRECT = 2048  # from here on, three short tables cost less than an exponential for each k
+_LONGEST_DIRECT = 1536  # from here on, three short tables cost less than an exponential for each k
 
 
 class Base(NamedTuple):
@@ -53,17 +53,22 @@ ONE = Base(0, 0)
 
 
 def _direct(u: Base, v: Base, count: int) -> Array:
-    k = np.arange(count, dtype=np.uint64)
-    square = k * k
-    (u_high, u_low), (v_high, v_low) = (divmod(base.angle % _TURN, _WORD) for base in (u, v))
-    high = (square * np.uint64(u_high) + k * np.uint64(v_high)).view(np.int64)
-    low = square * (u_low / _WORD) + k * (v_low / _WORD)
-    values = np.exp((high + low) * (2j * math.pi / _WORD))
+    (u_high, u_low), (v_high, v_low) = (
+        divmod(u.angle % _TURN, _WORD),
+        divmod(v.angle % _TURN, _WORD),
+    )
+    index, k = np.arange(count, dtype=np.uint64), np.arange(count, dtype=float)
+    high = ((index * u_high + v_high) * index).view(np.int64)
+    low = (k * (u_low / _WORD) + v_low / _WORD) * k
+    radians = (high + low) * (2 * math.pi / _WORD)
+    values = np.empty(count, complex)
+    np.cos(radians, out=values.real)
+    np.sin(radians, out=values.imag)
     if u.growth or v.growth:
         # The rounding of an exponent above 1 would show in the result.
         is_steep = abs(u.growth) * count * count + abs(v.growth) * count > 1
         real = np.longdouble if is_steep else np.float64
-        values *= np.exp(square * real(u.growth) + k * real(v.growth))
+        values *= np.exp((k * real(u.growth) + real(v.growth)) * k)
     return values
 
 

@@ -70,11 +70,9 @@ _kept_tables = functools.lru_cache(maxsize=8)(_tables)
 
 
 def _transform(x: Array, axis: int, m: int, w: Base, a: Base) -> Array:
-    shape = list(x.shape)
-    n, shape[axis] = shape[axis], m
-    result = _core.empty(shape, np.promote_types(x.dtype, np.complex128))
-    lines, out = x.swapaxes(axis, -1), result.swapaxes(axis, -1)
-    with widening(result.dtype, x):
+    lines, n = x.swapaxes(axis, -1), x.shape[axis]
+    out = _core.empty((*lines.shape[:-1], m), np.promote_types(x.dtype, np.complex128))
+    with widening(out.dtype, x):
         if m >= n and w == Base.on_circle(Fraction(-1, m)):  # a DFT, padded
             at_load = np.ones(1) if a == ONE else chirp(ONE, a.power(-1), n)
             _core.transform_multiplied(FFT, lines, (m,), (-1,), None, out, at_load=at_load)
@@ -84,7 +82,7 @@ def _transform(x: Array, axis: int, m: int, w: Base, a: Base) -> Array:
             _core.filter_cropped(
                 lines, response, response.shape, (-1,), out, at_load=at_load, at_store=at_store
             )
-    return result
+    return out.swapaxes(axis, -1)
 
 
 @public

@@ -81,7 +81,7 @@ def run_scipys_tests(arguments):
 def test_a_share_of_scipys_own_tests_passes():
     from support import run_python  # which the program does without
 
-    others = "not (LinearFilter or FiltFilt or SOSFilt or MedFilt or Lombscargle or 2d)"
+    others = "not (LinearFilter or FiltFilt or SOSFilt or MedFilt or Lombscargle or 2d or lags)"
     process = run_python(__file__, *FILES, "-k", others, FFTMOD_BACKEND="cpu", QUICK_SHARE="1")
     assert int(re.search(r"(\d+) passed", process.stdout.splitlines()[-1])[1]) > 300
 

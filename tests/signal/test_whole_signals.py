@@ -275,7 +275,8 @@ ROW, GRID = np.ones(8), np.ones((3, 4))
 WRONG_CALLS = {
     "hilbert": [(1j * ROW,), (ROW, 0), (ROW, 2.5), (ROW, None, 1), ([],), (3.0,), (ROW, "4")],
     "resample": [
-        *[(ROW, num) for num in (0, -1, 4.0, None)],
+        *[(ROW, num) for num in (-1, 4.0, None)],
+        *([] if SCIPY_IS_OLD else [(ROW, 0)]),
         ([], 4),
         (3.0, 4),
         (GRID, 4, None, 2),
