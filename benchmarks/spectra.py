@@ -1,9 +1,17 @@
-"""Race the averaged and short-time functions of fftmod.signal against SciPy's, on one thread."""
+"""Race the averaged and short-time functions of fftmod.signal against SciPy's, on one thread.
+
+First come the memory that they allocate, and how their time grows with the signal.
+"""
 
 import statistics
+import sys
+import tempfile
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import scipy.signal
 from contestants import Call
 from filters import lead, noise
@@ -55,17 +63,54 @@ def race(name: str, shape: Any, dtype: str, n: int, hop: int, keywords: dict[str
     return lead(f"`{name}`, {shape} {dtype}{frames}{options}", *calls)
 
 
-def main() -> None:
-    fftmod.config.set_options(backend="cpu", threads=1)
-    print("| Call | ms | SciPy, ms | lead |\n| --- | ---: | ---: | ---: |")
-    mean = statistics.geometric_mean([race(*case) for case in CASES])
-    print(f"| geometric mean | | | {mean:.2f} |\n")
+def address_space(field: str) -> int:
+    status = Path("/proc/self/status").read_text()
+    return 1024 * int(status.partition(f"{field}:")[2].split()[0])
+
+
+def allocated(label: str, call: Callable[[], Any]) -> Any:
+    """Print the growth of the address space beyond the results. It must be at its peak already."""
+    before = address_space("VmSize")
+    results = call()
+    extra = address_space("VmPeak") - before - sum(each.nbytes for each in results)
+    print(f"{label}: {extra / 2**20:.1f} MiB beyond its results")
+    return results
+
+
+def measure_memory() -> None:
+    with tempfile.TemporaryFile() as file:
+        file.truncate(4 << 30)  # sparse
+        x = np.memmap(file, "float32", "r")
+        allocated("welch of a 4 GiB memory map", lambda: fftmod.signal.welch(x))
+        spectra = allocated("stft of 256 MiB of it", lambda: fftmod.signal.stft(x[: 1 << 26]))
+        allocated("istft of that", lambda: fftmod.signal.istft(spectra[2]))
+
+
+def with_fresh_memory(call: Call) -> None:
+    """Or only the shorter result would be small enough to reuse its pages."""
+    fftmod.config.get_plan_cache().clear()
+    call()
+
+
+def measure_growth() -> None:
     long = noise((20_000_000,), "float32")
     for name in "welch", "stft", "istft":
-        signals = {"short": long[: len(long) // 10], "long": long}
-        calls = {key: call_of(fftmod.signal, name, x, 512, 256, {}) for key, x in signals.items()}
+        calls = {
+            key: partial(with_fresh_memory, call_of(fftmod.signal, name, x, 512, 256, {}))
+            for key, x in {"short": long[: len(long) // 10], "long": long}.items()
+        }
         seconds = median_seconds(calls, 3)
         print(f"{name}: ten times the samples take {seconds['long'] / seconds['short']:.1f} times")
+
+
+def main() -> None:
+    fftmod.config.set_options(backend="cpu", threads=1)
+    if sys.platform == "linux":
+        measure_memory()
+    measure_growth()
+    print("\n| Call | ms | SciPy, ms | lead |\n| --- | ---: | ---: | ---: |")
+    mean = statistics.geometric_mean([race(*case) for case in CASES])
+    print(f"| geometric mean | | | {mean:.2f} |")
 
 
 if __name__ == "__main__":

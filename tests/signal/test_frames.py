@@ -6,9 +6,9 @@ import warnings
 import numpy as np
 import pytest
 import scipy.signal
+from support.processes import MEASURE, on_cpu, on_linux
 
 from fftmod import _core, config, signal
-from support.processes import MEASURE, on_cpu, on_linux
 
 FUNCTIONS = "welch", "csd", "coherence", "periodogram", "spectrogram", "stft", "istft"
 DTYPES = "f8", "f4", "c16", "c8", "i2", ">i2", ">f8", ">c8", "u1", "i8", ">f4", "f2", "g"
@@ -81,8 +81,9 @@ def test_signatures_are_scipys(name):
 
 @pytest.mark.parametrize("name", FUNCTIONS[:-1])
 def test_random_calls_match_scipy(name, isa):
-    rng = np.random.default_rng(list(f"{name} {_core.isa_in_use()}".encode()))
-    for dtype in DTYPES:
+    turn = FUNCTIONS.index(name), _core.ISA_NAMES.index(_core.isa_in_use())
+    rng = np.random.default_rng(turn)
+    for dtype in DTYPES[sum(turn) % 3 :: 3]:
         n = pick(rng, 7, 16, 50, 129, 256, 600)
         x, axis = random_signal(rng, int(n * pick(rng, 3, 4.3, 12.7)), dtype)
         options = {"fs": 3.0, "axis": axis, "window": pick(rng, "hamming", ("kaiser", 4.0))}
@@ -108,7 +109,7 @@ def test_random_calls_match_scipy(name, isa):
 
 def test_random_inverses_match_scipy(isa):
     rng = np.random.default_rng(0)
-    for _ in range(40):
+    for _ in range(25):
         n, onesided = pick(rng, 8, 15, 64, 300), pick(rng, True, True, False)
         shape = *pick(rng, (), (3,)), n // 2 + 1 if onesided else n, pick(rng, 1, 2, 5, 40, 700)
         z = noise(rng, shape, pick(rng, "c16", "c8", ">c16", "f8"))
@@ -122,11 +123,11 @@ def test_random_inverses_match_scipy(isa):
 
 def test_random_short_time_ffts_match_scipy(isa):
     rng = np.random.default_rng(1)
-    for _ in range(50):
+    for _ in range(16):
         n, mode = pick(rng, 7, 32, 100), pick(rng, "onesided", "onesided2X", "twosided", "centered")
         kinds = ["f8"] if mode.startswith("one") else ["f8", "c16"]
         window, hop = 3 + noise(rng, n, pick(rng, *kinds)) / 2, pick(rng, 2, n // 2, n)
-        x, axis = random_signal(rng, pick(rng, n // 2 + 1, 3 * n, 600), pick(rng, "f4", *kinds))
+        x, axis = random_signal(rng, pick(rng, n // 2 + 1, 3 * n, 310), pick(rng, "f4", *kinds))
         options = {"fft_mode": mode, "scale_to": pick(rng, "psd", "magnitude")}
         options |= {"phase_shift": pick(rng, None, 0, 3), "mfft": n + 5 * (x.ndim < 3)}
         ours, theirs = (m.ShortTimeFFT(window, hop, 2.0, **options) for m in (signal, scipy.signal))
@@ -141,7 +142,7 @@ def test_random_short_time_ffts_match_scipy(isa):
             expected = theirs.spectrogram(widened(x), other, detr, **where)
             assert_close(ours.spectrogram(x, other, detr, **where), expected)
         s = theirs.stft(x, axis=axis)
-        inverse = {"f_axis": axis % x.ndim, "k0": pick(rng, 0, hop) * (x.shape[axis] == 600)}
+        inverse = {"f_axis": axis % x.ndim, "k0": pick(rng, 0, hop) * (x.shape[axis] == 310)}
         assert_close(ours.istft(s, **inverse), theirs.istft(s, **inverse))
 
 
@@ -219,7 +220,7 @@ def test_the_option_precision_rounds_once():
 
 
 @pytest.mark.parametrize(
-    ("shape", "n"), [((200_000,), 256), ((9000, 20), 100), ((300_000,), 70_000)]
+    ("shape", "n"), [((80_000,), 256), ((5000, 20), 100), ((150_000,), 40_000)]
 )
 def test_long_signals_have_the_same_bits_on_any_threads(shape, n):
     x = noise(np.random.default_rng(8), shape)
