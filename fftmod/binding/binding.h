@@ -2,8 +2,9 @@
  * As in CPython, failure is NULL or -1 with an exception set.
  *
  * A module includes only those listed after it:
- *     plan, calls > adjoint, arguments, callbacks > arrays > multipliers > copies > operands
- *     > dlpack > gpu > shortcut, text > run > options, transform, function, results, types, request
+ *     plan, calls, frames > adjoint, arguments, callbacks > arrays > multipliers > copies >
+ * operands > dlpack > gpu > shortcut, text > run > options, transform, function, results, types,
+ * request
  */
 #ifndef FFTMOD_BINDING_BINDING_H
 #define FFTMOD_BINDING_BINDING_H
