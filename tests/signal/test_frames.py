@@ -129,7 +129,7 @@ def test_random_short_time_ffts_match_scipy(isa):
         window, hop = 3 + noise(rng, n, pick(rng, *kinds)) / 2, pick(rng, 2, n // 2, n)
         x, axis = random_signal(rng, pick(rng, n // 2 + 1, 3 * n, 310), pick(rng, "f4", *kinds))
         options = {"fft_mode": mode, "scale_to": pick(rng, "psd", "magnitude")}
-        options |= {"phase_shift": pick(rng, None, 0, 3), "mfft": n + 5 * (x.ndim < 3)}
+        options |= {"phase_shift": pick(rng, None, 0, 3), "mfft": n + 5 * (x.ndim == 1)}
         ours, theirs = (m.ShortTimeFFT(window, hop, 2.0, **options) for m in (signal, scipy.signal))
         where = {"padding": pick(rng, "zeros", "edge", "even", "odd"), "axis": axis}
         where |= {"k_offset": pick(rng, 0, -2, 1), "p0": pick(rng, None, 0)}
