@@ -6,6 +6,7 @@ import warnings
 import numpy as np
 import pytest
 import scipy.signal
+from fftmod.signal._segments import SCIPY_VERSION
 from support.processes import MEASURE, on_cpu, on_linux
 
 from fftmod import _core, config, signal
@@ -129,7 +130,7 @@ def test_random_short_time_ffts_match_scipy(isa):
         window, hop = 3 + noise(rng, n, pick(rng, *kinds)) / 2, pick(rng, 2, n // 2, n)
         x, axis = random_signal(rng, pick(rng, n // 2 + 1, 3 * n, 310), pick(rng, "f4", *kinds))
         options = {"fft_mode": mode, "scale_to": pick(rng, "psd", "magnitude")}
-        options |= {"phase_shift": pick(rng, None, 0, 3), "mfft": n + 5 * (x.ndim == 1)}
+        options |= {"phase_shift": pick(rng, None, 0, 3), "mfft": n + 5 * (x.ndim < 3)}
         ours, theirs = (m.ShortTimeFFT(window, hop, 2.0, **options) for m in (signal, scipy.signal))
         where = {"padding": pick(rng, "zeros", "edge", "even", "odd"), "axis": axis}
         where |= {"k_offset": pick(rng, 0, -2, 1), "p0": pick(rng, None, 0)}
@@ -141,6 +142,8 @@ def test_random_short_time_ffts_match_scipy(isa):
         for other in None, y:
             expected = theirs.spectrogram(widened(x), other, detr, **where)
             assert_close(ours.spectrogram(x, other, detr, **where), expected)
+        if x.ndim > 1 and SCIPY_VERSION < (1, 16):
+            continue  # the older inverse crops the wrong axis of a batch
         s = theirs.stft(x, axis=axis)
         inverse = {"f_axis": axis % x.ndim, "k0": pick(rng, 0, hop) * (x.shape[axis] == 310)}
         assert_close(ours.istft(s, **inverse), theirs.istft(s, **inverse))
