@@ -6,10 +6,10 @@ import warnings
 import numpy as np
 import pytest
 import scipy.signal
-from fftmod.signal._segments import SCIPY_VERSION
 from support.processes import MEASURE, on_cpu, on_linux
 
 from fftmod import _core, config, signal
+from fftmod.signal._segments import SCIPY_VERSION
 
 FUNCTIONS = "welch", "csd", "coherence", "periodogram", "spectrogram", "stft", "istft"
 DTYPES = "f8", "f4", "c16", "c8", "i2", ">i2", ">f8", ">c8", "u1", "i8", ">f4", "f2", "g"
