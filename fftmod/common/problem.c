@@ -2,7 +2,6 @@
 #include "common/problem.h"
 
 #include <assert.h>
-#include <math.h>
 
 #include "common/strides.h"
 
@@ -100,22 +99,6 @@ void problem_simplify(fftmod_problem *problem)
                                           .role = ROLE_BATCH};
     }
     problem->rank = rank;
-}
-
-long double scale_for(fftmod_scaling scaling, long double length)
-{
-    return scaling == SCALE_NONE ? 1 : 1 / (scaling == SCALE_BY_ROOT ? sqrtl(length) : length);
-}
-
-long double problem_scale(const fftmod_problem *problem)
-{
-    long double product = 1;
-    for (uint32_t i = 0; i < problem->rank; i++) {
-        if (problem->dims[i].role != ROLE_BATCH) {
-            product *= (long double)problem->dims[i].length;
-        }
-    }
-    return scale_for(problem->scaling, product);
 }
 
 double problem_points(const fftmod_problem *problem)

@@ -177,11 +177,6 @@ static inline bool problem_aligns(const fftmod_problem *problem, uintptr_t addre
  * as one are merged. */
 void problem_simplify(fftmod_problem *problem);
 
-long double scale_for(fftmod_scaling scaling, long double length);
-
-/* The factor that multiplies every result of a Fourier transform. */
-long double problem_scale(const fftmod_problem *problem);
-
 /* The product of all `length`s, batch included, for estimates of cost. */
 double problem_points(const fftmod_problem *problem);
 

@@ -6,8 +6,6 @@
 
 #include <assert.h>
 
-#define ROOT_TWO 1.414213562373095048801688724209698079L
-
 static void add(r2r_processing *processing, r2r_run run)
 {
     if (run.count > 0) {
@@ -17,14 +15,14 @@ static void add(r2r_processing *processing, r2r_run run)
 }
 
 static void add_copy(r2r_processing *processing, ptrdiff_t count, r2r_index to, r2r_index from,
-                     long double amplitude)
+                     exact_scale amplitude)
 {
     add(processing, (r2r_run){(size_t)count, 1, to, {from}, .amplitude = amplitude});
 }
 
 static void add_zeros(r2r_processing *processing, ptrdiff_t count, r2r_index to)
 {
-    add(processing, (r2r_run){.count = (size_t)count, .to = to});
+    add(processing, (r2r_run){.count = (size_t)count, .to = to, .amplitude = UNIT_SCALE});
 }
 
 static r2r_index at(ptrdiff_t first, ptrdiff_t stride)
@@ -32,29 +30,38 @@ static r2r_index at(ptrdiff_t first, ptrdiff_t stride)
     return (r2r_index){first, stride};
 }
 
-/* One transform. `edge` weights the samples or results that orthogonalizing affects. */
+/* One transform. The root of `edge` weights the samples or results that orthogonalizing affects. */
 typedef struct {
     ptrdiff_t n;
     bool sine;
-    long double scale, edge;
+    exact_scale scale;
+    double edge;
 } r2r_line;
+
+static exact_scale negated_if(bool negates, exact_scale scale)
+{
+    return scale_times(scale, negates ? -1 : 1);
+}
 
 static void extend_evenly(r2r_reduction *reduction, r2r_line line)
 {
     ptrdiff_t last = line.n - 1;
-    add_copy(&reduction->before, 2, at(0, last), at(0, last), line.edge);
-    add_copy(&reduction->before, last - 1, at(1, 1), at(1, 1), 1);
-    add_copy(&reduction->before, last - 1, at(2 * last - 1, -1), at(1, 1), 1);
-    add_copy(&reduction->after, 2, at(0, last), at(0, 2 * last), line.scale / line.edge);
+    add_copy(&reduction->before, 2, at(0, last), at(0, last),
+             scale_times_root(UNIT_SCALE, line.edge));
+    add_copy(&reduction->before, last - 1, at(1, 1), at(1, 1), UNIT_SCALE);
+    add_copy(&reduction->before, last - 1, at(2 * last - 1, -1), at(1, 1), UNIT_SCALE);
+    add_copy(&reduction->after, 2, at(0, last), at(0, 2 * last),
+             scale_times_root(line.scale, 1 / line.edge));
     add_copy(&reduction->after, last - 1, at(1, 1), at(2, 2), line.scale);
 }
 
 static void extend_oddly(r2r_reduction *reduction, r2r_line line)
 {
     add_zeros(&reduction->before, 2, at(0, line.n + 1));
-    add_copy(&reduction->before, line.n, at(1, 1), at(0, 1), 1);
-    add_copy(&reduction->before, line.n, at(2 * line.n + 1, -1), at(0, 1), -1);
-    add_copy(&reduction->after, line.n, at(0, 1), at(3, 2), -line.scale);
+    add_copy(&reduction->before, line.n, at(1, 1), at(0, 1), UNIT_SCALE);
+    add_copy(&reduction->before, line.n, at(2 * line.n + 1, -1), at(0, 1),
+             scale_times(UNIT_SCALE, -1));
+    add_copy(&reduction->after, line.n, at(0, 1), at(3, 2), scale_times(line.scale, -1));
 }
 
 static r2r_index frequencies(r2r_line line, ptrdiff_t first, ptrdiff_t stride)
@@ -65,12 +72,14 @@ static r2r_index frequencies(r2r_line line, ptrdiff_t first, ptrdiff_t stride)
 static void analyse(r2r_reduction *reduction, r2r_line line)
 {
     ptrdiff_t n = line.n;
-    add_copy(&reduction->before, (n + 1) / 2, at(0, 1), at(0, 2), 1);
-    add_copy(&reduction->before, n / 2, at(n - 1, -1), at(1, 2), line.sine ? -1 : 1);
+    add_copy(&reduction->before, (n + 1) / 2, at(0, 1), at(0, 2), UNIT_SCALE);
+    add_copy(&reduction->before, n / 2, at(n - 1, -1), at(1, 2), negated_if(line.sine, UNIT_SCALE));
 
-    r2r_run run = {(size_t)n / 2,  2,       frequencies(line, 1, 1), {at(2, 2), at(3, 2)},
-                   2 * line.scale, at(1, 1)};
-    add_copy(&reduction->after, 1, frequencies(line, 0, 0), at(0, 0), run.amplitude / line.edge);
+    r2r_run run = {
+        (size_t)n / 2, 2, frequencies(line, 1, 1), {at(2, 2), at(3, 2)}, scale_times(line.scale, 2),
+        at(1, 1)};
+    add_copy(&reduction->after, 1, frequencies(line, 0, 0), at(0, 0),
+             scale_times_root(run.amplitude, 1 / line.edge));
     add(&reduction->after, run);
     run.count = (size_t)(n - 1) / 2;
     run.to = frequencies(line, n - 1, -1);
@@ -89,16 +98,16 @@ static void rotate_pairs(r2r_reduction *reduction, r2r_line line)
                                       2,
                                       at(0, 1),
                                       {frequencies(line, 0, 1), frequencies(line, n - 1, -1)},
-                                      -1,
+                                      scale_times(UNIT_SCALE, -1),
                                       at(3 * n + 1, 2)});
 
-    add_copy(&reduction->after, 1, at(0, 0), at(0, 0), ROOT_TWO * line.scale);
-    r2r_run run = {(size_t)(n - 1) / 2, 2,           at(2, 2), {at(2, 2), at(3, 2)},
-                   2 * line.scale,      at(n + 4, 4)};
+    add_copy(&reduction->after, 1, at(0, 0), at(0, 0), scale_times_root(line.scale, 2));
+    r2r_run run = {(size_t)(n - 1) / 2,        2,           at(2, 2), {at(2, 2), at(3, 2)},
+                   scale_times(line.scale, 2), at(n + 4, 4)};
     add(&reduction->after, run);
     run.count = (size_t)n / 2;
     run.to.first = 1;
-    run.amplitude *= line.sine ? 1 : -1;
+    run.amplitude = negated_if(!line.sine, run.amplitude);
     run.phase.first += 2 * n;
     add(&reduction->after, run);
 }
@@ -106,11 +115,12 @@ static void rotate_pairs(r2r_reduction *reduction, r2r_line line)
 static void synthesise(r2r_reduction *reduction, r2r_line line)
 {
     ptrdiff_t n = line.n;
-    add_copy(&reduction->before, 1, at(0, 0), frequencies(line, 0, 0), line.edge);
+    add_copy(&reduction->before, 1, at(0, 0), frequencies(line, 0, 0),
+             scale_times_root(UNIT_SCALE, line.edge));
     add_zeros(&reduction->before, 2 - n % 2, at(1, n)); /* bins 0 and n/2 are real */
-    r2r_run run = {
-        (size_t)n / 2, 2, at(2, 2), {frequencies(line, 1, 1), frequencies(line, n - 1, -1)}, 1,
-        at(1, 1)};
+    r2r_run run = {(size_t)n / 2, 2,
+                   at(2, 2),      {frequencies(line, 1, 1), frequencies(line, n - 1, -1)},
+                   UNIT_SCALE,    at(1, 1)};
     add(&reduction->before, run);
     run.count = (size_t)(n - 1) / 2;
     run.to.first++;
@@ -118,8 +128,7 @@ static void synthesise(r2r_reduction *reduction, r2r_line line)
     add(&reduction->before, run);
 
     add_copy(&reduction->after, (n + 1) / 2, at(0, 2), at(0, 1), line.scale);
-    add_copy(&reduction->after, n / 2, at(1, 2), at(n - 1, -1),
-             line.sine ? -line.scale : line.scale);
+    add_copy(&reduction->after, n / 2, at(1, 2), at(n - 1, -1), negated_if(line.sine, line.scale));
 }
 
 size_t r2r_logical_length(unsigned variant, size_t n)
@@ -135,8 +144,8 @@ r2r_reduction r2r_reduce(unsigned variant, size_t n, fftmod_scaling scaling)
     r2r_line line = {
         .n = (ptrdiff_t)n,
         .sine = (variant & R2R_SINE) != 0,
-        .scale = scale_for(scaling, (long double)logical),
-        .edge = (variant & R2R_ORTHOGONAL) != 0 ? ROOT_TWO : 1,
+        .scale = scale_for(scaling, (double)logical),
+        .edge = (variant & R2R_ORTHOGONAL) != 0 ? 2 : 1,
     };
     r2r_reduction reduction = {
         .kind = type == 3 ? KIND_C2R : KIND_R2C,

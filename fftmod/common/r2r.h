@@ -5,7 +5,7 @@
 #ifndef FFTMOD_COMMON_R2R_H
 #define FFTMOD_COMMON_R2R_H
 
-#include "common/problem.h"
+#include "common/scale.h"
 
 #define R2R_MAX_RUNS 4
 
@@ -20,7 +20,7 @@ typedef struct {
     size_t count;
     int terms;
     r2r_index to, from[2];
-    long double amplitude;
+    exact_scale amplitude;
     r2r_index phase; /* below the period, and not negative, for every i */
 } r2r_run;
 

@@ -13,14 +13,14 @@ static bool run_on_table(const planner *self, const step *root, void *table)
     return root != NULL && execute_step(self->kernel, root, &call) == FFTMOD_OK;
 }
 
-static bool transform_table(const planner *self, void *table, size_t length, long double scale)
+static bool transform_table(const planner *self, void *table, size_t length, exact_scale scale)
 {
     const cpu_kernel *kernel = self->kernel;
     line_layout line = native_layout(kernel, (ptrdiff_t)complex_bytes(kernel));
     line_task task = {
         .kind = KIND_C2C,
         .in_place = true,
-        .scale = scale / (long double)length,
+        .scale = scale,
         .length = length,
         .in = line,
         .out = line,

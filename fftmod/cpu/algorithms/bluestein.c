@@ -27,9 +27,9 @@ static const int EXTRAS[3] = {SWEEP_FACTORS_IN | SWEEP_FACTORS_OUT, SWEEP_BLUEST
 
 /* The scale's power of two, which waits for the last sweep so that small values keep their digits.
  * The rest goes into the chirp's spectrum, where it costs no rounding. */
-static long double late_scale(const line_task *task)
+static double late_scale(const line_task *task)
 {
-    return ldexpl(1, ilogbl(task->scale));
+    return ldexp(1, ilogb(task->scale.rounded));
 }
 
 static line_task sweep_task(const cpu_kernel *kernel, const line_task *task, const temporary *temp,
@@ -39,7 +39,7 @@ static line_task sweep_task(const cpu_kernel *kernel, const line_task *task, con
     line_task part = {
         .kind = KIND_C2C,
         .backward = index == 2,
-        .scale = index == 2 ? late_scale(task) : 1,
+        .scale = scale_times(UNIT_SCALE, index == 2 ? late_scale(task) : 1),
         .length = factors[index == 1],
         .batch = batch_between(index == 0 ? &task->batch : &temp->batch,
                                index == 0 ? OFFSET_IN : OFFSET_OUT,
@@ -96,16 +96,16 @@ static bool have_same_tiles(const table_shape *a, const table_shape *b)
 
 /* A four-step transform that needs no temporary, because it leaves bin k0 + m0 k1 at m1 k0 + k1. */
 static bool transform_transposed(const planner *self, void *table, const size_t *factors,
-                                 long double scale)
+                                 exact_scale scale)
 {
     size_t length = factors[0] * factors[1];
     line_layout row = native_layout(self->kernel, (ptrdiff_t)complex_bytes(self->kernel));
     line_layout column = every_nth(row, factors[1]);
     line_task columns = {
-        .kind = KIND_C2C, .scale = 1, .length = factors[0], .in = column, .out = column};
+        .kind = KIND_C2C, .scale = UNIT_SCALE, .length = factors[0], .in = column, .out = column};
     nest_add(&columns.batch, column_loop(factors[1], row.stride, row.stride, 1));
     line_task rows = {.kind = KIND_C2C,
-                      .scale = scale / (long double)length,
+                      .scale = scale_over(scale, length),
                       .length = factors[1],
                       .in = row,
                       .out = row};
@@ -132,8 +132,9 @@ static const void *spectrum_table(planner *self, const line_task *task, const si
     }
     planner wide = wide_planner(self);
     void *spectrum = wrapped_chirp(&wide, chirp, inputs_of(task), outputs_of(task), length);
-    bool done = spectrum != NULL &&
-                transform_transposed(&wide, spectrum, factors, task->scale / late_scale(task));
+    bool done =
+        spectrum != NULL && transform_transposed(&wide, spectrum, factors,
+                                                 scale_times(task->scale, 1 / late_scale(task)));
     const void *points = done ? spread_table(self, &shape, factors[1], 1, spectrum, length) : NULL;
     planner_free(&wide);
     return points;
@@ -150,7 +151,7 @@ static bool add_tables(planner *self, const line_task *task, const size_t *facto
     sweep *last = &leaves[2]->sweep;
 
     planner scratch_planner = wide_planner(self);
-    const void *chirp = chirp_table(&scratch_planner, task->length, task->backward, 1);
+    const void *chirp = chirp_table(&scratch_planner, task->length, task->backward, UNIT_SCALE);
     middle->body_table = spectrum_table(self, task, factors, shapes[1], chirp);
     const void *weights =
         task->kind == KIND_C2R ? doubled_chirp(&scratch_planner, chirp, inputs) : chirp;

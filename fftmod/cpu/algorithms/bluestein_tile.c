@@ -49,19 +49,21 @@ static void add_tables(planner *self, bluestein_work *work, const line_task *tas
     size_t n = task->length;
     size_t length = self->kernel->lanes * m;
     bool from_half = task->kind == KIND_C2R;
-    bool shares_chirp = !from_half && task->scale == 1;
+    bool shares_chirp = !from_half && task->scale.rounded == 1;
     planner scratch_planner = wide_planner(self);
-    double *chirp = chirp_table(&scratch_planner, n, task->backward, 1);
-    work->spectrum = in_squares(
-        self, chirp_spectrum(&scratch_planner, chirp, work->in.count, work->out.count, length, 1),
-        m);
+    double *chirp = chirp_table(&scratch_planner, n, task->backward, UNIT_SCALE);
+    work->spectrum = in_squares(self,
+                                chirp_spectrum(&scratch_planner, chirp, work->in.count,
+                                               work->out.count, length, UNIT_SCALE),
+                                m);
     if (from_half && chirp != NULL) {
         chirp[0] /= 2;
     }
     work->in_chirp = in_runs(self, chirp, shares_chirp ? n : work->in.count);
     work->out_chirp = work->in_chirp;
     if (!shares_chirp) {
-        chirp = chirp_table(&scratch_planner, n, task->backward, task->scale * (1 + from_half));
+        chirp = chirp_table(&scratch_planner, n, task->backward,
+                            scale_times(task->scale, 1 + from_half));
         work->out_chirp = in_runs(self, chirp, work->out.count);
     }
     planner_free(&scratch_planner);
@@ -76,7 +78,7 @@ static step *build_bluestein_tile(planner *self, const line_task *task, const re
         .kind = task->kind,
         .in = input_side(task),
         .out = output_side(task),
-        .plan = plan_tile(self, m, false, 1, 1),
+        .plan = plan_tile(self, m, false, UNIT_SCALE, 1),
     };
     nest_tidy(&work.lines);
     add_tables(self, &work, task, m);

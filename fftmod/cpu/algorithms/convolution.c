@@ -33,7 +33,7 @@ static line_task half_of(const line_task *task, const temporary *spectrum, bool 
     half.kind = backward && task->kind == KIND_R2C ? KIND_C2R : task->kind;
     half.backward = backward;
     half.in_place = false;
-    half.scale = backward ? task->scale : 1;
+    half.scale = backward ? task->scale : UNIT_SCALE;
     *(backward ? &half.in : &half.out) = spectrum->line;
     half.batch = backward ? batch_between(&spectrum->batch, OFFSET_OUT, &task->batch, OFFSET_OUT)
                           : batch_between(&task->batch, OFFSET_IN, &spectrum->batch, OFFSET_OUT);
@@ -85,7 +85,7 @@ static line_task sweep_task(const cpu_kernel *kernel, const line_task *task, con
     line_layout down = every_nth(room->line, row_pitch(kernel, width));
     line_task part = half_of(task, room, index == 2);
     part.length = factors[index == 1];
-    part.scale = index == 2 ? task->scale : 1;
+    part.scale = index == 2 ? task->scale : UNIT_SCALE;
     if (index == 0) {
         part.in = every_nth(task->in, factors[1]);
         nest_add(&part.batch, column_loop(factors[1], task->in.stride, down.stride, 1));

@@ -55,7 +55,7 @@ static line_task digit_task(const line_task *task, const temporary *between, con
     line_task part = {
         .kind = KIND_C2C,
         .backward = task->backward,
-        .scale = last ? task->scale : 1,
+        .scale = last ? task->scale : UNIT_SCALE,
         .length = factors[index],
         .batch =
             batch_between(first ? &task->batch : &between->batch, first ? OFFSET_IN : OFFSET_OUT,

@@ -99,7 +99,7 @@ static bool add_tables(planner *self, sweep *work, const line_task *task, size_t
     bin_rows bins = {0, radix, m / 2 + 1, m / 2 * radix};
     if (task->kind != KIND_C2C &&
         !add_real_factors(self, joins ? &work->in.factors : &work->out.factors, task, bins,
-                          joins ? 1 : work->scale)) {
+                          joins ? UNIT_SCALE : work->scale)) {
         return false;
     }
     return add_square_twiddles(self, joins ? &work->out.factors : &work->in.factors, task, radix);
@@ -121,7 +121,7 @@ static step *build_lane_split(planner *self, const line_task *task, const recipe
         .in = side_of(task, OFFSET_IN),
         .out = side_of(task, OFFSET_OUT),
         .body = body_of(task, 0),
-        .scale = task->kind == KIND_R2C ? task->scale / 2 : task->scale,
+        .scale = task->kind == KIND_R2C ? scale_times(task->scale, 0.5) : task->scale,
     };
     work.in.lane_stride = lines.stride[OFFSET_IN];
     work.out.lane_stride = lines.stride[OFFSET_OUT];
@@ -134,7 +134,8 @@ static step *build_lane_split(planner *self, const line_task *task, const recipe
     if (!add_tables(self, &work, task, radix, m)) {
         return NULL;
     }
-    work.plan = plan_tile(self, m, task->backward, task->kind == KIND_C2C ? task->scale : 1, 1);
+    work.plan =
+        plan_tile(self, m, task->backward, task->kind == KIND_C2C ? task->scale : UNIT_SCALE, 1);
     return leaf_for_sweep(self, &work, chosen->cost, 2 * work.job_tiles * work.tile_pitch);
 }
 

@@ -32,7 +32,7 @@ static line_task transform_task(const cpu_kernel *kernel, const line_task *task,
         .kind = !real  ? KIND_C2C
                 : back ? KIND_C2R
                        : KIND_R2C,
-        .scale = 1,
+        .scale = UNIT_SCALE,
         .length = task->length - 1,
         .in = back ? bins : values,
         .out = back ? values : bins,
@@ -104,7 +104,7 @@ static step *build_rader(planner *self, const line_task *task, const recipe *cho
                         outputs_of(task),
                         output_side(task),
                         logarithms(self, powers, prime),
-                        .scale = (double)task->scale};
+                        .scale = task->scale.rounded};
     step *first = self->recursion->plan(self, &there);
     step *second = task->kind == KIND_C2C ? first : self->recursion->plan(self, &back);
 

@@ -21,7 +21,7 @@ static line_task pairs_task(const line_task *task, const temporary *spectrum)
 {
     line_task pairs = *task;
     pairs.kind = KIND_C2C;
-    pairs.scale = task->kind == KIND_R2C ? 1 : task->scale; /* the later step scales */
+    pairs.scale = task->kind == KIND_R2C ? UNIT_SCALE : task->scale; /* the later step scales */
     pairs.length = task->length / 2;
     if (task->kind == KIND_R2C) {
         pairs.in = as_pairs(task->in);
@@ -40,7 +40,7 @@ static step *build_even_real(planner *self, const line_task *task, const recipe 
     line_task around = *task;
     around.in = r2c ? task->out : task->in;
     around.out = spectrum.line;
-    around.scale = r2c ? task->scale : 1;
+    around.scale = r2c ? task->scale : UNIT_SCALE;
     around.batch =
         batch_between(&task->batch, r2c ? OFFSET_OUT : OFFSET_IN, &spectrum.batch, OFFSET_OUT);
     step *processing = plan_real_processing(self, &around);

@@ -36,7 +36,7 @@ static line_task real_task(const line_task *task, const folded *fold, const size
     line_task part = *task;
     part.length = factors[0];
     if (task->kind == KIND_R2C) {
-        part.scale = 1;
+        part.scale = UNIT_SCALE;
         part.in = every_nth(task->in, factors[1]);
         part.out = fold->room.line;
         part.batch = batch_between(&task->batch, OFFSET_IN, &fold->room.batch, OFFSET_OUT);
@@ -57,7 +57,7 @@ static line_task complex_task(const line_task *task, const folded *fold)
     line_task part = {
         .kind = KIND_C2C,
         .backward = task->backward,
-        .scale = task->kind == KIND_R2C ? task->scale : 1,
+        .scale = task->kind == KIND_R2C ? task->scale : UNIT_SCALE,
         .length = fold->height,
         .in = fold->down,
         .out = fold->down,

@@ -84,7 +84,7 @@ static bool add_twiddles(planner *self, row_work *work)
     for (size_t k = 0; k < work->radices[0]; k++) {
         put_roots(&roots, progression(0, work->length / points * k), table, k * second, 1, second);
     }
-    roots = scaled_roots(roots, work->kind == KIND_R2C ? -0.5L : 1);
+    roots = scaled_roots(roots, scale_times(UNIT_SCALE, work->kind == KIND_R2C ? -0.5 : 1));
     roots.quarters = 1;
     put_roots(&roots, progression(0, 1), table, points, 1, bins);
     work->twiddles = table;

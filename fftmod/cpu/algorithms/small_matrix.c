@@ -7,7 +7,6 @@
  *
  * Chosen for either axis of many small blocks that lie end to end. Each lane takes a block.
  * Costs one trip through memory, and n products for each value. */
-#include <math.h>
 #include <string.h>
 
 #include "cpu/algorithms/algorithm.h"
@@ -45,8 +44,8 @@ static const void *matrix_for(planner *self, const line_task *task)
     size_t on_grid = sine ? 2 : 0;
     size_t a = type % 2 == 0 ? 1 : on_grid;
     size_t b = type >= 3 ? 1 : on_grid;
-    long double edge = (task->r2r & R2R_ORTHOGONAL) != 0 ? sqrtl(2) : 1;
-    long double scale = scale_for(task->scaling, (long double)logical);
+    double edge = (task->r2r & R2R_ORTHOGONAL) != 0 ? 2 : 1;
+    exact_scale scale = scale_for(task->scaling, (double)logical);
     unit_roots roots = roots_of(self, 4 * logical, true);
     size_t size = real_bytes(self->kernel);
     char *matrix = planner_allocate(self, n * n, size);
@@ -54,12 +53,16 @@ static const void *matrix_for(planner *self, const line_task *task)
     if (entry == NULL || matrix == NULL) {
         return NULL;
     }
+    double last_weight = 0;
     for (size_t i = 0; i < n * n; i++) {
         size_t sample = 2 * (i % n) + a;
         size_t result = 2 * (i / n) + b;
-        long double weight =
-            scale * (sample % logical == 0 ? edge : 2) / (result % logical == 0 ? edge : 1);
-        roots = scaled_roots(roots, weight);
+        double squared_weight =
+            (sample % logical == 0 ? edge : 4) / (result % logical == 0 ? edge : 1);
+        if (squared_weight != last_weight) {
+            roots = scaled_roots(roots, scale_times_root(scale, squared_weight));
+            last_weight = squared_weight;
+        }
         put_roots(&roots, progression(sample * result, 0), entry, 0, 1, 1);
         memcpy(matrix + i * size, sine ? entry + size : entry, size);
     }

@@ -45,7 +45,8 @@ static transposition transposition_of(const cpu_kernel *kernel, const line_task 
     loop_nest into = batch_between(&task->batch, OFFSET_IN, &lines, OFFSET_OUT);
     loop_nest out_of = batch_between(&lines, OFFSET_OUT, &task->batch, OFFSET_OUT);
 
-    transposition parts = {*task, {.kind = KIND_C2C, .scale = 1, .length = count}, leads, bytes};
+    transposition parts = {
+        *task, {.kind = KIND_C2C, .scale = UNIT_SCALE, .length = count}, leads, bytes};
     line_task *first = leads ? &parts.copy : &parts.transform;
     line_task *second = leads ? &parts.transform : &parts.copy;
     first->in = task->in;

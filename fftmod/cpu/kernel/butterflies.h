@@ -7,7 +7,7 @@
 
 /* UNIT_CIRCLE[n][k - 1] is the cosine and sine of 2 pi k / n. */
 /* clang-format off */
-static const long double UNIT_CIRCLE[MAX_INLINE_RADIX + 1][6][2] = {
+static const real UNIT_CIRCLE[MAX_INLINE_RADIX + 1][6][2] = {
     [3] = {
         {-0.5L, 0.866025403784438646763723170752936183L},
     },
@@ -52,12 +52,12 @@ static const long double UNIT_CIRCLE[MAX_INLINE_RADIX + 1][6][2] = {
 /* Both are of 2 pi k / n, for 0 < k < n. */
 INLINE real cosine(int k, int n)
 {
-    return (real)UNIT_CIRCLE[n][(2 * k < n ? k : n - k) - 1][0];
+    return UNIT_CIRCLE[n][(2 * k < n ? k : n - k) - 1][0];
 }
 
 INLINE real sine(int k, int n)
 {
-    return (real)(2 * k < n ? UNIT_CIRCLE[n][k - 1][1] : -UNIT_CIRCLE[n][n - k - 1][1]);
+    return 2 * k < n ? UNIT_CIRCLE[n][k - 1][1] : -UNIT_CIRCLE[n][n - k - 1][1];
 }
 
 /* x exp(-2 pi i k / n), for n of 8, 9 or 16. */

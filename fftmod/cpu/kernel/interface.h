@@ -176,7 +176,7 @@ typedef struct {
     const tile_plan *plan;
     const uint32_t *in_reversal; /* the point that each input row goes to */
     const void *body_table;      /* even bodies: a scalar table; BODY_BLUESTEIN: a point table */
-    long double scale;           /* applied by BODY_EVEN_R2C, or else in storing */
+    exact_scale scale;           /* applied by BODY_EVEN_R2C, or else in storing */
     /* For a cosine or sine transform. The body then works beyond the `in.rows` points of a line. */
     const r2r_table *before, *after;
     const uint32_t *fft_reversal; /* the body's own `in_reversal` */
@@ -205,7 +205,7 @@ typedef struct {
     const r2r_table *table;  /* LINE_R2R */
     /* The rest is for real pre- and post-processing. */
     size_t half; /* n/2 */
-    long double scale;
+    exact_scale scale;
     factor_tables factors; /* a row for each vector of the run, and one for its last LANES bins */
 } line_work;
 

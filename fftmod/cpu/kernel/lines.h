@@ -235,7 +235,7 @@ static void run_lines(const line_work *work, const operands *at, size_t first, s
                       prefetcher *ahead)
 {
     int by = OFFSET_MULTIPLIERS + (int)work->site;
-    real scale = (real)work->scale;
+    real scale = scale_as_real(&work->scale);
     nest_cursor cursor = cursor_at(&work->pieces, first);
     for (size_t item = first; item < last; item++, cursor_advance(&cursor, &work->pieces)) {
         ptrdiff_t start = cursor.offset[OFFSET_TABLE];

@@ -212,7 +212,7 @@ INLINE void run_lone_line(const sweep *work, const operands *at, prefetcher *ahe
         .origin = (char *)at->in,
         .tiles = 1,
         .lanes = 1,
-        .scale = (real)work->scale,
+        .scale = scale_as_real(&work->scale),
         .ahead = ahead,
     };
     tile_group out = in;

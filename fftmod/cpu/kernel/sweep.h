@@ -166,7 +166,7 @@ static void run_sweep(const sweep *work, const operands *at, size_t first, size_
     tile_group source = {
         .tile = spare + work->plan->spare_points,
         .multipliers = multipliers,
-        .scale = (real)work->scale,
+        .scale = scale_as_real(&work->scale),
     };
     prefetcher own;
     int tile_bits = __builtin_ctzll(work->tile_lanes);

@@ -322,6 +322,12 @@ INLINE cvec conjugate(cvec x)
     return (cvec){x.re, -x.im};
 }
 
+INLINE real scale_as_real(const exact_scale *scale)
+{
+    return PRECISION == PRECISION_LONG_DOUBLE ? (real)scale_in_long_double(*scale)
+                                              : (real)scale->rounded;
+}
+
 INLINE cvec scaled(cvec x, real factor)
 {
     return (cvec){x.re * factor, x.im * factor};

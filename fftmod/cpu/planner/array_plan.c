@@ -139,7 +139,7 @@ __attribute__((noinline)) static step *plan_axis(planner *self, const array_task
         .convolves = task->convolves,
         .backward = task->backward,
         .in_place = task->in_place,
-        .scale = scale_for(task->scaling, (long double)dim->length),
+        .scale = scale_for(task->scaling, (double)dim->length),
         .r2r = task->r2r,
         .scaling = task->scaling,
         .length = dim->length,

@@ -7,7 +7,7 @@
 
 #define SQUARES_AT_ONCE 64
 
-void *chirp_table(planner *self, size_t n, bool backward, long double scale)
+void *chirp_table(planner *self, size_t n, bool backward, exact_scale scale)
 {
     const cpu_kernel *kernel = self->kernel;
     char *chirp = planner_allocate(self, n, complex_bytes(kernel));
@@ -68,10 +68,11 @@ static void make_even(double *spectrum, size_t length)
 }
 
 void *chirp_spectrum(planner *self, const void *chirp, size_t inputs, size_t outputs, size_t length,
-                     long double scale)
+                     exact_scale scale)
 {
     void *table = wrapped_chirp(self, chirp, inputs, outputs, length);
-    if (table == NULL || !self->recursion->transform_table(self, table, length, scale)) {
+    if (table == NULL ||
+        !self->recursion->transform_table(self, table, length, scale_over(scale, length))) {
         return NULL;
     }
     if (inputs == outputs && self->kernel->precision == PRECISION_DOUBLE) {

@@ -97,18 +97,18 @@ void *gauss_sums(planner *self, size_t prime, const uint32_t *powers, bool backw
             copy_entry(kernel, sums, q + length / 2, sums, q, 1, -1);
         }
     }
-    if (sums == NULL || !self->recursion->transform_table(self, sums, length, length)) {
+    if (sums == NULL || !self->recursion->transform_table(self, sums, length, UNIT_SCALE)) {
         return NULL;
     }
     /* The first sum is -1 and the others have the modulus sqrt(prime). */
-    long double scale = 1 / (long double)length;
+    exact_scale scale = scale_over(UNIT_SCALE, length);
     split_factor split = split_scale(scale);
     for (size_t k = 1; k < length; k++) {
         kernel->precision == PRECISION_LONG_DOUBLE
             ? correct_in_long_double((long double *)sums + 2 * k, prime)
             : correct_in_double((double *)sums + 2 * k, (double)prime, 0.5 / (double)prime, split);
     }
-    unit_roots first = scaled_roots(roots, -scale);
+    unit_roots first = scaled_roots(roots, scale_times(scale, -1));
     put_roots(&first, progression(0, 0), sums, 0, 1, 1);
     return sums;
 }

@@ -19,7 +19,7 @@ struct line_task {
     bool convolves; /* as in a problem */
     bool backward;
     bool in_place;
-    long double scale;
+    exact_scale scale;
     unsigned r2r;           /* as in a problem */
     fftmod_scaling scaling; /* which a cosine or sine transform has in place of `scale` */
     size_t length;

@@ -212,7 +212,7 @@ step *plan_real_processing(planner *self, const line_task *task)
         .in = task->in.format,
         .out = task->out.format,
         .half = task->length / 2,
-        .scale = r2c ? task->scale / 2 : task->scale,
+        .scale = r2c ? scale_times(task->scale, 0.5) : task->scale,
     };
     size_t count = work.run.count;
     bin_rows bins = {1, kernel->lanes, divide_up(count, kernel->lanes) + 1,

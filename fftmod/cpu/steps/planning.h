@@ -32,8 +32,8 @@ typedef struct {
     recipe (*choose)(const planner *self, const line_task *task);
     /* The steps for a task, in blocks of lines where that keeps the data in cache between them. */
     step *(*plan)(planner *self, const line_task *task);
-    /* Replaces a scalar table by its forward transform, times scale / length. */
-    bool (*transform_table)(const planner *self, void *table, size_t length, long double scale);
+    /* Replaces a scalar table by its forward transform, times the scale. */
+    bool (*transform_table)(const planner *self, void *table, size_t length, exact_scale scale);
     /* Runs steps on a table, in place. Accepts NULL for them. */
     bool (*run_on_table)(const planner *self, const step *root, void *table);
 } planner_recursion;

@@ -16,7 +16,7 @@ line_task fourier_part(const line_task *task)
         part.kind = reduction.kind;
         part.backward = reduction.kind == KIND_C2R;
         part.in_place = false;
-        part.scale = 1;
+        part.scale = UNIT_SCALE;
         part.length = reduction.length;
     }
     return part;

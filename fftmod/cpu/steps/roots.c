@@ -39,7 +39,8 @@ static void fill_wide_circle(void)
     }
 }
 
-static void put_in_long_double(const unit_roots *roots, size_t k, long double *root)
+static void put_in_long_double(const unit_roots *roots, long double scale, size_t k,
+                               long double *root)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, fill_wide_circle);
@@ -56,7 +57,6 @@ static void put_in_long_double(const unit_roots *roots, size_t k, long double *r
         cosine = -d * d / (power * (power - 1)) * (1 + cosine);
     }
     sine *= d;
-    long double scale = roots->wide_scale;
     root[0] = (point[0] - roots->less_one + (point[0] * cosine - point[1] * sine)) * scale;
     root[1] = (point[1] + (point[1] * cosine + point[0] * sine)) * scale;
 }
@@ -71,8 +71,9 @@ void put_roots(const unit_roots *roots, exponents k, void *table, size_t index, 
                                    count);
         return;
     }
+    long double scale = scale_in_long_double(roots->wide_scale);
     for (size_t j = 0; j < count; j++, index += stride) {
-        put_in_long_double(roots, k.listed != NULL ? k.listed[j] : k.first + j * k.step,
+        put_in_long_double(roots, scale, k.listed != NULL ? k.listed[j] : k.first + j * k.step,
                            (long double *)table + 2 * index);
     }
 }

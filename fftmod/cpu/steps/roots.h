@@ -5,12 +5,6 @@
 #include "cpu/kernel/unit_roots.h"
 #include "cpu/steps/planning.h"
 
-static inline split_factor split_scale(long double scale)
-{
-    double head = (float)scale;
-    return (split_factor){head, (double)(scale - head)};
-}
-
 /* Root k is scale i^quarters exp(-2 pi i k / order), with +i for backward roots. */
 typedef struct {
     const cpu_kernel *kernel;
@@ -19,7 +13,7 @@ typedef struct {
     bool less_one; /* 1 is subtracted, which gives the second factor of a two-level twiddle */
     unsigned quarters;
     split_factor scale;
-    long double wide_scale; /* the same, for long double plans */
+    exact_scale wide_scale; /* the same, for long double plans */
 } unit_roots;
 
 static inline unit_roots roots_of(const planner *self, size_t order, bool backward)
@@ -28,10 +22,10 @@ static inline unit_roots roots_of(const planner *self, size_t order, bool backwa
                         .order = order,
                         .backward = backward,
                         .scale = {1, 0},
-                        .wide_scale = 1};
+                        .wide_scale = UNIT_SCALE};
 }
 
-static inline unit_roots scaled_roots(unit_roots roots, long double scale)
+static inline unit_roots scaled_roots(unit_roots roots, exact_scale scale)
 {
     roots.scale = split_scale(scale);
     roots.wide_scale = scale;
@@ -41,7 +35,7 @@ static inline unit_roots scaled_roots(unit_roots roots, long double scale)
 static inline unit_roots fine_roots(unit_roots roots)
 {
     return (unit_roots){roots.kernel,     roots.order,     roots.backward,
-                        .less_one = true, .scale = {1, 0}, .wide_scale = 1};
+                        .less_one = true, .scale = {1, 0}, .wide_scale = UNIT_SCALE};
 }
 
 static inline exponents progression(size_t first, size_t step)

@@ -34,7 +34,7 @@ row_work rows_of(const cpu_kernel *kernel, const line_task *task, const nest_loo
         .rows = loop->count,
         .in_reals = lines * in_count * (complex_in ? 2 : 1),
         .out_reals = lines * out_count * (complex_out ? 2 : 1),
-        .scale = (double)task->scale,
+        .scale = task->scale.rounded,
     };
 }
 

@@ -383,21 +383,21 @@ step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *
     *shape = arrange_groups(kernel, &option);
     sweep *work = &option.work;
     line_task fourier = fourier_part(task);
-    work->scale = work->body == BODY_EVEN_R2C ? fourier.scale / 2 : fourier.scale;
+    work->scale = work->body == BODY_EVEN_R2C ? scale_times(fourier.scale, 0.5) : fourier.scale;
     bool body_scales = work->body == BODY_EVEN_R2C;
-    long double store_scale = body_scales ? 1 : work->scale;
+    exact_scale store_scale = body_scales ? UNIT_SCALE : work->scale;
     if (is_even_body(work->body)) {
-        work->body_table = real_twiddles(self, &fourier, body_scales ? work->scale : 1);
+        work->body_table = real_twiddles(self, &fourier, body_scales ? work->scale : UNIT_SCALE);
         if (work->body_table == NULL) {
             return NULL;
         }
     }
-    work->out.factors.kind = store_scale == 1 ? FACTORS_NONE : FACTORS_SCALE;
-    work->plan =
-        (extras & SWEEP_COPY) != 0
-            ? plan_idle_tile(self, option.tile_length)
-            : plan_tile(self, option.tile_length, fourier.backward,
-                        work->out.access == ACCESS_FUSED ? store_scale : 1, work->job_tiles);
+    work->out.factors.kind = store_scale.rounded == 1 ? FACTORS_NONE : FACTORS_SCALE;
+    work->plan = (extras & SWEEP_COPY) != 0
+                     ? plan_idle_tile(self, option.tile_length)
+                     : plan_tile(self, option.tile_length, fourier.backward,
+                                 work->out.access == ACCESS_FUSED ? store_scale : UNIT_SCALE,
+                                 work->job_tiles);
     work->in_reversal = work->plan == NULL ? NULL : input_reversal(self, work);
     if (work->in_reversal == NULL || (option.is_r2r && !add_r2r_tables(self, work, task))) {
         return NULL;

@@ -113,7 +113,7 @@ const void *spread_table(planner *self, const table_shape *shape, size_t rows, s
 }
 
 /* i times the roots for C2R, and -i times them for R2C. */
-static unit_roots real_roots(const planner *self, const line_task *task, long double scale)
+static unit_roots real_roots(const planner *self, const line_task *task, exact_scale scale)
 {
     unit_roots roots = scaled_roots(roots_of(self, task->length, task->backward), scale);
     roots.quarters = task->kind == KIND_R2C ? 3 : 1;
@@ -121,7 +121,7 @@ static unit_roots real_roots(const planner *self, const line_task *task, long do
 }
 
 bool add_real_factors(planner *self, factor_tables *factors, const line_task *task, bin_rows bins,
-                      long double scale)
+                      exact_scale scale)
 {
     const cpu_kernel *kernel = self->kernel;
     bool plain = (bins.rows - 1) * kernel->lanes <= plain_twiddles_for(task) / 2;
@@ -146,7 +146,7 @@ bool add_real_factors(planner *self, factor_tables *factors, const line_task *ta
     return true;
 }
 
-const void *real_twiddles(planner *self, const line_task *task, long double scale)
+const void *real_twiddles(planner *self, const line_task *task, exact_scale scale)
 {
     unit_roots roots = real_roots(self, task, scale);
     return root_table(self, &roots, progression(0, 1), task->length / 4 + 1);

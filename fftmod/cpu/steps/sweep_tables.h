@@ -38,7 +38,7 @@ const void *spread_table(planner *self, const table_shape *shape, size_t rows, s
 
 /* A scalar table for the real pre- or post-processing of bins 0 to n/4 of a real line of even
  * length. */
-const void *real_twiddles(planner *self, const line_task *task, long double scale);
+const void *real_twiddles(planner *self, const line_task *task, exact_scale scale);
 
 /* Rows of `width` neighbouring bins each, from `first` on. The last row starts at `last`. */
 typedef struct {
@@ -47,6 +47,6 @@ typedef struct {
 
 /* The same twiddles, with lanes along the bins. */
 bool add_real_factors(planner *self, factor_tables *factors, const line_task *task, bin_rows bins,
-                      long double scale);
+                      exact_scale scale);
 
 #endif

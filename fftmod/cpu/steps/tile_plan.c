@@ -45,15 +45,16 @@ static const prime_plan *plan_prime(planner *self, size_t prime, prime_recipe ch
         plan.powers = generator_powers(self, prime);
         spectrum = gauss_sums(&scratch_planner, prime, plan.powers, false);
     } else {
-        const void *chirp = chirp_table(&scratch_planner, prime, false, 1);
+        const void *chirp = chirp_table(&scratch_planner, prime, false, UNIT_SCALE);
         plan.roots = keep_table(self, chirp, prime);
         if (plan.roots != NULL) {
-            spectrum = chirp_spectrum(&scratch_planner, chirp, prime, prime, choice.convolution, 1);
+            spectrum = chirp_spectrum(&scratch_planner, chirp, prime, prime, choice.convolution,
+                                      UNIT_SCALE);
         }
     }
     plan.spectrum = keep_table(self, spectrum, choice.convolution);
     planner_free(&scratch_planner);
-    plan.convolution = plan_tile(self, choice.convolution, false, 1, 1);
+    plan.convolution = plan_tile(self, choice.convolution, false, UNIT_SCALE, 1);
     if (plan.spectrum == NULL || plan.convolution == NULL) {
         return NULL;
     }
@@ -61,7 +62,7 @@ static const prime_plan *plan_prime(planner *self, size_t prime, prime_recipe ch
 }
 
 static const void *pass_twiddles(planner *self, const unit_roots *roots, size_t length,
-                                 const tile_pass *pass, long double scale)
+                                 const tile_pass *pass, exact_scale scale)
 {
     void *twiddles =
         planner_allocate(self, pass->span * (pass->radix - 1), complex_bytes(self->kernel));
@@ -112,7 +113,7 @@ static bool plan_order(planner *self, tile_plan *plan)
     return true;
 }
 
-const tile_plan *plan_tile(planner *self, size_t length, bool backward, long double scale,
+const tile_plan *plan_tile(planner *self, size_t length, bool backward, exact_scale scale,
                            size_t tiles)
 {
     assert(length > 0 && length < UINT32_MAX);
@@ -135,8 +136,8 @@ const tile_plan *plan_tile(planner *self, size_t length, bool backward, long dou
         tile_pass *pass = &passes[i];
         *pass = (tile_pass){.radix = radices[i], .span = span};
         if (i > 0) {
-            pass->twiddles = pass_twiddles(self, &roots, length, pass, 1);
-            bool scales = scale != 1 && i == plan.pass_count - 1;
+            pass->twiddles = pass_twiddles(self, &roots, length, pass, UNIT_SCALE);
+            bool scales = scale.rounded != 1 && i == plan.pass_count - 1;
             plan.scaled_twiddles =
                 scales ? pass_twiddles(self, &roots, length, pass, scale) : pass->twiddles;
         }

@@ -7,7 +7,7 @@
 #include "cpu/steps/planning.h"
 
 /* `scale` is for a last pass that stores, and `tiles` is how many go through each pass together. */
-const tile_plan *plan_tile(planner *self, size_t length, bool backward, long double scale,
+const tile_plan *plan_tile(planner *self, size_t length, bool backward, exact_scale scale,
                            size_t tiles);
 
 /* Prints the radices, as in "16x8" or "241 (Rader 16x15)x17". */

@@ -66,7 +66,7 @@ void r2r_step_for(const r2r_processing *processing, size_t period, const device_
             .from = {index_for(run->from[0]), index_for(run->from[1])},
             .phase = index_for(run->phase),
         };
-        step->amplitudes[r] = (double)run->amplitude;
+        step->amplitudes[r] = run->amplitude.rounded;
     }
     /* Neighbouring threads write near each other. */
     int order[PROBLEM_MAX_RANK];

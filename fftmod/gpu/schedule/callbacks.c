@@ -5,6 +5,8 @@
 
 #include <assert.h>
 
+#include "common/scale.h"
+
 static device_view dense_scratch(const fft_step *step, int rank, bool real, buffer_id in_use)
 {
     device_view view = {
@@ -45,7 +47,7 @@ static fftmod_status copy_input(device_schedule *schedule, const fftmod_problem 
 static fftmod_status finish_result(device_schedule *schedule, const fftmod_problem *problem,
                                    const transform_task *task, const device_view *from)
 {
-    double scale = (double)problem_scale(problem);
+    double scale = problem_scale(problem);
     bool conjugate = problem->kind == KIND_R2C && problem->backward;
     if (from->buffer != BUFFER_OUT || scale != 1 || conjugate) {
         TRY(schedule_append_copy(schedule, from, &task->out, NULL, NULL));

@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/scale.h"
 #include "gpu/schedule/candidate.h"
 
 /* Whether FFTs can write values of `type` to the result, with no operation fused. */
@@ -244,7 +245,7 @@ fftmod_status schedule_add_fourier(device_schedule *schedule, const fftmod_probl
         .task = task,
         .precision = problem->precision,
         .scaling = problem->scaling,
-        .scale = (double)problem_scale(problem),
+        .scale = problem_scale(problem),
         .at_load = multiplier_at(task, AT_LOAD),
     };
     device_view data = task->in;
