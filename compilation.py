@@ -12,23 +12,37 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 INCLUDE = "fftmod"
-LIBRARIES = ["m", "dl"]
 
-FLAGS = [
-    "-std=c11",
-    "-g1",
-    "-Wall",
-    "-Wextra",
-    "-ffp-contract=fast",
-    "-fvisibility=hidden",
-    "-pthread",
-    "-D_GNU_SOURCE",
-]
+FLAGS = ["-std=c11", "-g1", "-Wall", "-Wextra", "-ffp-contract=fast"]
 # The test builds choose their own optimisation, and keep the assertions.
-PRODUCT_FLAGS = [*FLAGS, "-O2", "-DNDEBUG"]
+PRODUCT_FLAGS = ["-O2", "-DNDEBUG"]
+
+# Each system has a file of its name in fftmod/system/.
+SYSTEM_FLAGS = {
+    "posix": ["-fvisibility=hidden", "-pthread", "-D_GNU_SOURCE"],
+    "windows": ["-D_USE_MATH_DEFINES", "-D_CRT_SECURE_NO_WARNINGS"],
+}
+SYSTEM_LIBRARIES = {"posix": ["m", "dl"], "windows": []}
 
 AVX2 = ["-mavx2", "-mfma"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl"]
+
+
+def system_of(target: str) -> str:
+    return "windows" if re.search(r"^win|windows|mingw", target) else "posix"
+
+
+def flags(target: str) -> list[str]:
+    """List the flags of every file, as GCC and Clang spell them."""
+    return [*FLAGS, *SYSTEM_FLAGS[system_of(target)]]
+
+
+def product_flags(target: str) -> list[str]:
+    return [*flags(target), *PRODUCT_FLAGS]
+
+
+def libraries(target: str) -> list[str]:
+    return SYSTEM_LIBRARIES[system_of(target)]
 
 
 def sources_in(*folders: str) -> list[str]:
@@ -47,9 +61,10 @@ def kernel_sources() -> list[str]:
     return sources_in("cpu/kernel")
 
 
-def engine_sources() -> list[str]:
+def engine_sources(target: str) -> list[str]:
     """List the files below the binding, except the kernel."""
-    return sorted(set(sources_in(".")) - {*kernel_sources(), *binding_sources()})
+    portable = set(sources_in(".")) - {*kernel_sources(), *binding_sources(), *sources_in("system")}
+    return sorted([*portable, f"fftmod/system/{system_of(target)}.c"])
 
 
 def kernel_variants(target: str) -> dict[str, list[str]]:
@@ -73,13 +88,13 @@ def kernel_variants(target: str) -> dict[str, list[str]]:
 def make_variables(target: str) -> str:
     variants = kernel_variants(target)
     variables = {
-        "FLAGS": [*FLAGS, f"-I{INCLUDE}"],
-        "LIBRARIES": [f"-l{name}" for name in LIBRARIES],
+        "FLAGS": [*flags(target), f"-I{INCLUDE}"],
+        "LIBRARIES": [f"-l{name}" for name in libraries(target)],
         "BINDING_SOURCES": binding_sources(),
-        "ENGINE_SOURCES": engine_sources(),
+        "ENGINE_SOURCES": engine_sources(target),
         "KERNEL_SOURCES": kernel_sources(),
         "VARIANTS": list(variants),
-        **{f"FLAGS_{name}": flags for name, flags in variants.items()},
+        **{f"FLAGS_{name}": words for name, words in variants.items()},
     }
     return "\n".join(f"{name} := {shlex.join(words)}" for name, words in variables.items())
 

@@ -36,7 +36,7 @@ class BuildVariants(build_ext):
                 [source],
                 output_dir=os.path.join(self.build_temp, folder),
                 include_dirs=ext.include_dirs,
-                extra_postargs=compilation.PRODUCT_FLAGS + flags,
+                extra_postargs=compilation.product_flags(target()) + flags,
             )[0]
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -52,8 +52,12 @@ class BuildVariants(build_ext):
 if __name__ == "__main__":
     core = Extension(
         "fftmod._core",
-        sources=compilation.sources_in("."),
+        sources=[
+            *compilation.binding_sources(),
+            *compilation.engine_sources(target()),
+            *compilation.kernel_sources(),
+        ],
         include_dirs=[compilation.INCLUDE, numpy.get_include()],
-        libraries=compilation.LIBRARIES,
+        libraries=compilation.libraries(target()),
     )
     setup(ext_modules=[core], cmdclass={"build_ext": BuildVariants})

@@ -88,7 +88,7 @@ bool backend_start_was_tried(fftmod_backend_id id)
     return driver_of(id)->start_was_tried();
 }
 
-void backend_report(fftmod_backend_id id, FILE *text)
+void backend_report(fftmod_backend_id id, text_buffer *text)
 {
     gpu_report(backend_by_id(id), text);
 }

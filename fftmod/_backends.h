@@ -30,7 +30,7 @@ fftmod_status backend_start(fftmod_backend_id id, const library_paths *paths);
 bool backend_start_was_tried(fftmod_backend_id id);
 
 /* Prints the libraries and devices found, or exactly why there is no usable GPU. */
-void backend_report(fftmod_backend_id id, FILE *text);
+void backend_report(fftmod_backend_id id, text_buffer *text);
 
 /* After this thread has met FFTMOD_NO_GPU or FFTMOD_GPU_FAILED: a bit for the GPU at fault, or
  * every bit if the driver itself is absent or lost. */

@@ -89,7 +89,7 @@ static PyObject *core_clear_cache(PyObject *Py_UNUSED(module), PyObject *Py_UNUS
     Py_RETURN_NONE;
 }
 
-static fftmod_status print_cache(FILE *text, void *Py_UNUSED(context))
+static fftmod_status print_cache(text_buffer *text, void *Py_UNUSED(context))
 {
     return plan_cache_describe(text);
 }
@@ -99,7 +99,7 @@ static PyObject *core_describe_cache(PyObject *module, PyObject *Py_UNUSED(ignor
     return printed_text(PyModule_GetState(module), print_cache, NULL);
 }
 
-static fftmod_status print_report(FILE *text, void *backend)
+static fftmod_status print_report(text_buffer *text, void *backend)
 {
     backend_report(*(const fftmod_backend_id *)backend, text);
     return FFTMOD_OK;

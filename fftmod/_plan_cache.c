@@ -5,10 +5,11 @@
  */
 #include "_plan_cache.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "system/system.h"
 
 #define DEFAULT_COUNT_LIMIT 256
 #define FIRST_BUCKET_COUNT 512
@@ -30,14 +31,14 @@ typedef struct entry {
 static entry *first_buckets[FIRST_BUCKET_COUNT];
 
 static struct {
-    pthread_mutex_t lock; /* guards all the rest */
+    system_mutex lock; /* guards all the rest */
     entry **buckets;
     size_t bucket_count; /* a power of two */
     entry *newest, *oldest;
     size_t epoch; /* the number of clearings so far */
     plan_cache_statistics statistics;
 } cache = {
-    .lock = PTHREAD_MUTEX_INITIALIZER,
+    .lock = MUTEX_INITIALIZER,
     .buckets = first_buckets,
     .bucket_count = FIRST_BUCKET_COUNT,
     .statistics = {.count_limit = DEFAULT_COUNT_LIMIT, .byte_limit = BUDGET_CACHED_PLANS},
@@ -45,18 +46,18 @@ static struct {
 
 static void lock(void)
 {
-    pthread_mutex_lock(&cache.lock);
+    mutex_lock(&cache.lock);
 }
 
 static void unlock(void)
 {
-    pthread_mutex_unlock(&cache.lock);
+    mutex_unlock(&cache.lock);
 }
 
 /* Holding the lock across fork gives the child a consistent cache. */
 __attribute__((constructor)) static void prepare_for_forks(void)
 {
-    pthread_atfork(lock, unlock, unlock);
+    on_fork(lock, unlock, unlock);
 }
 
 /* Multiplying carries each bit upwards and the rotation brings the well-mixed top back down. */
@@ -373,7 +374,7 @@ plan_cache_statistics plan_cache_read_statistics(void)
     return statistics;
 }
 
-fftmod_status plan_cache_describe(FILE *text)
+fftmod_status plan_cache_describe(text_buffer *text)
 {
     lock();
     entry **items = calloc(cache.statistics.count + 1, sizeof(entry *));
@@ -388,7 +389,7 @@ fftmod_status plan_cache_describe(FILE *text)
     }
     for (size_t i = 0; i < count; i++) {
         cached_plan *held = &items[i]->held;
-        fprintf(text, "\n%s plan, %zu bytes\n", held->backend->name, items[i]->bytes);
+        text_print(text, "\n%s plan, %zu bytes\n", held->backend->name, items[i]->bytes);
         held->backend->describe(held->plan, text);
         plan_cache_release(held);
     }

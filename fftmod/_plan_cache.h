@@ -52,6 +52,6 @@ void plan_cache_limit_bytes(size_t limit);
 plan_cache_statistics plan_cache_read_statistics(void);
 
 /* Prints each plan's steps, the most recently used first. */
-fftmod_status plan_cache_describe(FILE *text);
+fftmod_status plan_cache_describe(text_buffer *text);
 
 #endif

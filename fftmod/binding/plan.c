@@ -338,7 +338,7 @@ static PyObject *plan_reason(PyObject *self, PyObject *Py_UNUSED(ignored))
     return PyUnicode_FromString(reason.text);
 }
 
-static fftmod_status print_steps(FILE *text, void *context)
+static fftmod_status print_steps(text_buffer *text, void *context)
 {
     pinned_plans_describe(&((plan_object *)context)->pinned, text);
     return FFTMOD_OK;

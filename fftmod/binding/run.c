@@ -2,14 +2,12 @@
  * turning a status into an exception or a warning. */
 #include "binding/run.h"
 
-#include <pthread.h>
-#include <time.h>
-
 #include "_plan_cache.h"
 #include "binding/buffers.h"
 #include "binding/options.h"
+#include "system/system.h"
 
-#define SIGNAL_CHECK_SECONDS 0.1
+#define SIGNAL_CHECK_NANOSECONDS 100000000
 
 /* The thread that runs Python's signal handlers. Set at import, and in a forked child. */
 static atomic_ulong main_thread;
@@ -33,7 +31,7 @@ int run_prepare(void)
     if (PyErr_Occurred()) {
         return -1;
     }
-    if (pthread_atfork(NULL, NULL, become_main_thread) != 0) {
+    if (!on_fork(NULL, NULL, become_main_thread)) {
         PyErr_NoMemory();
         return -1;
     }
@@ -42,16 +40,14 @@ int run_prepare(void)
 
 typedef struct {
     PyThreadState *thread; /* saved while the GIL is released */
-    double next_check;     /* 0 until a back end first asks */
+    int64_t next_check;    /* 0 until a back end first asks */
     bool raised;
 } signal_watch;
 
 static bool signal_handler_raised(void *context)
 {
     signal_watch *watch = context;
-    struct timespec reading;
-    clock_gettime(CLOCK_MONOTONIC, &reading);
-    double now = (double)reading.tv_sec + 1e-9 * (double)reading.tv_nsec;
+    int64_t now = monotonic_nanoseconds();
     if (watch->raised || now < watch->next_check) {
         return watch->raised;
     }
@@ -60,7 +56,7 @@ static bool signal_handler_raised(void *context)
         watch->raised = PyErr_CheckSignals() < 0;
         watch->thread = PyEval_SaveThread();
     }
-    watch->next_check = now + SIGNAL_CHECK_SECONDS;
+    watch->next_check = now + SIGNAL_CHECK_NANOSECONDS;
     return watch->raised;
 }
 

@@ -4,8 +4,10 @@
 
 #include "binding/binding.h"
 #include "common/status.h"
+#include "common/text.h"
 
-/* `print` runs without the GIL, and more than once if the text is long. */
-PyObject *printed_text(core_state *state, fftmod_status (*print)(FILE *, void *), void *context);
+/* `print` runs without the GIL. */
+PyObject *printed_text(core_state *state, fftmod_status (*print)(text_buffer *, void *),
+                       void *context);
 
 #endif

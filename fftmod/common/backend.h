@@ -2,10 +2,9 @@
 #ifndef FFTMOD_COMMON_BACKEND_H
 #define FFTMOD_COMMON_BACKEND_H
 
-#include <stdio.h>
-
 #include "common/problem.h"
 #include "common/status.h"
+#include "common/text.h"
 
 /* The default budget of host memory kept between calls, 256 MiB in all. */
 #define BUDGET_CACHED_PLANS ((size_t)128 << 20)
@@ -94,7 +93,7 @@ typedef struct fftmod_backend {
     fftmod_status (*execute)(const fftmod_plan *plan, const fftmod_call *call);
     void (*destroy)(fftmod_plan *plan);
     /* Prints the steps, one per line. */
-    void (*describe)(const fftmod_plan *plan, FILE *text);
+    void (*describe)(const fftmod_plan *plan, text_buffer *text);
     /* Gives back the scratch memory kept between calls. */
     void (*release_memory)(void);
 

@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "common/pages.h"
+#include "system/system.h"
 
 #define TINY_BYTES ((size_t)16 << 10) /* too few pages for a mapping, and not counted */
 #define HEAP_ALLOWANCE ((size_t)16 << 20)
@@ -48,15 +48,12 @@ static void release_source(block_source source, size_t bytes)
     }
 }
 
-/* With room to align a block by hand: the scraps that posix_memalign cuts off keep freed neighbours
- * from merging. */
+/* With room to align a block by hand: the scraps that aligned_allocate cuts off keep freed
+ * neighbours from merging. */
 static void *from_heap(size_t bytes)
 {
-    if (EXACT_BLOCKS) {
-        void *memory = NULL;
-        return posix_memalign(&memory, BLOCK_ALIGNMENT, bytes) == 0 ? memory : NULL;
-    }
-    return malloc(bytes + BLOCK_ALIGNMENT - 1);
+    return EXACT_BLOCKS ? aligned_allocate(BLOCK_ALIGNMENT, bytes)
+                        : malloc(bytes + BLOCK_ALIGNMENT - 1);
 }
 
 block *block_allocate(size_t capacity)
@@ -90,5 +87,5 @@ void block_free(block *self)
     if (self->source == BLOCK_OVERFLOW) {
         pages_discard(self + 1, self->capacity);
     }
-    free(self->allocation);
+    (EXACT_BLOCKS ? aligned_free : free)(self->allocation);
 }

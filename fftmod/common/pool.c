@@ -6,13 +6,11 @@
 
 #include <assert.h>
 #include <fenv.h>
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <time.h>
+
+#include "system/system.h"
 
 /* A worker stays awake this long after a job: enough to bridge the steps of one plan and the
  * calls of a tight loop, since waking a sleeper takes 5 to 50 microseconds. */
@@ -39,11 +37,11 @@ typedef struct {
 
     _Alignas(64) atomic_int finished; /* workers that joined the job and are done */
 
-    pthread_mutex_t lock;
-    pthread_cond_t wake;
+    system_mutex lock;
+    system_condition wake;
 } thread_pool;
 
-static thread_pool pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER};
+static thread_pool pool = {.lock = MUTEX_INITIALIZER, .wake = CONDITION_INITIALIZER};
 /* The next index of each share: set by the owner before it offers the job, raised by any thread. */
 static struct {
     _Alignas(64) atomic_size_t next;
@@ -61,44 +59,37 @@ static bool watching_forks; /* set when the library is loaded */
 static void spin(unsigned spins)
 {
     if (spins % SPINS_PER_YIELD == 0) {
-        sched_yield(); /* whoever we wait for may need this core */
+        thread_yield(); /* whoever we wait for may need this core */
     } else {
         PAUSE();
     }
 }
 
-static int64_t nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 static void sleep_until_offered(void)
 {
-    pthread_mutex_lock(&pool.lock);
+    mutex_lock(&pool.lock);
     /* Either the owner sees this count, or this thread sees the owner's openings. */
     atomic_fetch_add(&pool.sleepers, 1);
     if (atomic_load(&pool.openings) == 0) {
-        pthread_cond_wait(&pool.wake, &pool.lock);
+        condition_wait(&pool.wake, &pool.lock);
     }
     atomic_fetch_sub(&pool.sleepers, 1);
-    pthread_mutex_unlock(&pool.lock);
+    mutex_unlock(&pool.lock);
 }
 
 /* Waits for an opening, claims it, and returns its number, which serves as the worker index. */
 static int join_job(void)
 {
-    int64_t deadline = nanoseconds() + SPIN_NANOSECONDS;
+    int64_t deadline = monotonic_nanoseconds() + SPIN_NANOSECONDS;
     for (unsigned spins = 1;; spins++) {
         int left = atomic_load_explicit(&pool.openings, memory_order_relaxed);
         if (left > 0 && atomic_compare_exchange_weak(&pool.openings, &left, left - 1)) {
             return left;
         }
         spin(spins);
-        if (spins % SPINS_PER_YIELD == 0 && nanoseconds() > deadline) {
+        if (spins % SPINS_PER_YIELD == 0 && monotonic_nanoseconds() > deadline) {
             sleep_until_offered();
-            deadline = nanoseconds() + SPIN_NANOSECONDS;
+            deadline = monotonic_nanoseconds() + SPIN_NANOSECONDS;
         }
     }
 }
@@ -125,7 +116,7 @@ static void draw_tasks(int worker, size_t own_share)
     }
 }
 
-static void *work_forever(void *ordinal)
+static void work_forever(void *ordinal)
 {
     for (;;) {
         int worker = join_job();
@@ -133,23 +124,17 @@ static void *work_forever(void *ordinal)
         draw_tasks(worker, (uintptr_t)ordinal);
         atomic_fetch_add_explicit(&pool.finished, 1, memory_order_release);
     }
-    return NULL;
 }
 
-/* Workers block all signals, which belong to the program's own threads. */
 static void start_workers(int wanted)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    while (pool.workers < wanted && pthread_create(&thread, NULL, work_forever,
-                                                   (void *)(uintptr_t)(pool.workers + 1)) == 0) {
-        pthread_detach(thread);
-        pool.workers++;
+    static thread_body bodies[POOL_MAX_THREADS];
+    for (; pool.workers < wanted; pool.workers++) {
+        bodies[pool.workers] = (thread_body){work_forever, (void *)(uintptr_t)(pool.workers + 1)};
+        if (!thread_start_detached(&bodies[pool.workers])) {
+            return;
+        }
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 static void offer_job(int openings)
@@ -159,11 +144,11 @@ static void offer_job(int openings)
     atomic_store_explicit(&pool.finished, 0, memory_order_relaxed);
     atomic_store(&pool.openings, openings);
     if (pool.workers - atomic_load(&pool.sleepers) < openings) {
-        pthread_mutex_lock(&pool.lock);
+        mutex_lock(&pool.lock);
         for (int i = 0; i < openings; i++) {
-            pthread_cond_signal(&pool.wake);
+            condition_signal(&pool.wake);
         }
-        pthread_mutex_unlock(&pool.lock);
+        mutex_unlock(&pool.lock);
     }
 }
 
@@ -180,7 +165,7 @@ static void await_workers(void)
 
 static bool is_owner(void)
 {
-    return atomic_load(&pool.owner) == (uintptr_t)pthread_self();
+    return atomic_load(&pool.owner) == thread_identity();
 }
 
 /* The owner's task may run a signal handler that forks. The child then goes on with the job, so no
@@ -204,20 +189,20 @@ static void forget_other_threads(void)
     atomic_store(&pool.recalled, false);
     atomic_store(&pool.openings, 0);
     atomic_store(&pool.sleepers, 0);
-    pool.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    pool.wake = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    mutex_init(&pool.lock);
+    pool.wake = (system_condition)CONDITION_INITIALIZER;
 }
 
 __attribute__((constructor)) static void watch_forks(void)
 {
-    watching_forks = pthread_atfork(recall_workers, NULL, forget_other_threads) == 0;
+    watching_forks = on_fork(recall_workers, NULL, forget_other_threads);
 }
 
 static bool claim_pool(void)
 {
     uintptr_t nobody = 0;
     return watching_forks &&
-           atomic_compare_exchange_strong(&pool.owner, &nobody, (uintptr_t)pthread_self());
+           atomic_compare_exchange_strong(&pool.owner, &nobody, thread_identity());
 }
 
 void pool_run(int threads, size_t count, pool_task *task, void *context)

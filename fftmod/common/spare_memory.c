@@ -6,7 +6,7 @@
 
 #include "common/backend.h"
 #include "common/blocks.h"
-#include "common/pages.h"
+#include "system/system.h"
 
 #define MAX_FREE_BLOCKS 32
 

@@ -68,7 +68,7 @@ static void destroy(fftmod_plan *base)
     planner_free(&((cpu_plan *)base)->memory);
 }
 
-static void describe(const fftmod_plan *base, FILE *text)
+static void describe(const fftmod_plan *base, text_buffer *text)
 {
     const step *root = ((const cpu_plan *)base)->root;
     root->type->describe(root, 0, text);

@@ -12,6 +12,12 @@ extern const frame_kernel kernel_scalar_long_double_frames, kernel_baseline_floa
 
 #ifdef __x86_64__
 
+#include <cpuid.h>
+
+/* The registers that the system must save, as bits of XCR0. */
+#define AVX_STATE 0x06
+#define AVX512_STATE 0xe6
+
 extern const cpu_kernel kernel_avx2_float, kernel_avx2_double;
 extern const cpu_kernel kernel_avx512_float, kernel_avx512_double;
 extern const frame_kernel kernel_avx2_float_frames, kernel_avx2_double_frames;
@@ -29,13 +35,26 @@ static const frame_kernel *const FRAME_KERNELS[][2] = {
     [ISA_AVX512] = {&kernel_avx512_float_frames, &kernel_avx512_double_frames},
 };
 
-cpu_isa isa_supported(void)
+static bool has_all(unsigned bits, unsigned wanted)
 {
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
+    return (bits & wanted) == wanted;
+}
+
+/* __builtin_cpu_supports needs a run-time library that clang-cl does not link. */
+static cpu_isa detect_isa(void)
+{
+    unsigned eax, ebx, ecx, edx;
+    if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) || !has_all(ecx, bit_OSXSAVE | bit_AVX | bit_FMA) ||
+        !__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx)) {
         return ISA_BASELINE;
     }
-    bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-                  __builtin_cpu_supports("avx512vl");
+    unsigned saved;
+    __asm__ volatile("xgetbv" : "=a"(saved), "=d"(edx) : "c"(0));
+    if (!has_all(saved, AVX_STATE) || !has_all(ebx, bit_AVX2)) {
+        return ISA_BASELINE;
+    }
+    bool avx512 =
+        has_all(saved, AVX512_STATE) && has_all(ebx, bit_AVX512F | bit_AVX512DQ | bit_AVX512VL);
     return avx512 ? ISA_AVX512 : ISA_AVX2;
 }
 
@@ -46,14 +65,25 @@ static const cpu_kernel *const KERNELS[][2] = {{&kernel_baseline_float, &kernel_
 static const frame_kernel *const FRAME_KERNELS[][2] = {
     {&kernel_baseline_float_frames, &kernel_baseline_double_frames}};
 
-cpu_isa isa_supported(void)
+static cpu_isa detect_isa(void)
 {
     return ISA_BASELINE;
 }
 
 #endif
 
+static cpu_isa detected; /* as the library loads: in a virtual machine, asking takes microseconds */
 static _Atomic(cpu_isa) isa_cap = ISA_AVX512;
+
+__attribute__((constructor)) static void detect_once(void)
+{
+    detected = detect_isa();
+}
+
+cpu_isa isa_supported(void)
+{
+    return detected;
+}
 
 void isa_set_cap(cpu_isa cap)
 {

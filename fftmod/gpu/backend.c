@@ -2,6 +2,7 @@
  * transfers. Either borrows the device's context for as long as it is being made or run. */
 #include "gpu/backend.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "gpu/host_plan.h"
@@ -127,7 +128,7 @@ void gpu_destroy(fftmod_plan *base)
     free(plan);
 }
 
-void gpu_describe(const fftmod_plan *base, FILE *text)
+void gpu_describe(const fftmod_plan *base, text_buffer *text)
 {
     const gpu_plan *plan = (const gpu_plan *)base;
     if (plan->host != NULL) {
@@ -153,15 +154,15 @@ void gpu_release_memory(const gpu_driver *driver)
     }
 }
 
-void gpu_report(const fftmod_backend *backend, FILE *text)
+void gpu_report(const fftmod_backend *backend, text_buffer *text)
 {
     backend->driver->report(text);
     /* Only the first device proves itself here, since a context takes memory on its GPU. */
     gpu_device *first = NULL;
     if (device_open(backend, 0, &first) == FFTMOD_OK) {
-        fprintf(text, "GPU 0 passed its self-test\n");
+        text_print(text, "GPU 0 passed its self-test\n");
     } else {
-        fprintf(text, "GPU unusable: %s\n", status_take_message());
+        text_print(text, "GPU unusable: %s\n", status_take_message());
     }
 }
 

@@ -9,10 +9,10 @@ fftmod_status gpu_make_plan(const fftmod_backend *backend, const fftmod_problem 
                             fftmod_plan **result);
 fftmod_status gpu_execute(const fftmod_plan *base, const fftmod_call *call);
 void gpu_destroy(fftmod_plan *base);
-void gpu_describe(const fftmod_plan *base, FILE *text);
+void gpu_describe(const fftmod_plan *base, text_buffer *text);
 void gpu_release_memory(const gpu_driver *driver);
 
-void gpu_report(const fftmod_backend *backend, FILE *text);
+void gpu_report(const fftmod_backend *backend, text_buffer *text);
 uint64_t gpu_failed_devices(const gpu_driver *driver);
 uint64_t gpu_capable_devices(const gpu_driver *driver, const fftmod_problem *problem);
 size_t gpu_least_pieces(const fftmod_problem *problem);

@@ -324,18 +324,18 @@ void host_plan_destroy(host_plan *plan)
     free(plan);
 }
 
-void host_plan_describe(const host_plan *plan, FILE *text)
+void host_plan_describe(const host_plan *plan, text_buffer *text)
 {
     for (int number = 0; number < plan->chunks.trip_count; number++) {
         size_t pieces = plan->chunks.trips[number].piece_count;
         if (pieces > 1 || plan->chunks.trip_count > 1) {
-            fprintf(text, "round trip %d of %d, in %zu pieces", number + 1, plan->chunks.trip_count,
-                    pieces);
+            text_print(text, "round trip %d of %d, in %zu pieces", number + 1,
+                       plan->chunks.trip_count, pieces);
             for (int gpu = 0; gpu < plan->gpu_count; gpu++) {
                 const device_share *share = &plan->shares[gpu][number];
-                fprintf(text, ", %d at a time on GPU %d", share->depth, share->device->ordinal);
+                text_print(text, ", %d at a time on GPU %d", share->depth, share->device->ordinal);
             }
-            fprintf(text, "; the first:\n");
+            text_print(text, "; the first:\n");
         }
         const device_share *first = &plan->shares[0][number];
         piece_describe(&first->plans[PIECE_FULL], first->device, text);

@@ -28,6 +28,6 @@ fftmod_status host_plan_run(const host_plan *plan, const fftmod_call *call);
 /* Enters the devices itself. */
 void host_plan_destroy(host_plan *plan);
 
-void host_plan_describe(const host_plan *plan, FILE *text);
+void host_plan_describe(const host_plan *plan, text_buffer *text);
 
 #endif

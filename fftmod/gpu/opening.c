@@ -114,12 +114,12 @@ fftmod_status device_open(const fftmod_backend *backend, int ordinal, gpu_device
     gpu_device *chosen = *device;
     fftmod_status status = FFTMOD_OK;
     if (!atomic_load(&chosen->proven)) {
-        pthread_mutex_lock(&chosen->opening);
+        mutex_lock(&chosen->opening);
         if (!atomic_load(&chosen->proven)) {
             chosen->provider = backend->provider;
             status = prove(chosen);
         }
-        pthread_mutex_unlock(&chosen->opening);
+        mutex_unlock(&chosen->opening);
     }
     return status;
 }

@@ -2,23 +2,25 @@
  * covers pointer work only: plans are described and destroyed outside it. */
 #include "route/pinned_plans.h"
 
-#include <pthread.h>
+#include <stdio.h>
 
-static pthread_mutex_t pinning = PTHREAD_MUTEX_INITIALIZER;
+#include "system/system.h"
+
+static system_mutex pinning = MUTEX_INITIALIZER;
 
 static void lock(void)
 {
-    pthread_mutex_lock(&pinning);
+    mutex_lock(&pinning);
 }
 
 static void unlock(void)
 {
-    pthread_mutex_unlock(&pinning);
+    mutex_unlock(&pinning);
 }
 
 __attribute__((constructor)) static void prepare_for_forks(void)
 {
-    pthread_atfork(lock, unlock, unlock);
+    on_fork(lock, unlock, unlock);
 }
 
 cached_plan *pinned_plans_find(pinned_plans *pinned, const fftmod_problem *problem)
@@ -78,7 +80,7 @@ static bool is_on_current_backend(const pinned_plans *pinned, int place)
     return on_cpu == (pinned->backend == BACKEND_CPU);
 }
 
-void pinned_plans_describe(pinned_plans *pinned, FILE *text)
+void pinned_plans_describe(pinned_plans *pinned, text_buffer *text)
 {
     cached_plan *shown[MAX_PINNED_PLANS];
     int count = 0;

@@ -57,7 +57,7 @@ backend_reason pinned_plans_reason(pinned_plans *pinned);
 
 /* Prints the steps of the problems of the dry run. If a call with other strides has since
  * gone to another back end, it prints the steps on that one. */
-void pinned_plans_describe(pinned_plans *pinned, FILE *text);
+void pinned_plans_describe(pinned_plans *pinned, text_buffer *text);
 
 /* For when no thread uses them any more. */
 void pinned_plans_release(pinned_plans *pinned);

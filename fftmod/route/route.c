@@ -2,6 +2,7 @@
 #include "route/route.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 
 #include "route/cost_model.h"
 

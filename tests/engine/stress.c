@@ -2,6 +2,7 @@
  * while one more clears and shrinks the cache. Every result is checked. */
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -78,8 +79,16 @@ static void *call_repeatedly(void *ordinal)
     return NULL;
 }
 
-static void *disturb(void *sink)
+static void describe_cache(void)
 {
+    text_buffer text = {0};
+    require(plan_cache_describe(&text) == FFTMOD_OK, "the cache can be described");
+    free(text.characters);
+}
+
+static void *disturb(void *unused)
+{
+    (void)unused;
     for (uint64_t state = 0; !atomic_load(&finished);) {
         uint64_t pick = next_random(&state);
         size_t size = pick >> 8 & 31;
@@ -100,7 +109,7 @@ static void *disturb(void *sink)
             isa_set_cap((cpu_isa)(size % ISA_COUNT));
             break;
         default:
-            require(plan_cache_describe(sink) == FFTMOD_OK, "the cache can be described");
+            describe_cache();
         }
         plan_cache_statistics now = plan_cache_read_statistics();
         require(now.count <= now.count_limit && now.bytes <= now.byte_limit, "the limits hold");
@@ -119,9 +128,7 @@ static pthread_t start(void *(*work)(void *), void *argument)
 int main(void)
 {
     choose_problems();
-    FILE *sink = fopen("/dev/null", "w");
-    require(sink != NULL, "/dev/null opens");
-    pthread_t disturber = start(disturb, sink);
+    pthread_t disturber = start(disturb, NULL);
     pthread_t callers[CALLERS];
     for (uintptr_t i = 0; i < CALLERS; i++) {
         callers[i] = start(call_repeatedly, (void *)i);
@@ -131,7 +138,6 @@ int main(void)
     }
     atomic_store(&finished, true);
     pthread_join(disturber, NULL);
-    fclose(sink);
 
     pass_on(NULL);
     pinned_plans_release(&pinned);

@@ -1,6 +1,7 @@
 /* From bytes to a trial. Each decision takes its own bytes, so a small mutation changes one. */
 #include "trial.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -357,7 +358,10 @@ void trial_require(const trial *self, bool holds, const char *claim)
                 dim->multiplier_strides[AT_LOAD], dim->multiplier_strides[AT_SPECTRUM],
                 dim->multiplier_strides[AT_STORE]);
     }
-    plan_cache_describe(stderr);
+    text_buffer plans = {0};
+    plan_cache_describe(&plans);
+    fputs(plans.characters != NULL ? plans.characters : "", stderr);
+    free(plans.characters);
     abort();
 }
 

@@ -10,7 +10,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGE = ROOT / "fftmod"
 
-# What each layer may include besides itself and common/. A layer is a folder or a file's stem.
+# What each layer may include besides itself, common/ and system/.
+# A layer is a folder or a file's stem.
 GPU_LAYER = {"gpu", "gpu/split", "gpu/schedule", "gpu/transfer", "gpu/kernels", "gpu/device"}
 DRIVERS = {"gpu/cuda", "gpu/opencl"}
 MAY_INCLUDE = {
@@ -34,6 +35,7 @@ MAY_INCLUDE = {
     "gpu/kernels": {"gpu/device"},
     "gpu/device": set(),
     "common": set(),
+    "system": set(),
 }
 
 # Words that only these layers may use, outside comments and strings.
@@ -41,6 +43,8 @@ RESERVED = {
     r"\b(Python\.h|Py[A-Z_]\w+)": {"_core", "binding"},
     r"\b(cu[A-Z]\w+|CU[a-z_]\w+|cufft[A-Z]\w+|nvrtc[A-Z]\w+)": {"gpu/cuda"},
     r"\b(cl[A-Z]\w+|cl_\w+|CL_\w+)": {"gpu/opencl"},
+    r"\b(pthread_\w+|PTHREAD_\w+|dl(open|sym)|mmap|clock_gettime|_WIN32|__APPLE__|__linux__)\b"
+    r"|<(windows|unistd|dlfcn|sched|signal|strings|sys/\w+)\.h>": {"system"},
 }
 
 C_FILES = sorted(p for p in PACKAGE.rglob("*") if p.suffix in (".c", ".h", ".cu"))
@@ -71,7 +75,8 @@ def test_c_includes_only_the_layers_below_it():
         layer = layer_of(module_of(path))
         for header in included_by(path):
             assert header.is_file(), f"{path} must name {header} from the package's root"
-            if layer_of(module_of(header)) not in {layer, "common", *MAY_INCLUDE[layer]}:
+            shared = {"system"} if layer == "system" else {"common", "system"}
+            if layer_of(module_of(header)) not in {layer, *shared, *MAY_INCLUDE[layer]}:
                 upward.append(f"{module_of(path)} includes {module_of(header)}")
     assert upward == []
 
@@ -83,7 +88,7 @@ def test_c_modules_form_no_circle():
     assert_no_circle(needs)
 
 
-@pytest.mark.parametrize("words", RESERVED, ids=["python", "cuda", "opencl"])
+@pytest.mark.parametrize("words", RESERVED, ids=["python", "cuda", "opencl", "system"])
 def test_an_outside_interface_stays_in_its_layer(words):
     strays = {}
     for path in C_FILES:

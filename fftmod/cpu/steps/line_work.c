@@ -36,7 +36,7 @@ static void run_lines(const step *self, const cpu_kernel *kernel, const operands
     kernel->run_lines(&self->lines, at, first, last, ahead);
 }
 
-static void describe_lines(const step *self, int depth, FILE *text)
+static void describe_lines(const step *self, int depth, text_buffer *text)
 {
     static const char *const operations[] = {
         [LINE_COPY] = "copy",
@@ -47,7 +47,7 @@ static void describe_lines(const step *self, int depth, FILE *text)
         [LINE_R2C_POST] = "R2C post-processing",
         [LINE_C2R_PRE] = "C2R pre-processing",
     };
-    fprintf(text, "%*s%s\n", 2 * depth, "", operations[self->lines.operation]);
+    text_print(text, "%*s%s\n", 2 * depth, "", operations[self->lines.operation]);
 }
 
 static footprint lines_footprint(const step *self, nest_offset side)

@@ -28,12 +28,12 @@ static void run_bluestein(const step *self, const cpu_kernel *kernel, const oper
     kernel->primes->run_bluestein(&self->bluestein, at, first, last);
 }
 
-static void describe_bluestein(const step *self, int depth, FILE *text)
+static void describe_bluestein(const step *self, int depth, text_buffer *text)
 {
-    fprintf(text, "%*s%zu lines, each by Bluestein within a tile of %zu points as ", 2 * depth, "",
-            self->items, self->bluestein.plan->length);
+    text_print(text, "%*s%zu lines, each by Bluestein within a tile of %zu points as ", 2 * depth,
+               "", self->items, self->bluestein.plan->length);
     describe_tile(self->bluestein.plan, text);
-    fputs("\n", text);
+    text_print(text, "\n");
 }
 
 static footprint bluestein_footprint(const step *self, nest_offset side)
@@ -80,14 +80,14 @@ static void run_rader(const step *self, const cpu_kernel *kernel, const operands
     kernel->primes->run_rader(&self->rader, at, first, last);
 }
 
-static void describe_rader(const step *self, int depth, FILE *text)
+static void describe_rader(const step *self, int depth, text_buffer *text)
 {
     static const char *const operations[] = {
         [RADER_LOAD] = "permutation of the input",
         [RADER_PRODUCT] = "product",
         [RADER_STORE] = "permutation of the output",
     };
-    fprintf(text, "%*sRader's %s\n", 2 * depth, "", operations[self->rader.operation]);
+    text_print(text, "%*sRader's %s\n", 2 * depth, "", operations[self->rader.operation]);
 }
 
 /* The user's line, which is about as large as the temporary on the other side. */

@@ -45,9 +45,9 @@ static void run_repeat(const step *self, const cpu_kernel *kernel, const operand
     }
 }
 
-static void describe_repeat(const step *self, int depth, FILE *text)
+static void describe_repeat(const step *self, int depth, text_buffer *text)
 {
-    fprintf(text, "%*sfor each of %zu blocks:\n", 2 * depth, "", self->items);
+    text_print(text, "%*sfor each of %zu blocks:\n", 2 * depth, "", self->items);
     self->repeat.body->type->describe(self->repeat.body, depth + 1, text);
 }
 

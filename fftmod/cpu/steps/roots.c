@@ -4,7 +4,8 @@
 
 #include <float.h>
 #include <math.h>
-#include <pthread.h>
+
+#include "system/system.h"
 
 #define QUARTER (CIRCLE_POINTS / 4)
 
@@ -42,8 +43,8 @@ static void fill_wide_circle(void)
 static void put_in_long_double(const unit_roots *roots, long double scale, size_t k,
                                long double *root)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fill_wide_circle);
+    static system_once once = ONCE_INITIALIZER;
+    run_once(&once, fill_wide_circle);
     size_t order = roots->order;
     size_t nearest = (k * CIRCLE_POINTS + order / 2) / order;
     int64_t rest = (int64_t)(k * CIRCLE_POINTS - nearest * order);

@@ -38,10 +38,10 @@ static void run_rounding(const step *self, const cpu_kernel *kernel, const opera
     }
 }
 
-static void describe_rounding(const step *self, int depth, FILE *text)
+static void describe_rounding(const step *self, int depth, text_buffer *text)
 {
     (void)self;
-    fprintf(text, "%*sround to single precision\n", 2 * depth, "");
+    text_print(text, "%*sround to single precision\n", 2 * depth, "");
 }
 
 static footprint rounding_footprint(const step *self, nest_offset side)

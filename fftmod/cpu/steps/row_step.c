@@ -54,7 +54,7 @@ static void run_rows(const step *self, const cpu_kernel *kernel, const operands 
     kernel->run_rows(&self->rows.work, at, first, last);
 }
 
-static void describe_rows(const step *self, int depth, FILE *text)
+static void describe_rows(const step *self, int depth, text_buffer *text)
 {
     static const char *const kinds[] = {
         [KIND_C2C] = "C2C", [KIND_R2C] = "R2C", [KIND_C2R] = "C2R", [KIND_R2R] = "DCT/DST"};
@@ -64,11 +64,11 @@ static void describe_rows(const step *self, int depth, FILE *text)
                                           [ROWS_MATRIX] = "a matrix"};
     const row_work *work = &self->rows.work;
     if (work->method == ROWS_GATHER || work->method == ROWS_SCATTER) {
-        fprintf(text, "%*scopy %zu interleaved channels\n", 2 * depth, "", work->in_reals / 2);
+        text_print(text, "%*scopy %zu interleaved channels\n", 2 * depth, "", work->in_reals / 2);
         return;
     }
-    fprintf(text, "%*s%zu short rows: %s, %zu points by %s\n", 2 * depth, "", work->rows,
-            kinds[work->kind], work->length, methods[work->method]);
+    text_print(text, "%*s%zu short rows: %s, %zu points by %s\n", 2 * depth, "", work->rows,
+               kinds[work->kind], work->length, methods[work->method]);
 }
 
 static footprint rows_footprint(const step *self, nest_offset side)

@@ -33,7 +33,7 @@ static void run_sequence(const step *self, const cpu_kernel *kernel, const opera
     }
 }
 
-static void describe_sequence(const step *self, int depth, FILE *text)
+static void describe_sequence(const step *self, int depth, text_buffer *text)
 {
     for (int i = 0; i < self->sequence.count; i++) {
         const step *part = self->sequence.stages[i].step;

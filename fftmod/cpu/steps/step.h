@@ -6,8 +6,7 @@
 #ifndef FFTMOD_CPU_STEPS_STEP_H
 #define FFTMOD_CPU_STEPS_STEP_H
 
-#include <stdio.h>
-
+#include "common/text.h"
 #include "cpu/kernel/prime_lines.h"
 #include "cpu/kernel/short_rows.h"
 #include "cpu/steps/footprint.h"
@@ -27,7 +26,7 @@ typedef struct {
     /* Does items first to last - 1 on this thread. `ahead` may be NULL. */
     void (*run)(const step *self, const cpu_kernel *kernel, const operands *at, size_t first,
                 size_t last, prefetcher *ahead);
-    void (*describe)(const step *self, int depth, FILE *text);
+    void (*describe)(const step *self, int depth, text_buffer *text);
 
     /* What the step touches in OFFSET_IN or OFFSET_OUT. */
     footprint (*footprint)(const step *self, nest_offset side);

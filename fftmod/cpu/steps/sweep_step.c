@@ -9,14 +9,14 @@ static void run_sweep(const step *self, const cpu_kernel *kernel, const operands
     kernel->run_sweep(&self->sweep, at, first, last, ahead);
 }
 
-static void describe_side(const sweep_side *side, FILE *text)
+static void describe_side(const sweep_side *side, text_buffer *text)
 {
     static const char *const accesses[] = {"columns (fused)", "columns", "rows", "parts",
                                            "split lines"};
     bool has_factors = side->factors.kind > FACTORS_SCALE && side->access != ACCESS_LINES;
     bool multiplies = side->multiplier.format.type != NO_MULTIPLIER;
-    fprintf(text, "%s%s%s", accesses[side->access], has_factors ? " with factors" : "",
-            multiplies ? " times a multiplier" : "");
+    text_print(text, "%s%s%s", accesses[side->access], has_factors ? " with factors" : "",
+               multiplies ? " times a multiplier" : "");
 }
 
 /* How often the loop along the lanes is run. */
@@ -25,7 +25,7 @@ static size_t outer_turns(const step *self)
     return self->items / self->sweep.groups.loops[0].count;
 }
 
-static void describe_sweep(const step *self, int depth, FILE *text)
+static void describe_sweep(const step *self, int depth, text_buffer *text)
 {
     static const char *const bodies[] = {
         [BODY_C2C] = "C2C",
@@ -37,15 +37,15 @@ static void describe_sweep(const step *self, int depth, FILE *text)
         [BODY_CONVOLVE] = "convolution",
     };
     const sweep *work = &self->sweep;
-    fprintf(text, "%*ssweep of %zu lines: %s, %zu points as ", 2 * depth, "",
-            work->lane_count * outer_turns(self), bodies[work->body], work->plan->length);
+    text_print(text, "%*ssweep of %zu lines: %s, %zu points as ", 2 * depth, "",
+               work->lane_count * outer_turns(self), bodies[work->body], work->plan->length);
     describe_tile(work->plan, text);
-    fputs(work->before != NULL ? ", within DCT/DST processing" : "", text);
-    fprintf(text, ", %zu at a time, from ", smaller(work->group_lanes, work->lane_count));
+    text_print(text, "%s", work->before != NULL ? ", within DCT/DST processing" : "");
+    text_print(text, ", %zu at a time, from ", smaller(work->group_lanes, work->lane_count));
     describe_side(&work->in, text);
-    fputs(" to ", text);
+    text_print(text, " to ");
     describe_side(&work->out, text);
-    fputs("\n", text);
+    text_print(text, "\n");
 }
 
 static footprint lanes_footprint(const sweep *work, nest_offset which, size_t lanes)

@@ -172,18 +172,18 @@ const tile_plan *plan_idle_tile(planner *self, size_t length)
     return planner_copy(self, &plan, sizeof plan);
 }
 
-void describe_tile(const tile_plan *plan, FILE *text)
+void describe_tile(const tile_plan *plan, text_buffer *text)
 {
     if (plan->pass_count == 0) {
-        fputs(plan->length == 1 ? "1" : "they are", text);
+        text_print(text, "%s", plan->length == 1 ? "1" : "they are");
     }
     for (int i = 0; i < plan->pass_count; i++) {
         const prime_plan *prime = plan->passes[i].prime;
-        fprintf(text, "%s%zu", i == 0 ? "" : "x", plan->passes[i].radix);
+        text_print(text, "%s%zu", i == 0 ? "" : "x", plan->passes[i].radix);
         if (prime != NULL && prime->convolution != NULL) {
-            fputs(prime->method == PRIME_RADER ? " (Rader " : " (Bluestein ", text);
+            text_print(text, "%s", prime->method == PRIME_RADER ? " (Rader " : " (Bluestein ");
             describe_tile(prime->convolution, text);
-            fputs(")", text);
+            text_print(text, ")");
         }
     }
 }

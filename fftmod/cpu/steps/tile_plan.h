@@ -2,8 +2,7 @@
 #ifndef FFTMOD_CPU_STEPS_TILE_PLAN_H
 #define FFTMOD_CPU_STEPS_TILE_PLAN_H
 
-#include <stdio.h>
-
+#include "common/text.h"
 #include "cpu/steps/planning.h"
 
 /* `scale` is for a last pass that stores, and `tiles` is how many go through each pass together. */
@@ -11,7 +10,7 @@ const tile_plan *plan_tile(planner *self, size_t length, bool backward, exact_sc
                            size_t tiles);
 
 /* Prints the radices, as in "16x8" or "241 (Rader 16x15)x17". */
-void describe_tile(const tile_plan *plan, FILE *text);
+void describe_tile(const tile_plan *plan, text_buffer *text);
 
 /* A plan of no passes, which leaves each point as it was loaded. */
 const tile_plan *plan_idle_tile(planner *self, size_t length);

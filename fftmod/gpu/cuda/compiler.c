@@ -1,6 +1,7 @@
 /* Source to a loaded module, or to a callback's LTO-IR, by way of NVRTC. */
 #include "gpu/cuda/compiler.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "gpu/cuda/errors.h"

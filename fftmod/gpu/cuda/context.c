@@ -108,10 +108,10 @@ void context_leave(bool pushed)
 void context_watch(const gpu_device *base, gpu_queue queue)
 {
     cuda_device *device = (cuda_device *)session_device(base->ordinal);
-    pthread_mutex_lock(&device->watching);
+    mutex_lock(&device->watching);
     bool watched = driver_succeeded(cuda.cuEventRecord(device->watched, as_stream(queue))) &&
                    driver_succeeded(cuda.cuStreamWaitEvent(device->watcher, device->watched, 0));
-    pthread_mutex_unlock(&device->watching);
+    mutex_unlock(&device->watching);
     if (!watched) {
         driver_succeeded(cuda.cuStreamSynchronize(as_stream(queue)));
     }

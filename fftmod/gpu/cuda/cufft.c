@@ -182,27 +182,27 @@ static fftmod_status enqueue(fft_plan *base, gpu_queue queue, const fft_buffers 
     return FFTMOD_OK;
 }
 
-static void describe(const fft_step *step, const char *prefix, FILE *text)
+static void describe(const fft_step *step, const char *prefix, text_buffer *text)
 {
     cufft_layout layouts[CUFFT_MAX_PARTS];
     int parts = cufft_lay_out(step, layouts);
     for (const cufft_layout *layout = layouts; layout < layouts + parts; layout++) {
-        fprintf(text, "%scuFFT %s of ", prefix, fft_step_name(step));
+        text_print(text, "%scuFFT %s of ", prefix, fft_step_name(step));
         for (int i = 0; i < layout->rank; i++) {
-            fprintf(text, "%s%lld", i > 0 ? " x " : "", layout->lengths[i]);
+            text_print(text, "%s%lld", i > 0 ? " x " : "", layout->lengths[i]);
         }
-        fprintf(text, ", batch %lld", layout->batch);
+        text_print(text, ", batch %lld", layout->batch);
         if (layout->in.stride != 1 || layout->out.stride != 1) {
-            fprintf(text, ", strides %lld and %lld", layout->in.stride, layout->out.stride);
+            text_print(text, ", strides %lld and %lld", layout->in.stride, layout->out.stride);
         }
         if (layout->loop_count > 0) {
-            fprintf(text, ", %zu times", cufft_executions(layout));
+            text_print(text, ", %zu times", cufft_executions(layout));
         }
         if (step->callbacks != NULL) {
-            fprintf(text, "%s%s", step->callbacks->load.name != NULL ? ", load callback" : "",
-                    step->callbacks->store.name != NULL ? ", store callback" : "");
+            text_print(text, "%s%s", step->callbacks->load.name != NULL ? ", load callback" : "",
+                       step->callbacks->store.name != NULL ? ", store callback" : "");
         }
-        fputc('\n', text);
+        text_print(text, "\n");
     }
 }
 

@@ -1,6 +1,8 @@
 /* cuFFT links the callbacks' LTO-IR into its own kernels as it plans. */
 #include "gpu/cuda/cufft_callbacks.h"
 
+#include <stdio.h>
+
 #include "gpu/cuda/cufft_layout.h"
 #include "gpu/cuda/libraries.h"
 

@@ -1,10 +1,11 @@
 /* Run-time linking, so that one build works with CUDA 12, CUDA 13 or neither. */
 #include "gpu/cuda/libraries.h"
 
-#include <dlfcn.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "gpu/cuda/errors.h"
+#include "system/system.h"
 
 enum { OLDEST_CUDA = 12, NEWEST_CUDA = 13 };
 
@@ -22,26 +23,27 @@ static const symbol nvrtc_symbols[] = {NVRTC_FUNCTIONS(SYMBOL){NULL, 0}};
 
 typedef struct {
     const char *title;
-    const char *soname_stem;
+    const char *file_format;
     int major_behind_cuda; /* cuFFT 12 belongs to CUDA 13 */
     const symbol *symbols;
     void *handle; /* from here on, set by opening it */
-    const char *file;
+    char file[STATUS_MESSAGE_BYTES];
     int major, minor;
 } library;
 
 static library driver = {.title = "CUDA driver", .symbols = driver_symbols};
 static library cufft = {.title = "cuFFT",
-                        .soname_stem = "libcufft.so",
+                        .file_format = CUFFT_FILE_FORMAT,
                         .major_behind_cuda = 1,
                         .symbols = cufft_symbols};
-static library nvrtc = {.title = "NVRTC", .soname_stem = "libnvrtc.so", .symbols = nvrtc_symbols};
+static library nvrtc = {
+    .title = "NVRTC", .file_format = NVRTC_FILE_FORMAT, .symbols = nvrtc_symbols};
 
 static fftmod_status bind_symbols(library *opened, void *handle)
 {
     void *function = NULL;
     for (const symbol *wanted = opened->symbols; wanted->name != NULL; wanted++) {
-        function = dlsym(handle, wanted->name);
+        function = library_function(handle, wanted->name);
         if (function == NULL) {
             return status_fail(FFTMOD_NO_GPU, "this %s has no %s; CUDA %d or later is needed",
                                opened->title, wanted->name, OLDEST_CUDA);
@@ -49,8 +51,9 @@ static fftmod_status bind_symbols(library *opened, void *handle)
         memcpy((char *)&cuda + wanted->offset, &function, sizeof function);
     }
     opened->handle = handle;
-    Dl_info found;
-    opened->file = dladdr(function, &found) != 0 ? found.dli_fname : "an unknown file";
+    if (!library_path(function, opened->file, sizeof opened->file)) {
+        snprintf(opened->file, sizeof opened->file, "an unknown file");
+    }
     return FFTMOD_OK;
 }
 
@@ -61,7 +64,7 @@ static fftmod_status initialise_driver(void)
     if (result == CUDA_ERROR_NO_DEVICE) {
         cause = "there is no GPU, or CUDA_VISIBLE_DEVICES hides it";
     } else if (result == CUDA_ERROR_STUB_LIBRARY) {
-        cause = DRIVER_SONAME " is the toolkit's stub and not a driver";
+        cause = CUDA_DRIVER_FILE " is the toolkit's stub and not a driver";
     } else if (result == CUDA_ERROR_NOT_INITIALIZED) {
         cause = "CUDA cannot start, as in a process forked after its parent used it";
     } else {
@@ -73,9 +76,9 @@ static fftmod_status initialise_driver(void)
 
 fftmod_status libraries_open_driver(int *device_count)
 {
-    void *handle = dlopen(DRIVER_SONAME, RTLD_NOW);
+    void *handle = library_open(CUDA_DRIVER_FILE);
     if (handle == NULL) {
-        return status_fail(FFTMOD_NO_GPU, "no NVIDIA driver was found: %s", dlerror());
+        return status_fail(FFTMOD_NO_GPU, "no NVIDIA driver was found: %s", library_error());
     }
     TRY(bind_symbols(&driver, handle));
     TRY(initialise_driver());
@@ -96,14 +99,13 @@ static int newest_usable_cuda(void)
     return driver.major < NEWEST_CUDA ? driver.major : NEWEST_CUDA;
 }
 
-static void *open_by_soname(const library *wanted, int flags)
+static void *open_by_name(const library *wanted, void *(*open)(const char *name))
 {
     void *handle = NULL;
     for (int major = newest_usable_cuda(); handle == NULL && major >= OLDEST_CUDA; major--) {
-        char soname[64];
-        snprintf(soname, sizeof soname, "%s.%d", wanted->soname_stem,
-                 major - wanted->major_behind_cuda);
-        handle = dlopen(soname, flags);
+        char name[64];
+        snprintf(name, sizeof name, wanted->file_format, major - wanted->major_behind_cuda);
+        handle = open(name);
     }
     return handle;
 }
@@ -111,14 +113,13 @@ static void *open_by_soname(const library *wanted, int flags)
 static fftmod_status open_library(library *wanted, const char *path)
 {
     /* A copy that CuPy or PyTorch has loaded already is the best one. */
-    void *handle =
-        path != NULL ? dlopen(path, RTLD_NOW) : open_by_soname(wanted, RTLD_NOW | RTLD_NOLOAD);
+    void *handle = path != NULL ? library_open(path) : open_by_name(wanted, library_open_if_loaded);
     if (handle == NULL && path == NULL) {
-        handle = open_by_soname(wanted, RTLD_NOW);
+        handle = open_by_name(wanted, library_open);
     }
     if (handle == NULL) {
         return status_fail(FFTMOD_NO_GPU, "%s was not found (%s); install fftmod[cuda%d]",
-                           wanted->title, dlerror(), newest_usable_cuda());
+                           wanted->title, library_error(), newest_usable_cuda());
     }
     return bind_symbols(wanted, handle);
 }
@@ -145,7 +146,7 @@ static void bind_callbacks(void)
 {
     int version = libraries_cufft_version();
     const char *name = version >= 12000 ? "cufftXtSetJITCallback" : "__cufftXtSetJITCallback_12_7";
-    void *function = version >= 11300 ? dlsym(cufft.handle, name) : NULL;
+    void *function = version >= 11300 ? library_function(cufft.handle, name) : NULL;
     memcpy((void *)&cuda.cufftXtSetJITCallback, (const void *)&function, sizeof function);
 }
 
@@ -164,13 +165,13 @@ fftmod_status libraries_open_toolkit(const char *cufft_path, const char *nvrtc_p
     return check_version(&nvrtc);
 }
 
-void libraries_report(FILE *text)
+void libraries_report(text_buffer *text)
 {
     const library *all[] = {&driver, &cufft, &nvrtc};
     for (size_t i = 0; i < sizeof all / sizeof all[0]; i++) {
         if (all[i]->major != 0) {
-            fprintf(text, "%s: %d.%d, %s\n", all[i]->title, all[i]->major, all[i]->minor,
-                    all[i]->file);
+            text_print(text, "%s: %d.%d, %s\n", all[i]->title, all[i]->major, all[i]->minor,
+                       all[i]->file);
         }
     }
 }

@@ -2,11 +2,8 @@
 #ifndef FFTMOD_GPU_CUDA_LIBRARIES_H
 #define FFTMOD_GPU_CUDA_LIBRARIES_H
 
-#include <stdio.h>
-
 #include "common/status.h"
-
-#define DRIVER_SONAME "libcuda.so.1"
+#include "common/text.h"
 
 /* Opens and initialises the driver. Fails unless it has a device. */
 fftmod_status libraries_open_driver(int *device_count);
@@ -18,6 +15,6 @@ fftmod_status libraries_open_toolkit(const char *cufft_path, const char *nvrtc_p
 int libraries_cufft_version(void);
 
 /* Prints the version and the file of each library that was opened. */
-void libraries_report(FILE *text);
+void libraries_report(text_buffer *text);
 
 #endif

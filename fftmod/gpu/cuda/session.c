@@ -1,17 +1,16 @@
 /* Starting CUDA, listing its GPUs, and the sticky error that ends its use. */
 #include "gpu/cuda/session.h"
 
-#include <dlfcn.h>
-
 #include "gpu/cuda/errors.h"
 #include "gpu/cuda/libraries.h"
 #include "gpu/device/startup.h"
+#include "system/system.h"
 
 #define MAX_DEVICES 64 /* as many as the `devices` option can name */
 /* The shared memory that a kernel may declare, on every GPU that CUDA 12 supports. */
 #define STATIC_SHARED_BYTES ((size_t)48 << 10)
 
-static driver_startup startup = {.title = "CUDA", .starting = PTHREAD_MUTEX_INITIALIZER};
+static driver_startup startup = {.title = "CUDA", .starting = MUTEX_INITIALIZER};
 static cuda_device devices[MAX_DEVICES]; /* not allocated, since a failure to start is final */
 static int device_count;
 
@@ -22,7 +21,7 @@ static void after_fork_in_child(void)
 
 __attribute__((constructor)) static void watch_forks(void)
 {
-    startup.watching_forks = pthread_atfork(NULL, NULL, after_fork_in_child) == 0;
+    startup.watching_forks = on_fork(NULL, NULL, after_fork_in_child);
 }
 
 static fftmod_status identify(const gpu_driver *driver, int ordinal, cuda_device *device)
@@ -34,10 +33,8 @@ static fftmod_status identify(const gpu_driver *driver, int ordinal, cuda_device
     base->local_memory_bytes = STATIC_SHARED_BYTES;
     base->has_double = true;
     base->default_queue = (gpu_queue)CU_STREAM_LEGACY;
-    if (pthread_mutex_init(&base->opening, NULL) != 0 ||
-        pthread_mutex_init(&device->watching, NULL) != 0) {
-        return FFTMOD_NO_MEMORY;
-    }
+    mutex_init(&base->opening);
+    mutex_init(&device->watching);
     TRY(DRIVER(cuDeviceGet, &device->handle, ordinal));
     int handle = device->handle;
     int major = 0;
@@ -81,7 +78,7 @@ bool session_start_was_tried(void)
 bool session_begin_search(void)
 {
     startup_begin_search(&startup);
-    return dlopen(DRIVER_SONAME, RTLD_NOW) != NULL;
+    return library_open(CUDA_DRIVER_FILE) != NULL;
 }
 
 fftmod_status session_check(void)
@@ -111,15 +108,15 @@ gpu_device *session_device(int ordinal)
     return ordinal >= 0 && ordinal < device_count ? &devices[ordinal].base : NULL;
 }
 
-void session_report(FILE *text)
+void session_report(text_buffer *text)
 {
     if (!session_start_was_tried()) {
         return;
     }
     libraries_report(text);
     for (const cuda_device *device = devices; device < devices + device_count; device++) {
-        fprintf(text, "GPU %d: %s, compute capability %d.%d, %zu MiB\n", device->base.ordinal,
-                device->base.name, device->architecture / 10, device->architecture % 10,
-                device->base.memory_bytes >> 20);
+        text_print(text, "GPU %d: %s, compute capability %d.%d, %zu MiB\n", device->base.ordinal,
+                   device->base.name, device->architecture / 10, device->architecture % 10,
+                   device->base.memory_bytes >> 20);
     }
 }

@@ -12,7 +12,7 @@ typedef struct {
     int handle;
     int architecture; /* 90 for compute capability 9.0 */
     int has_pools;
-    pthread_mutex_t watching; /* held from recording `watched` to waiting for it */
+    system_mutex watching; /* held from recording `watched` to waiting for it */
 
     /* Set under `base.opening`, each once. */
     cuda_context context; /* the primary one, which CuPy and PyTorch use too */
@@ -38,7 +38,7 @@ fftmod_status session_start(const gpu_driver *driver, const library_paths *paths
 
 bool session_start_was_tried(void);
 fftmod_status session_check(void);
-void session_report(FILE *text);
+void session_report(text_buffer *text);
 int session_device_count(void);
 gpu_device *session_device(int ordinal);
 

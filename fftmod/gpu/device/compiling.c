@@ -1,8 +1,11 @@
 /* The parts of compiling that do not depend on the compiler. */
 #include "gpu/device/compiling.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "system/system.h"
 
 #define DEFINE_FORMAT "#define %s %lld\n"
 #define LARGE_STACK_BYTES ((size_t)8 << 20) /* what a main thread usually has */
@@ -36,28 +39,18 @@ typedef struct {
     char message[STATUS_MESSAGE_BYTES];
 } thread_job;
 
-static void *run_job(void *context)
+static void run_job(void *context)
 {
     thread_job *job = context;
     job->status = job->work(job->context);
     snprintf(job->message, sizeof job->message, "%s", status_take_message());
-    return NULL;
 }
 
 fftmod_status run_on_large_stack(fftmod_status (*work)(void *context), void *context)
 {
     thread_job job = {.work = work, .context = context};
-    pthread_attr_t attributes;
-    pthread_t thread;
-    bool started = false;
-    if (pthread_attr_init(&attributes) == 0) {
-        started = pthread_attr_setstacksize(&attributes, LARGE_STACK_BYTES) == 0 &&
-                  pthread_create(&thread, &attributes, run_job, &job) == 0;
-        pthread_attr_destroy(&attributes);
-    }
-    if (!started) {
+    if (!thread_run_and_join(&(thread_body){run_job, &job}, LARGE_STACK_BYTES)) {
         return work(context);
     }
-    pthread_join(thread, NULL);
     return job.status == FFTMOD_OK ? FFTMOD_OK : status_fail(job.status, "%s", job.message);
 }

@@ -18,9 +18,9 @@ fftmod_status device_attach(const gpu_driver *driver, int ordinal, gpu_device **
     last_used = ordinal;
     fftmod_status status = FFTMOD_OK;
     if (!atomic_load(&chosen->proven)) {
-        pthread_mutex_lock(&chosen->opening);
+        mutex_lock(&chosen->opening);
         status = driver->attach(chosen);
-        pthread_mutex_unlock(&chosen->opening);
+        mutex_unlock(&chosen->opening);
     }
     *device = chosen;
     return status;

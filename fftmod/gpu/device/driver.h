@@ -9,10 +9,10 @@
 #ifndef FFTMOD_GPU_DEVICE_DRIVER_H
 #define FFTMOD_GPU_DEVICE_DRIVER_H
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 #include "common/backend.h"
+#include "system/system.h"
 
 /* What OpenCL guarantees for all of a kernel's arguments together. */
 #define MAX_ARGUMENT_BYTES 1024
@@ -33,7 +33,7 @@ typedef struct gpu_device {
     bool has_double;
     bool shares_host_memory; /* then its buffers are mapped, and nothing is staged */
     gpu_queue default_queue; /* what a NULL queue stands for; `attach` may be the one to set it */
-    pthread_mutex_t opening;
+    system_mutex opening;
 
     /* Set under `opening`, each once, and read freely by whoever has seen `proven`. */
     const struct gpu_provider *provider;
@@ -90,7 +90,7 @@ struct gpu_driver {
     /* FFTMOD_OK, or why no call may be made: no start, a fork, or an error that ended all work. */
     fftmod_status (*check)(void);
     /* Prints the libraries and the devices that it found. */
-    void (*report)(FILE *text);
+    void (*report)(text_buffer *text);
 
     /* Devices. */
 

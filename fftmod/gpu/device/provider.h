@@ -90,7 +90,7 @@ typedef struct gpu_provider {
      * at its offset in the views. A step that passes has all its axes chosen. */
     fftmod_status (*check_callbacks)(const fft_step *step);
     /* Prints a step that it has accepted, as whole lines that each begin with `prefix`. */
-    void (*describe)(const fft_step *step, const char *prefix, FILE *text);
+    void (*describe)(const fft_step *step, const char *prefix, text_buffer *text);
 
     /* Plans. The device has been entered. */
 

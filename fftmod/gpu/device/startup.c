@@ -6,7 +6,7 @@
 void startup_after_fork(driver_startup *startup)
 {
     if (startup->state == STARTUP_UNTRIED) {
-        pthread_mutex_init(&startup->starting, NULL);
+        mutex_init(&startup->starting);
     } else if (startup->state != STARTUP_FAILED) {
         startup->state = STARTUP_FORKED;
     }
@@ -23,7 +23,7 @@ void startup_attempt(driver_startup *startup, fftmod_status (*start)(void *conte
     if (startup_was_tried(startup)) {
         return;
     }
-    pthread_mutex_lock(&startup->starting);
+    mutex_lock(&startup->starting);
     if (startup->state < STARTUP_STARTING) {
         startup->state = STARTUP_STARTING;
         startup->failure =
@@ -34,7 +34,7 @@ void startup_attempt(driver_startup *startup, fftmod_status (*start)(void *conte
                  status_take_message());
         startup->state = startup->failure == FFTMOD_OK ? STARTUP_STARTED : STARTUP_FAILED;
     }
-    pthread_mutex_unlock(&startup->starting);
+    mutex_unlock(&startup->starting);
 }
 
 bool startup_was_tried(const driver_startup *startup)

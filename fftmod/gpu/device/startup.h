@@ -2,11 +2,11 @@
 #ifndef FFTMOD_GPU_DEVICE_STARTUP_H
 #define FFTMOD_GPU_DEVICE_STARTUP_H
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
 #include "common/status.h"
+#include "system/system.h"
 
 typedef enum {
     STARTUP_UNTRIED,
@@ -19,7 +19,7 @@ typedef enum {
 
 typedef struct {
     const char *title; /* "CUDA" or "OpenCL" */
-    pthread_mutex_t starting;
+    system_mutex starting;
     bool watching_forks; /* set as the module loads, once startup_after_fork is registered */
 
     /* Moves on from SEARCHING under `starting`, or in a new child. What follows it, and all that

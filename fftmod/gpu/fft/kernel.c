@@ -40,7 +40,7 @@ typedef struct compiled_kernel {
 /* Like the drivers' modules, entries last as long as the process. They are added at the head under
  * the lock, and never change, so a search need not wait for another thread's compiler. */
 static _Atomic(compiled_kernel *) compiled;
-static pthread_mutex_t compiling = PTHREAD_MUTEX_INITIALIZER;
+static system_mutex compiling = MUTEX_INITIALIZER;
 
 static bool find(const gpu_device *device, const kernel_constants *constants, gpu_kernel *kernel)
 {
@@ -118,9 +118,9 @@ fftmod_status fft_kernel_get(const gpu_device *device, const kernel_constants *c
     if (find(device, constants, kernel)) {
         return FFTMOD_OK;
     }
-    pthread_mutex_lock(&compiling);
+    mutex_lock(&compiling);
     fftmod_status status =
         find(device, constants, kernel) ? FFTMOD_OK : add(device, constants, kernel);
-    pthread_mutex_unlock(&compiling);
+    mutex_unlock(&compiling);
     return status;
 }

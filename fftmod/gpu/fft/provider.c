@@ -43,7 +43,7 @@ static axis_set choose_axes(const fft_step *step)
     return axes_by_stride(step->to.stride, step->axes, order) > 0 ? axis_bit(order[0]) : 0;
 }
 
-static void describe(const fft_step *step, const char *prefix, FILE *text)
+static void describe(const fft_step *step, const char *prefix, text_buffer *text)
 {
     int axis = step_axis(step);
     size_t lines = 1;
@@ -51,12 +51,12 @@ static void describe(const fft_step *step, const char *prefix, FILE *text)
         lines *= d != axis ? step_lines(step, d) : 1;
     }
     line_recipe recipe = recipe_for(step->length[axis], step->kind != KIND_C2C);
-    fprintf(text, "%sStockham %s of %zu, batch %zu", prefix, fft_step_name(step),
-            step->length[axis], lines);
+    text_print(text, "%sStockham %s of %zu, batch %zu", prefix, fft_step_name(step),
+               step->length[axis], lines);
     if (recipe_is_bluestein(&recipe)) {
-        fprintf(text, ", by Bluestein over %zu points", recipe.points);
+        text_print(text, ", by Bluestein over %zu points", recipe.points);
     }
-    fputc('\n', text);
+    text_print(text, "\n");
 }
 
 /* Lowers `limits->group_size`, and stops, at a kernel that cannot have the work-items it needs. */

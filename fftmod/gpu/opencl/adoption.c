@@ -13,7 +13,7 @@ typedef struct adopted_device {
 } adopted_device;
 
 static _Atomic(adopted_device *) newest; /* written under `adopting`, and read freely */
-static pthread_mutex_t adopting = PTHREAD_MUTEX_INITIALIZER;
+static system_mutex adopting = MUTEX_INITIALIZER;
 
 static fftmod_status identify(cl_context context, cl_device_id id, opencl_device *device)
 {
@@ -61,9 +61,9 @@ fftmod_status opencl_adopt(const gpu_driver *driver, gpu_queue queue, int *ordin
                (void *)&context, NULL));
     TRY(OPENCL(clGetCommandQueueInfo, as_command_queue(queue), CL_QUEUE_DEVICE,
                sizeof(cl_device_id), (void *)&id, NULL));
-    pthread_mutex_lock(&adopting);
+    mutex_lock(&adopting);
     fftmod_status status = find_or_add(driver, context, id, ordinal);
-    pthread_mutex_unlock(&adopting);
+    mutex_unlock(&adopting);
     return status;
 }
 

@@ -55,7 +55,8 @@ fftmod_status opencl_identify(cl_device_id id, opencl_device *device)
     TRY_ASKING(id, CL_DEVICE_HOST_UNIFIED_MEMORY, unified);
     base->has_double = double_features != 0;
     base->shares_host_memory = unified;
-    return pthread_mutex_init(&base->opening, NULL) == 0 ? FFTMOD_OK : FFTMOD_NO_MEMORY;
+    mutex_init(&base->opening);
+    return FFTMOD_OK;
 }
 
 fftmod_status opencl_create_queue(const gpu_device *device, gpu_queue *queue)

@@ -13,7 +13,7 @@
 /* What a gpu_kernel's handle points to. */
 typedef struct {
     cl_kernel kernel;
-    pthread_mutex_t launching; /* arguments are the kernel's state, from their setting to enqueue */
+    system_mutex launching; /* arguments are the kernel's state, from their setting to enqueue */
 } shared_kernel;
 
 typedef struct {
@@ -76,10 +76,10 @@ static fftmod_status share_kernel(const opencl_device *device, cl_kernel kernel,
     TRY(OPENCL(clGetKernelWorkGroupInfo, kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
                sizeof limit, &limit, NULL));
     shared_kernel *shared = malloc(sizeof *shared);
-    if (shared == NULL || pthread_mutex_init(&shared->launching, NULL) != 0) {
-        free(shared);
+    if (shared == NULL) {
         return FFTMOD_NO_MEMORY;
     }
+    mutex_init(&shared->launching);
     shared->kernel = kernel;
     *found = (gpu_kernel){shared, limit < device->max_group_size ? limit : device->max_group_size};
     return FFTMOD_OK;
@@ -124,8 +124,8 @@ static fftmod_status enqueue(cl_command_queue queue, cl_kernel kernel, const gpu
 fftmod_status opencl_enqueue_kernel(gpu_queue queue, const gpu_launch *launch)
 {
     shared_kernel *shared = launch->kernel.handle;
-    pthread_mutex_lock(&shared->launching);
+    mutex_lock(&shared->launching);
     fftmod_status status = enqueue(as_command_queue(queue), shared->kernel, launch);
-    pthread_mutex_unlock(&shared->launching);
+    mutex_unlock(&shared->launching);
     return status;
 }

@@ -1,19 +1,19 @@
 /* Run-time linking, so that one build works with OpenCL or without. */
 #include "gpu/opencl/loader.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 #include "gpu/opencl/api.h"
+#include "system/system.h"
 
 opencl_functions opencl;
 
 static fftmod_status bind_function(void *loader, const char *name, size_t offset)
 {
-    void *function = dlsym(loader, name);
+    void *function = library_function(loader, name);
     if (function == NULL) {
         return status_fail(FFTMOD_NO_GPU, "%s has no %s; OpenCL 1.2 or later is needed",
-                           OPENCL_LOADER, name);
+                           OPENCL_LOADER_FILE, name);
     }
     memcpy((char *)&opencl + offset, (const void *)&function, sizeof function);
     return FFTMOD_OK;
@@ -27,9 +27,10 @@ fftmod_status opencl_open_loader(void)
         size_t offset;
     } symbols[] = {OPENCL_FUNCTIONS(SYMBOL)};
 
-    void *loader = dlopen(OPENCL_LOADER, RTLD_NOW);
+    void *loader = library_open(OPENCL_LOADER_FILE);
     if (loader == NULL) {
-        return status_fail(FFTMOD_NO_GPU, "no usable OpenCL loader is installed: %s", dlerror());
+        return status_fail(FFTMOD_NO_GPU, "no usable OpenCL loader is installed: %s",
+                           library_error());
     }
     for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++) {
         TRY(bind_function(loader, symbols[i].name, symbols[i].offset));

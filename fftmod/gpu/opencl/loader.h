@@ -4,12 +4,6 @@
 
 #include "common/status.h"
 
-#ifdef __APPLE__
-#define OPENCL_LOADER "/System/Library/Frameworks/OpenCL.framework/OpenCL"
-#else
-#define OPENCL_LOADER "libOpenCL.so.1"
-#endif
-
 /* Fills the table `opencl`. */
 fftmod_status opencl_open_loader(void);
 

@@ -1,13 +1,13 @@
 /* Starting OpenCL, and numbering the devices of all its platforms: the GPUs first. */
 #include "gpu/opencl/session.h"
 
-#include <dlfcn.h>
-#include <strings.h>
+#include <string.h>
 
 #include "gpu/device/compiling.h"
 #include "gpu/device/startup.h"
 #include "gpu/opencl/errors.h"
 #include "gpu/opencl/loader.h"
+#include "system/system.h"
 
 #define MAX_PLATFORMS 16
 #define MAX_DEVICES 64 /* as many as the `devices` option can name */
@@ -29,7 +29,7 @@ static const struct {
 };
 enum { DEVICE_TYPE_COUNT = sizeof device_types / sizeof *device_types };
 
-static driver_startup startup = {.title = "OpenCL", .starting = PTHREAD_MUTEX_INITIALIZER};
+static driver_startup startup = {.title = "OpenCL", .starting = MUTEX_INITIALIZER};
 static platform platforms[MAX_PLATFORMS];
 static int platform_count;
 static opencl_device devices[MAX_DEVICES];
@@ -42,7 +42,7 @@ static void after_fork_in_child(void)
 
 __attribute__((constructor)) static void watch_forks(void)
 {
-    startup.watching_forks = pthread_atfork(NULL, NULL, after_fork_in_child) == 0;
+    startup.watching_forks = on_fork(NULL, NULL, after_fork_in_child);
 }
 
 static fftmod_status list_platforms(void)
@@ -123,7 +123,7 @@ static fftmod_status start(void *driver)
 bool opencl_begin_search(void)
 {
     startup_begin_search(&startup);
-    return dlopen(OPENCL_LOADER, RTLD_NOW) != NULL;
+    return library_open(OPENCL_LOADER_FILE) != NULL;
 }
 
 fftmod_status opencl_start(const gpu_driver *driver)
@@ -152,38 +152,40 @@ gpu_device *opencl_device_at(int ordinal)
     return ordinal >= 0 && ordinal < device_count ? &devices[ordinal].base : NULL;
 }
 
-static void report_device(const opencl_device *device, FILE *text)
+static void report_device(const opencl_device *device, text_buffer *text)
 {
     const gpu_device *base = &device->base;
-    fprintf(text, "GPU %d: %s, %s, %s fp64, %zu MiB%s\n", base->ordinal, base->name,
-            device_types[first_type(device)].name, base->has_double ? "with" : "without",
-            base->memory_bytes >> 20, base->shares_host_memory ? " shared with the host" : "");
-    fprintf(text, "  at most %zu MiB in a buffer, %zu work-items and %zu KiB in a work-group\n",
-            base->largest_allocation >> 20, device->max_group_size, base->local_memory_bytes >> 10);
+    text_print(text, "GPU %d: %s, %s, %s fp64, %zu MiB%s\n", base->ordinal, base->name,
+               device_types[first_type(device)].name, base->has_double ? "with" : "without",
+               base->memory_bytes >> 20, base->shares_host_memory ? " shared with the host" : "");
+    text_print(text, "  at most %zu MiB in a buffer, %zu work-items and %zu KiB in a work-group\n",
+               base->largest_allocation >> 20, device->max_group_size,
+               base->local_memory_bytes >> 10);
 }
 
-static void report_platform(const platform *owner, FILE *text)
+static void report_platform(const platform *owner, text_buffer *text)
 {
-    fprintf(text, "platform %s: %s\n", owner->name, owner->version);
+    text_print(text, "platform %s: %s\n", owner->name, owner->version);
     bool empty = true;
     for (const opencl_device *device = devices; device < devices + device_count; device++) {
         if (device->platform == owner->id) {
-            fprintf(text, "  has GPU %d\n", device->base.ordinal);
+            text_print(text, "  has GPU %d\n", device->base.ordinal);
             empty = false;
         }
     }
     if (owner->unsuitable_count > 0) {
-        fprintf(text, "  has %d device(s) that are unavailable, or lack a compiler or OpenCL 1.2\n",
-                owner->unsuitable_count);
+        text_print(text,
+                   "  has %d device(s) that are unavailable, or lack a compiler or OpenCL 1.2\n",
+                   owner->unsuitable_count);
     } else if (empty) {
-        fprintf(text, "  has no device%s\n",
-                strcasecmp(owner->name, "rusticl") == 0
-                    ? "; it shows only those of the drivers that RUSTICL_ENABLE names"
-                    : "");
+        text_print(text, "  has no device%s\n",
+                   strcmp(owner->name, "rusticl") == 0 || strcmp(owner->name, "Rusticl") == 0
+                       ? "; it shows only those of the drivers that RUSTICL_ENABLE names"
+                       : "");
     }
 }
 
-void opencl_report(FILE *text)
+void opencl_report(text_buffer *text)
 {
     if (!opencl_start_was_tried()) {
         return;

@@ -9,7 +9,7 @@ bool opencl_begin_search(void);
 fftmod_status opencl_start(const gpu_driver *driver);
 bool opencl_start_was_tried(void);
 fftmod_status opencl_check(void);
-void opencl_report(FILE *text);
+void opencl_report(text_buffer *text);
 int opencl_device_count(void);
 gpu_device *opencl_device_at(int ordinal);
 

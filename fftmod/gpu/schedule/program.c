@@ -16,7 +16,7 @@ struct device_program {
     /* Each run makes one allocation, which holds these in order. */
     size_t scratch_a_bytes, scratch_b_bytes, work_bytes;
 
-    pthread_mutex_t queueing; /* a plan is enqueued by one thread at a time */
+    system_mutex queueing; /* a plan is enqueued by one thread at a time */
     bool in_graph; /* under `queueing`. Nothing tells us when a graph ends, so its plans stay. */
 };
 
@@ -55,10 +55,10 @@ fftmod_status program_create(const gpu_device *device, const fftmod_problem *pro
     TRY(device_refuse_capture(device, device->default_queue, "plan"));
     cleanup_retry(RETRY_SOON);
     device_program *made = calloc(1, sizeof *made);
-    if (made == NULL || pthread_mutex_init(&made->queueing, NULL) != 0) {
-        free(made);
+    if (made == NULL) {
         return FFTMOD_NO_MEMORY;
     }
+    mutex_init(&made->queueing);
     made->device = device;
     fftmod_status status = prepare(made, problem, aligned);
     if (status != FFTMOD_OK) {
@@ -106,12 +106,12 @@ fftmod_status program_run(device_program *program, device_arrays arrays, gpu_que
     }
 
     fftmod_status status = FFTMOD_OK;
-    pthread_mutex_lock(&program->queueing);
+    mutex_lock(&program->queueing);
     for (int i = 0; i < program->schedule.step_count && status == FFTMOD_OK; i++) {
         status = queue_step(program, i, &arrays, scratch, queue);
     }
     program->in_graph |= capturing;
-    pthread_mutex_unlock(&program->queueing);
+    mutex_unlock(&program->queueing);
 
     device_free(device, queue, scratch);
     if (!capturing) {
@@ -161,7 +161,7 @@ void program_destroy(device_program *program)
         cleanup_defer(&program->cleanup, retry_destroying, RETRY_SOON);
         return;
     }
-    pthread_mutex_destroy(&program->queueing);
+    mutex_destroy(&program->queueing);
     free((void *)program->plans);
     schedule_destroy(&program->schedule);
     free(program);

@@ -4,8 +4,7 @@
 #ifndef FFTMOD_GPU_SCHEDULE_SCHEDULE_H
 #define FFTMOD_GPU_SCHEDULE_SCHEDULE_H
 
-#include <stdio.h>
-
+#include "common/text.h"
 #include "gpu/schedule/steps.h"
 
 /* Whether problem_aligns() holds for the first element of each array. */
@@ -20,6 +19,6 @@ fftmod_status schedule_create(const gpu_provider *provider, const fftmod_problem
                               array_alignment aligned, device_schedule *schedule);
 
 /* Prints the steps, one per line. */
-void schedule_describe(const device_schedule *schedule, FILE *text);
+void schedule_describe(const device_schedule *schedule, text_buffer *text);
 
 #endif

@@ -39,39 +39,40 @@ static size_t signal_count(const split_stage *stage)
     return count;
 }
 
-static void describe_stage(const split_plan *plan, int number, FILE *text)
+static void describe_stage(const split_plan *plan, int number, text_buffer *text)
 {
     const split_stage *stage = &plan->list.stages[number];
     size_t signals = signal_count(stage);
-    fprintf(text, "stage %d of %d: %zu signals of %zu points", number + 1, plan->list.count,
-            signals, stage_signal_points(stage));
+    text_print(text, "stage %d of %d: %zu signals of %zu points", number + 1, plan->list.count,
+               signals, stage_signal_points(stage));
     if (stage->line >= 0) {
-        fprintf(text, ", in a four-step of %zu x %zu", stage->n1, stage->n2);
+        text_print(text, ", in a four-step of %zu x %zu", stage->n1, stage->n2);
     }
-    fputc('\n', text);
+    text_print(text, "\n");
     const split_gpu *first = NULL;
     for (const split_gpu *gpu = plan->gpus; gpu < plan->gpus + plan->gpu_count; gpu++) {
         const stage_share *share = &gpu->shares[number];
         size_t taken = signals / stage->length[stage->cut] * (share->end - share->first);
-        fprintf(text, "    GPU %d takes %zu (%.0f%%) in %zu piece%s\n", gpu->device->ordinal, taken,
-                100 * (double)taken / (double)signals, share->piece_count,
-                share->piece_count == 1 ? "" : "s");
+        text_print(text, "    GPU %d takes %zu (%.0f%%) in %zu piece%s\n", gpu->device->ordinal,
+                   taken, 100 * (double)taken / (double)signals, share->piece_count,
+                   share->piece_count == 1 ? "" : "s");
         first = first == NULL && taken > 0 ? gpu : first;
     }
-    fputs(stage->twiddles == TWIDDLES_BEFORE ? "input -> input: twiddles\n" : "", text);
+    text_print(text, "%s", stage->twiddles == TWIDDLES_BEFORE ? "input -> input: twiddles\n" : "");
     if (first != NULL) {
         schedule_describe(program_schedule(first->shares[number].program), text);
     }
-    fputs(stage->twiddles == TWIDDLES_AFTER ? "output -> output: twiddles\n" : "", text);
+    text_print(text, "%s", stage->twiddles == TWIDDLES_AFTER ? "output -> output: twiddles\n" : "");
 }
 
-static void describe_exchange(const split_plan *plan, int stage, FILE *text)
+static void describe_exchange(const split_plan *plan, int stage, text_buffer *text)
 {
     if (!split_stays_after(plan, stage)) {
-        fprintf(text, "exchange: %zu bytes through the host\n", plan->list.stages[stage].to.bytes);
+        text_print(text, "exchange: %zu bytes through the host\n",
+                   plan->list.stages[stage].to.bytes);
         return;
     }
-    fprintf(text, "exchange:\n");
+    text_print(text, "exchange:\n");
     for (int reader = 0; reader < plan->gpu_count; reader++) {
         index_box box;
         size_t kept = split_block(plan, stage, reader, reader, &box);
@@ -81,12 +82,13 @@ static void describe_exchange(const split_plan *plan, int stage, FILE *text)
             size_t *sum = split_reaches(plan, reader, writer) ? &direct : &indirect;
             *sum += split_block(plan, stage, writer, reader, &box);
         }
-        fprintf(text, "    GPU %d keeps %zu bytes, gets %zu from peers and %zu through the host\n",
-                plan->gpus[reader].device->ordinal, kept, direct - kept, indirect);
+        text_print(text,
+                   "    GPU %d keeps %zu bytes, gets %zu from peers and %zu through the host\n",
+                   plan->gpus[reader].device->ordinal, kept, direct - kept, indirect);
     }
 }
 
-void split_describe(const split_plan *plan, FILE *text)
+void split_describe(const split_plan *plan, text_buffer *text)
 {
     for (int stage = 0; stage < plan->list.count; stage++) {
         describe_stage(plan, stage, text);

@@ -40,6 +40,6 @@ static inline bool split_reaches(const split_plan *plan, int reader, int writer)
 /* Whether any of what a stage writes goes to the host. */
 bool split_writes_host(const split_plan *plan, int stage);
 
-void split_describe(const split_plan *plan, FILE *text);
+void split_describe(const split_plan *plan, text_buffer *text);
 
 #endif

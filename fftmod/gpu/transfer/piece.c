@@ -42,22 +42,22 @@ piece_memory piece_device_memory(const piece_plan *plan)
     return memory;
 }
 
-void piece_describe(const piece_plan *plan, const gpu_device *device, FILE *text)
+void piece_describe(const piece_plan *plan, const gpu_device *device, text_buffer *text)
 {
     static const char *const names[SITE_COUNT] = {
         [AT_LOAD] = "input multiplier",
         [AT_SPECTRUM] = "response",
         [AT_STORE] = "output multiplier",
     };
-    fprintf(text, "upload %zu bytes to GPU %d\n", packing_bytes(&plan->in), device->ordinal);
+    text_print(text, "upload %zu bytes to GPU %d\n", packing_bytes(&plan->in), device->ordinal);
     for (multiplier_site site = 0; site < SITE_COUNT; site++) {
         size_t bytes = packing_bytes(&plan->multipliers[site]);
         if (bytes > 0) {
-            fprintf(text, "upload %zu bytes of %s\n", bytes, names[site]);
+            text_print(text, "upload %zu bytes of %s\n", bytes, names[site]);
         }
     }
     schedule_describe(program_schedule(plan->program), text);
-    fprintf(text, "download %zu bytes\n", packing_bytes(&plan->out));
+    text_print(text, "download %zu bytes\n", packing_bytes(&plan->out));
 }
 
 static fftmod_status allocate(const staging_queue *staging, const packing *layout,

@@ -40,7 +40,7 @@ void piece_plan_destroy(piece_plan *plan);
 
 piece_memory piece_device_memory(const piece_plan *plan);
 
-void piece_describe(const piece_plan *plan, const gpu_device *device, FILE *text);
+void piece_describe(const piece_plan *plan, const gpu_device *device, text_buffer *text);
 
 /* Reads all of call->in, and queues the transform and the start of the download. `piece` is zeroed
  * or finished. Whatever the outcome, piece_free must come last. */

@@ -8,22 +8,22 @@
 #define MAX_IDLE_QUEUES (BUDGET_GPU_STAGING / STAGING_BYTES_PER_QUEUE)
 
 /* Never held during a driver call, so it can be held across a fork. */
-static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
+static system_mutex idle_lock = MUTEX_INITIALIZER;
 static staging_queue *idle_queues; /* the most recently used first */
 
 static void lock(void)
 {
-    pthread_mutex_lock(&idle_lock);
+    mutex_lock(&idle_lock);
 }
 
 static void unlock(void)
 {
-    pthread_mutex_unlock(&idle_lock);
+    mutex_unlock(&idle_lock);
 }
 
 __attribute__((constructor)) static void prepare_for_forks(void)
 {
-    pthread_atfork(lock, unlock, unlock);
+    on_fork(lock, unlock, unlock);
 }
 
 /* Accepts a half-built one. */

@@ -1,11 +1,9 @@
 /* A library to preload over glibc. It counts the blocks that one range of code allocates, and makes
  * chosen ones among those allocations fail. All other code is served as usual. */
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define MAX_BLOCKS 4096
@@ -21,10 +19,6 @@ static _Atomic uintptr_t code_begin, code_end;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* guards these */
 static void *blocks[MAX_BLOCKS];
 static long block_count, to_spare, to_refuse, refused;
-
-/* While the watched code has a memory stream open, what glibc allocates is on its behalf. */
-static _Thread_local FILE *open_stream __attribute__((tls_model("initial-exec")));
-static _Thread_local bool on_behalf __attribute__((tls_model("initial-exec")));
 
 #define CALLER ((uintptr_t)__builtin_return_address(0))
 
@@ -56,7 +50,7 @@ long shim_live_blocks(void)
 
 static bool is_watched(uintptr_t caller)
 {
-    return on_behalf || (caller >= code_begin && caller < code_end);
+    return caller >= code_begin && caller < code_end;
 }
 
 static bool refuses(uintptr_t caller)
@@ -135,23 +129,5 @@ void free(void *block)
 {
     forget(block);
     glibc_free(block);
-}
-
-FILE *fmemopen(void *buffer, size_t size, const char *mode)
-{
-    FILE *(*next)(void *, size_t, const char *) = dlsym(RTLD_NEXT, "fmemopen");
-    on_behalf = is_watched(CALLER);
-    open_stream = next(buffer, size, mode);
-    on_behalf &= open_stream != NULL;
-    return open_stream;
-}
-
-int fclose(FILE *stream)
-{
-    int (*next)(FILE *) = dlsym(RTLD_NEXT, "fclose");
-    bool ends = stream == open_stream;
-    int result = next(stream);
-    on_behalf &= !ends;
-    return result;
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

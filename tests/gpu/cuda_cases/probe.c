@@ -1,5 +1,8 @@
 /* Lets tests reach the device schedule with layouts that packed host arrays never have. It is
  * linked with the back end's sources into a library of its own. */
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "gpu/backend.h"
 #include "gpu/cuda/cufft_layout.h"
 #include "gpu/operations.h"
@@ -16,13 +19,12 @@ int probe_describe(const fftmod_problem *problem, char *text, size_t capacity)
 {
     device_schedule schedule;
     TRY(schedule_create(&cufft_provider, problem, (array_alignment){true, true}, &schedule));
-    FILE *stream = fmemopen(text, capacity, "w");
-    if (stream != NULL) {
-        schedule_describe(&schedule, stream);
-        fclose(stream);
-    }
+    text_buffer described = {0};
+    schedule_describe(&schedule, &described);
+    snprintf(text, capacity, "%s", described.characters != NULL ? described.characters : "");
+    free(described.characters);
     schedule_destroy(&schedule);
-    return stream != NULL ? FFTMOD_OK : FFTMOD_NO_MEMORY;
+    return described.incomplete ? FFTMOD_NO_MEMORY : FFTMOD_OK;
 }
 
 static bool output_has_gaps(const cufft_layout *fft)

@@ -51,7 +51,8 @@ def build_probe(folder, source):
     path = folder / "probe.so"
     compiler = shlex.split(os.environ.get("CC", "cc"))
     flags = ["-std=c11", "-D_GNU_SOURCE", "-shared", "-fPIC", "-pthread", f"-I{SOURCES}"]
-    sources = [HERE / source, *SOURCES.glob("common/*.c"), *SOURCES.glob("gpu/**/*.c")]
+    sources = [HERE / source, SOURCES / "system/posix.c"]
+    sources += [*SOURCES.glob("common/*.c"), *SOURCES.glob("gpu/**/*.c")]
     subprocess.run([*compiler, *flags, *sources, "-o", path, "-lm", "-ldl"], check=True)
     library = ctypes.CDLL(str(path))
     library.status_take_message.restype = ctypes.c_char_p

@@ -1,0 +1,197 @@
+/* The system interface on Linux and macOS. */
+#include "system/system.h"
+
+#include <dlfcn.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifdef MADV_HUGEPAGE
+#define ASK_FOR_HUGE_PAGES(memory, bytes) madvise(memory, bytes, MADV_HUGEPAGE)
+#else
+#define ASK_FOR_HUGE_PAGES(memory, bytes) ((void)0)
+#endif
+
+void mutex_init(system_mutex *mutex)
+{
+    *mutex = (system_mutex)MUTEX_INITIALIZER; /* unlike pthread_mutex_init, this cannot fail */
+}
+
+void mutex_destroy(system_mutex *mutex)
+{
+    pthread_mutex_destroy(mutex);
+}
+
+void mutex_lock(system_mutex *mutex)
+{
+    pthread_mutex_lock(mutex);
+}
+
+void mutex_unlock(system_mutex *mutex)
+{
+    pthread_mutex_unlock(mutex);
+}
+
+void condition_wait(system_condition *condition, system_mutex *held)
+{
+    pthread_cond_wait(condition, held);
+}
+
+void condition_signal(system_condition *condition)
+{
+    pthread_cond_signal(condition);
+}
+
+void run_once(system_once *once, void (*work)(void))
+{
+    pthread_once(once, work);
+}
+
+static void *run_body(void *context)
+{
+    const thread_body *body = context;
+    body->work(body->context);
+    return NULL;
+}
+
+bool thread_start_detached(thread_body *body)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    bool started = pthread_create(&thread, NULL, run_body, body) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (started) {
+        pthread_detach(thread);
+    }
+    return started;
+}
+
+bool thread_run_and_join(thread_body *body, size_t stack_bytes)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0) {
+        return false;
+    }
+    pthread_t thread;
+    bool started = pthread_attr_setstacksize(&attributes, stack_bytes) == 0 &&
+                   pthread_create(&thread, &attributes, run_body, body) == 0;
+    pthread_attr_destroy(&attributes);
+    if (started) {
+        pthread_join(thread, NULL);
+    }
+    return started;
+}
+
+uintptr_t thread_identity(void)
+{
+    return (uintptr_t)pthread_self();
+}
+
+void thread_yield(void)
+{
+    sched_yield();
+}
+
+bool on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
+{
+    return pthread_atfork(before, in_parent, in_child) == 0;
+}
+
+int64_t monotonic_nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static size_t page_bytes(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static size_t gap_to_multiple(uintptr_t value, size_t power_of_two)
+{
+    return -value & (power_of_two - 1);
+}
+
+void *pages_map(size_t bytes)
+{
+    bytes += gap_to_multiple(bytes, page_bytes());
+    size_t slack = bytes >= HUGE_PAGE ? HUGE_PAGE : 0;
+    char *start =
+        mmap(NULL, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) {
+        return NULL;
+    }
+    if (slack == 0) {
+        return start;
+    }
+    size_t before = gap_to_multiple((uintptr_t)start, HUGE_PAGE);
+    if (before != 0) {
+        munmap(start, before);
+    }
+    munmap(start + before + bytes, slack - before);
+    ASK_FOR_HUGE_PAGES(start + before, bytes);
+    return start + before;
+}
+
+void pages_unmap(void *memory, size_t bytes)
+{
+    /* Neighbouring mappings merge, and a process at its limit of them cannot split one again. */
+    if (munmap(memory, bytes) != 0) {
+        pages_discard(memory, bytes);
+    }
+}
+
+void pages_discard(void *memory, size_t bytes)
+{
+    size_t page = page_bytes();
+    size_t before = gap_to_multiple((uintptr_t)memory, page);
+    if (bytes >= before + page) {
+        madvise((char *)memory + before, (bytes - before) / page * page, MADV_DONTNEED);
+    }
+}
+
+void *aligned_allocate(size_t alignment, size_t bytes)
+{
+    void *memory = NULL;
+    return posix_memalign(&memory, alignment, bytes) == 0 ? memory : NULL;
+}
+
+void aligned_free(void *memory)
+{
+    free(memory);
+}
+
+void *library_open(const char *name)
+{
+    return dlopen(name, RTLD_NOW);
+}
+
+void *library_open_if_loaded(const char *name)
+{
+    return dlopen(name, RTLD_NOW | RTLD_NOLOAD);
+}
+
+const char *library_error(void)
+{
+    return dlerror();
+}
+
+void *library_function(void *library, const char *name)
+{
+    return dlsym(library, name);
+}
+
+bool library_path(const void *function, char *path, size_t capacity)
+{
+    Dl_info found;
+    return dladdr(function, &found) != 0 && snprintf(path, capacity, "%s", found.dli_fname) > 0;
+}
