@@ -1,0 +1,1 @@
+"""Builds the sdist, and wheels for every platform, on one Linux machine: `make wheels`."""
