@@ -7,6 +7,8 @@ includes. Only the binding sees Python's headers, so all Pythons share the other
 import hashlib
 import os
 import re
+import shlex
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -15,17 +17,37 @@ from pathlib import Path
 
 import compilation
 from compilation import ROOT
-from wheels.targets import CACHE, Python, Target, locked
+from wheels.targets import CACHE, TARGETS, Python, Target, locked
 
 ZIG = distribution("ziglang")
 ZIG_CACHE = dict.fromkeys(["ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR"], str(CACHE / "zig"))
 FLAGS = [f"-I{compilation.INCLUDE}", "-Werror", "-fPIC", "-fomit-frame-pointer", "-g0"]
 
 
+def zig_for(target: Target) -> list[str]:
+    return [str(ZIG.locate_file("ziglang/zig")), "cc", "-target", target.triple]
+
+
+def run(command: list[str]) -> None:
+    if subprocess.run(command, cwd=ROOT, env=os.environ | ZIG_CACHE).returncode != 0:
+        raise SystemExit(f"failed: {shlex.join(command)}")
+
+
 def run_compiler(target: Target, arguments: list[str]) -> None:
-    zig = [str(ZIG.locate_file("ziglang/zig")), "cc", "-target", target.triple]
-    if subprocess.run([*zig, *arguments], cwd=ROOT, env=os.environ | ZIG_CACHE).returncode != 0:
-        raise SystemExit(f"the build for {target.triple} failed")
+    run([*zig_for(target), *arguments])
+
+
+def kernel_compiler(target: Target) -> tuple[list[str], str]:
+    """Choose a command for the kernel, and give its version.
+
+    On x86-64 Linux it is GCC, as in the source builds that the kernel was tuned and timed with.
+    """
+    if target != TARGETS["linux-x86_64"]:
+        return zig_for(target), ZIG.version
+    gcc = shutil.which("x86_64-linux-gnu-gcc") or shutil.which("x86_64-redhat-linux-gcc")
+    if gcc is None:
+        raise SystemExit("The wheel for x86-64 Linux needs x86_64-linux-gnu-gcc: install GCC.")
+    return [gcc], subprocess.check_output([gcc, "--version"], text=True)
 
 
 @cache
@@ -36,14 +58,16 @@ def files_read_for(source: str) -> frozenset[str]:
 
 
 def object_for(target: Target, source: str, flags: list[str]) -> Path:
-    digest = hashlib.sha256(repr((ZIG.version, source, flags)).encode())
+    in_kernel = source in compilation.kernel_sources()
+    compiler, version = kernel_compiler(target) if in_kernel else (zig_for(target), ZIG.version)
+    digest = hashlib.sha256(repr((version, source, flags)).encode())
     for name in sorted(files_read_for(source)):
         digest.update((ROOT / name).read_bytes())
     path = CACHE / "objects" / target.triple / f"{Path(source).stem}-{digest.hexdigest()[:24]}.o"
     with locked(path):
         if not path.exists():
             unfinished = path.with_suffix(".unfinished.o")
-            run_compiler(target, [*flags, "-c", source, "-o", str(unfinished)])
+            run([*compiler, *flags, "-c", source, "-o", str(unfinished)])
             unfinished.rename(path)
     return path
 
@@ -60,7 +84,9 @@ def link_flags(python: Python) -> list[str]:
         return [f"-L{python.prefix / 'libs'}", f"-lpython{python.abi.removeprefix('cp')}"]
     if python.target.system == "macos":
         return ["-undefined", "dynamic_lookup", "-install_name", "@rpath/_core.so"]
-    return ["-pthread"]
+    # Without libgcc_s, which manylinux allows, one helper for wide arithmetic would bring in all of
+    # Zig's run-time library, whose memcpy and mathematics then take the place of glibc's.
+    return ["-pthread", str(python.prefix / "lib" / "libgcc_s.so.1")]
 
 
 def build_extension(python: Python, output: Path) -> None:
