@@ -101,6 +101,11 @@ test-pythons:
 test-clang test-no-avx: test-%: $(VENV)/test-group.stamp
 	tests/platforms/$* $(BIN)/python
 
+# Needs micromamba, qemu-user and libc6-arm64-cross. TESTS: arguments for pytest.
+.PHONY: test-aarch64-wheel
+test-aarch64-wheel: $(VENV)/wheels-group.stamp
+	tests/platforms/aarch64-wheel $(BIN)/python $(TESTS)
+
 test-aarch64:
 	$(MAKE) -f tests/engine/build.mk BUILD=build/platforms/aarch64 CC=aarch64-linux-gnu-gcc \
 		CFLAGS='-O2 -Werror' RUN='qemu-aarch64 -L /usr/aarch64-linux-gnu' TRIALS=500 trials

@@ -1,6 +1,7 @@
 """Build an sdist and wheels in dist/, and check what can be checked without running them."""
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from compilation import ROOT
+from wheels.checks import faults
 from wheels.extension import build_extension
 from wheels.targets import TARGETS, VERSIONS, Python
 
@@ -15,7 +17,9 @@ DIST = ROOT / "dist"
 
 
 def run_python(*arguments: str | Path) -> None:
-    subprocess.run([sys.executable, *arguments], cwd=ROOT, stdout=subprocess.DEVNULL, check=True)
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # or setuptools warns of it
+    command = [sys.executable, *arguments]
+    subprocess.run(command, cwd=ROOT, env=environment, stdout=subprocess.DEVNULL, check=True)
 
 
 def stage_shared_files(folder: Path) -> None:
@@ -35,7 +39,11 @@ def build_wheel(python: Python, shared: Path, scratch: Path) -> Path:
         f"Wheel-Version: 1.0\nGenerator: fftmod\nRoot-Is-Purelib: false\nTag: {python.tag}\n"
     )
     run_python("-m", "wheel", "pack", contents, f"--dest-dir={DIST}")
-    return DIST / f"{metadata.stem}-{python.tag}.whl"
+    wheel = DIST / f"{metadata.stem}-{python.tag}.whl"
+    if found := list(faults(python.target, wheel, extension)):
+        wheel.unlink()
+        raise SystemExit("\n".join(f"{wheel.name}: {fault}" for fault in found))
+    return wheel
 
 
 def main() -> None:
