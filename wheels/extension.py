@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import NamedTuple
 
 import compilation
 from compilation import ROOT
@@ -24,30 +25,33 @@ ZIG_CACHE = dict.fromkeys(["ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR"], str(C
 FLAGS = [f"-I{compilation.INCLUDE}", "-Werror", "-fPIC", "-fomit-frame-pointer", "-g0"]
 
 
-def zig_for(target: Target) -> list[str]:
-    return [str(ZIG.locate_file("ziglang/zig")), "cc", "-target", target.triple]
+class Compiler(NamedTuple):
+    command: list[str]
+    version: str
+
+    def run(self, arguments: list[str]) -> None:
+        command = [*self.command, *arguments]
+        if subprocess.run(command, cwd=ROOT, env=os.environ | ZIG_CACHE).returncode != 0:
+            raise SystemExit(f"failed: {shlex.join(command)}")
 
 
-def run(command: list[str]) -> None:
-    if subprocess.run(command, cwd=ROOT, env=os.environ | ZIG_CACHE).returncode != 0:
-        raise SystemExit(f"failed: {shlex.join(command)}")
+def clang_for(target: Target) -> Compiler:
+    zig = str(ZIG.locate_file("ziglang/zig"))
+    return Compiler([zig, "cc", "-target", target.triple], ZIG.version)
 
 
 def run_compiler(target: Target, arguments: list[str]) -> None:
-    run([*zig_for(target), *arguments])
+    clang_for(target).run(arguments)
 
 
-def kernel_compiler(target: Target) -> tuple[list[str], str]:
-    """Choose a command for the kernel, and give its version.
-
-    On x86-64 Linux it is GCC, as in the source builds that the kernel was tuned and timed with.
-    """
+def kernel_compiler_for(target: Target) -> Compiler:
+    """On x86-64 Linux choose GCC, as in the source builds that the kernel was tuned with."""
     if target != TARGETS["linux-x86_64"]:
-        return zig_for(target), ZIG.version
+        return clang_for(target)
     gcc = shutil.which("x86_64-linux-gnu-gcc") or shutil.which("x86_64-redhat-linux-gcc")
     if gcc is None:
         raise SystemExit("The wheel for x86-64 Linux needs x86_64-linux-gnu-gcc: install GCC.")
-    return [gcc], subprocess.check_output([gcc, "--version"], text=True)
+    return Compiler([gcc], subprocess.check_output([gcc, "--version"], text=True))
 
 
 @cache
@@ -57,17 +61,16 @@ def files_read_for(source: str) -> frozenset[str]:
     return frozenset({source}).union(*(files_read_for(f"{compilation.INCLUDE}/{n}") for n in names))
 
 
-def object_for(target: Target, source: str, flags: list[str]) -> Path:
-    in_kernel = source in compilation.kernel_sources()
-    compiler, version = kernel_compiler(target) if in_kernel else (zig_for(target), ZIG.version)
-    digest = hashlib.sha256(repr((version, source, flags)).encode())
+def object_for(target: Target, compiler: Compiler, source: str, own_flags: list[str]) -> Path:
+    flags = [*compilation.product_flags(target.triple), *FLAGS, *own_flags]
+    digest = hashlib.sha256(repr((compiler.version, source, flags)).encode())
     for name in sorted(files_read_for(source)):
         digest.update((ROOT / name).read_bytes())
     path = CACHE / "objects" / target.triple / f"{Path(source).stem}-{digest.hexdigest()[:24]}.o"
     with locked(path):
         if not path.exists():
             unfinished = path.with_suffix(".unfinished.o")
-            run([*compiler, *flags, "-c", source, "-o", str(unfinished)])
+            compiler.run([*flags, "-c", source, "-o", str(unfinished)])
             unfinished.rename(path)
     return path
 
@@ -91,15 +94,14 @@ def link_flags(python: Python) -> list[str]:
 
 def build_extension(python: Python, output: Path) -> None:
     target = python.target
+    clang, kernel_compiler = clang_for(target), kernel_compiler_for(target)
     variants = compilation.kernel_variants(target.triple).values()
-    jobs = [(source, []) for source in compilation.engine_sources(target.triple)]
-    jobs += [(source, binding_flags(python)) for source in compilation.binding_sources()]
-    jobs += [(source, flags) for source in compilation.kernel_sources() for flags in variants]
-    common = [*compilation.product_flags(target.triple), *FLAGS]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        objects = list(pool.map(lambda job: object_for(target, job[0], common + job[1]), jobs))
-    libraries = [
-        *link_flags(python),
-        *(f"-l{name}" for name in compilation.libraries(target.triple)),
+    jobs = [(clang, source, binding_flags(python)) for source in compilation.binding_sources()]
+    jobs += [(clang, source, []) for source in compilation.engine_sources(target.triple)]
+    jobs += [
+        (kernel_compiler, s, flags) for s in compilation.kernel_sources() for flags in variants
     ]
-    run_compiler(target, ["-shared", "-O2", "-s", *map(str, objects), *libraries, f"-o{output}"])
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        objects = [str(path) for path in pool.map(lambda job: object_for(target, *job), jobs)]
+    libraries = [f"-l{name}" for name in compilation.libraries(target.triple)]
+    clang.run(["-shared", "-O2", "-s", *objects, *link_flags(python), *libraries, f"-o{output}"])
