@@ -93,7 +93,7 @@ static PyArrayObject *new_result(core_state *state, const fftmod_request *reques
     for (int axis = 0; axis < PyArray_NDIM(in); axis++) {
         shape[axis] = (npy_intp)problem->dims[axis].out_length;
     }
-    PyArray_Descr *dtype = dtype_of(problem->out_type);
+    PyArray_Descr *dtype = result_dtype(problem->out_type, in);
     PyArrayObject *result = operands_allocate(state, request->operands, in, shape, dtype);
     Py_DECREF(dtype);
     return result;
@@ -163,7 +163,7 @@ static bool can_store_in(const fftmod_request *request, const fftmod_problem *pr
                          PyArrayObject *out)
 {
     if (!problem->on_device) {
-        return PyArray_TYPE(out) == numpy_type_of(problem->out_type) && is_native(out);
+        return element_type(out) == problem->out_type && is_native(out);
     }
     int type = element_type(out);
     return type >= TYPE_HALF && type_is_complex(type) == type_is_complex(problem->out_type) &&

@@ -122,9 +122,9 @@ PyArrayObject *operands_roll(core_state *state, const fftmod_operands *operands,
 static void scale_line(int type, char *to, npy_intp to_stride, const char *from,
                        npy_intp from_stride, npy_intp count, float factor)
 {
-    if (type == NPY_CFLOAT) {
+    if (type == TYPE_COMPLEX_FLOAT) {
         SCALE_LINE(float)
-    } else if (type == NPY_CDOUBLE) {
+    } else if (type == TYPE_COMPLEX_DOUBLE) {
         SCALE_LINE(double)
     } else {
         SCALE_LINE(long double)
@@ -149,10 +149,11 @@ static int scale_on_host(PyArrayObject *to, PyArrayObject *from, float factor)
         char **data = NpyIter_GetDataPtrArray(lines);
         const npy_intp *strides = NpyIter_GetInnerStrideArray(lines);
         npy_intp count = *NpyIter_GetInnerLoopSizePtr(lines);
+        int type = element_type(to);
         NPY_BEGIN_THREADS_DEF
         NPY_BEGIN_THREADS_THRESHOLDED(PyArray_SIZE(to))
         do {
-            scale_line(PyArray_TYPE(to), data[0], strides[0], data[1], strides[1], count, factor);
+            scale_line(type, data[0], strides[0], data[1], strides[1], count, factor);
         } while (next(lines));
         NPY_END_THREADS
     }

@@ -10,8 +10,19 @@ static const int numpy_types[] = {
     [TYPE_COMPLEX_LONG_DOUBLE] = NPY_CLONGDOUBLE,
 };
 
+/* NumPy's size decides, since this compiler's long double may be wider, as MinGW's is. */
+static bool is_long_in_name_only(PyArrayObject *array)
+{
+    int type = PyArray_TYPE(array);
+    return (type == NPY_LONGDOUBLE && PyArray_ITEMSIZE(array) == sizeof(double)) ||
+           (type == NPY_CLONGDOUBLE && PyArray_ITEMSIZE(array) == 2 * sizeof(double));
+}
+
 int element_type(PyArrayObject *array)
 {
+    if (is_long_in_name_only(array)) {
+        return PyArray_ISCOMPLEX(array) ? TYPE_COMPLEX_DOUBLE : TYPE_DOUBLE;
+    }
     int type = PyArray_TYPE(array);
     for (int candidate = TYPE_FLOAT; candidate <= TYPE_COMPLEX_LONG_DOUBLE; candidate++) {
         if (numpy_types[candidate] == type) {
@@ -25,15 +36,18 @@ int element_type(PyArrayObject *array)
     return type == NPY_BOOL ? TYPE_BOOL : type == NPY_HALF ? TYPE_HALF : NOT_NUMERIC;
 }
 
-int numpy_type_of(fftmod_type type)
-{
-    assert(type >= TYPE_FLOAT);
-    return numpy_types[type];
-}
-
 PyArray_Descr *dtype_of(fftmod_type type)
 {
-    return PyArray_DescrFromType(numpy_type_of(type));
+    assert(type >= TYPE_FLOAT);
+    return PyArray_DescrFromType(numpy_types[type]);
+}
+
+PyArray_Descr *result_dtype(fftmod_type type, PyArrayObject *in)
+{
+    if (is_long_in_name_only(in) && precision_for(type) == PRECISION_DOUBLE) {
+        return dtype_of(type_is_complex(type) ? TYPE_COMPLEX_LONG_DOUBLE : TYPE_LONG_DOUBLE);
+    }
+    return dtype_of(type);
 }
 
 fftmod_precision precision_for(fftmod_type type)

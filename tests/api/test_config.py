@@ -172,8 +172,9 @@ def test_cuda_is_not_started_until_a_call_needs_it():
         fftmod.fft2(np.ones((64, 64)))
         with fftmod.config.options(backend="cpu"):
             fftmod.rfft(np.ones((2**18, 16), np.float32))
-        with fftmod.config.options(backend="cuda"):
-            fftmod.fft(np.ones(8, np.longdouble))
+        if np.dtype(np.longdouble) != np.float64:
+            with fftmod.config.options(backend="cuda"):
+                fftmod.fft(np.ones(8, np.longdouble))
         fftmod.config.get_plan_cache().clear()
         assert not fftmod._core.cuda_start_was_tried()
         assert "cuda.pathfinder" not in sys.modules

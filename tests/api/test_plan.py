@@ -93,7 +93,11 @@ def test_bad_requests_are_refused_when_planning():
 
 @pytest.mark.parametrize(
     ("backend", "dtype", "reason"),
-    [("cpu", "D", "option"), ("auto", "D", "too small"), ("auto", "G", "long double")],
+    [
+        ("cpu", "D", "option"),
+        ("auto", "D", "too small"),
+        ("auto", "G", "long double" if np.dtype("G") != np.dtype("D") else "too small"),
+    ],
 )
 def test_printing_shows_the_steps_and_the_reason(backend, dtype, reason):
     with config.options(backend=backend):
