@@ -1,5 +1,6 @@
 """hilbert, resample, czt, zoom_fft and the convolutions, against the installed SciPy."""
 
+import decimal
 import inspect
 import pickle
 import tracemalloc
@@ -13,6 +14,7 @@ from support.precision import assert_rounded_once, in_double, wide
 
 from fftmod import config, signal
 from fftmod.signal._arguments import UnsupportedArgumentError
+from fftmod.signal._chirps import Base, chirp
 
 CONVOLUTIONS = ("fftconvolve", "oaconvolve", "convolve", "correlate")
 SCIPY_IS_OLD = np.lib.NumpyVersion(scipy.__version__) < "1.16.0"
@@ -232,6 +234,36 @@ def test_czt_is_at_least_as_accurate_as_scipys(n, w, a):
     exact = np.exp(np.outer(bins * log_w - np.log(np.clongdouble(a)), np.arange(n))) @ x
     ours, theirs = (norm_of(m.czt(x, n, w, a)[bins] - exact) for m in (signal, scipy.signal))
     assert ours <= theirs
+
+
+def product_of_powers(*powers):
+    """Of pairs of a complex number and an exponent, to 60 digits."""
+    with decimal.localcontext(prec=60):
+        re, im = 1, 0
+        for z, exponent in powers:
+            x, y = decimal.Decimal(z.real), decimal.Decimal(z.imag)
+            for bit in reversed(f"{exponent:b}"):
+                if bit == "1":
+                    re, im = re * x - im * y, re * y + im * x
+                x, y = x * x - y * y, 2 * x * y
+        return complex(re, im)
+
+
+@pytest.mark.parametrize(
+    ("u", "v", "count"),
+    [
+        *((np.exp(1j * angle), np.exp(-2j * angle), 200_000) for angle in np.linspace(-3, 3, 12)),
+        (np.exp(1e-9j), -1, 200_000),
+        ((1 + 1e-7) * np.exp(-0.01j), 1.0001j, 50_000),
+        (0.9999 * np.exp(2j), 1.01, 1500),
+        (-1j, 0.5 + 0.4j, 1000),
+        (1e-30 - 3e-31j, 1e40j, 4),
+    ],
+)
+def test_chirps_keep_their_digits_on_any_contour(u, v, count):
+    values = chirp(Base.of(u), Base.of(v), count)
+    for k in np.linspace(0, count - 1, 20, dtype=int).tolist():
+        assert abs(values[k] / product_of_powers((u, k * k), (v, k)) - 1) < 8 * 2.0**-52, k
 
 
 @pytest.mark.parametrize("name", CONVOLUTIONS)
