@@ -1,4 +1,4 @@
-"""Plan.adjoint. The forward side of each identity is NumPy's, in long double."""
+"""Plan.adjoint. The forward side of each identity is NumPy's, in the widest type in hardware."""
 
 import numpy as np
 import pytest
@@ -6,6 +6,7 @@ from support import (
     LAYOUTS,
     ONE_AXIS,
     REAL_RESULT,
+    REFERENCE_REAL,
     TRANSFORMS,
     assert_close,
     dtypes_for,
@@ -20,7 +21,7 @@ from fftmod import _core, config
 
 
 def exact(name, a, arguments):
-    return getattr(np.fft, name)(a.astype(np.result_type(a, np.longdouble)), **arguments)
+    return getattr(np.fft, name)(a.astype(np.result_type(a, REFERENCE_REAL)), **arguments)
 
 
 def inner(x, y):
@@ -29,7 +30,7 @@ def inner(x, y):
 
 def exact_adjoint(name, a, arguments, g):
     """From the definition: each real coordinate is Re<transform of that unit vector, g>."""
-    result = np.zeros(a.shape, np.result_type(a, np.longdouble))
+    result = np.zeros(a.shape, np.result_type(a, REFERENCE_REAL))
     for index in np.ndindex(a.shape):
         for unit in (1, 1j) if a.dtype.kind == "c" else (1,):
             basis = np.zeros_like(result)

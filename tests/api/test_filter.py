@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from support import LAYOUTS, assert_close, norm_of, random_array
+from support import LAYOUTS, REFERENCE_REAL, assert_close, norm_of, random_array
 
 import fftmod
 from fftmod import config, fftconvolve, spectral_filter
@@ -33,7 +33,7 @@ def composed(a, response, s, axes):
 
 def widened(a, dtype):
     """In a precision that can judge a result of that dtype."""
-    return a.astype(np.promote_types(a.dtype, "d" if dtype.char in "fF" else "g"))
+    return a.astype(np.promote_types(a.dtype, "d" if dtype.char in "fF" else REFERENCE_REAL))
 
 
 def assert_filtered(result, a, response, s, axes):

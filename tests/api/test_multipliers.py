@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import LAYOUTS, assert_close, random_array
+from support import LAYOUTS, REFERENCE_REAL, assert_close, random_array
 
 from fftmod import _core
 from fftmod._api.transforms import FFT, IFFT, IRFFT, RFFT
@@ -32,7 +32,7 @@ def values(shape, is_complex, precision="d", seed=0):
 
 
 def widened(a):
-    return np.asarray(a, np.result_type(a, np.longdouble))
+    return np.asarray(a, np.result_type(a, REFERENCE_REAL))
 
 
 def cropped(name, a, s, axes):

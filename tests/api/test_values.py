@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import ONE_AXIS, TRANSFORMS, assert_close, input_for, random_array
+from support import ONE_AXIS, TRANSFORMS, assert_close, input_for, random_array, widened
 
 import fftmod
 
@@ -18,7 +18,7 @@ def test_imaginary_parts_of_the_real_bins_are_ignored_even_if_nan(name, dtype):
             a = random_array((*batch, n // 2 + 1), dtype)
             real_bins = [0, -1] if n % 2 == 0 else [0]
             a.imag[..., real_bins] = 0
-            expected = getattr(np.fft, name)(a.astype(np.clongdouble), n)
+            expected = getattr(np.fft, name)(widened(a), n)
             a.imag[..., real_bins] = np.nan
             assert_close(getattr(fftmod, name)(a, n), expected)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import input_for, norm_of
+from support import exact, input_for, norm_of
 
 import fftmod
 
@@ -40,12 +40,10 @@ def test_strided_padded_and_converted_lines_agree_with_numpy(isa, name, precisio
             assert error < 10 * np.finfo(result.dtype).eps, (n, index)
 
 
-@pytest.mark.skipif(np.finfo(np.longdouble).eps > 1e-18, reason="long double is only double")
 @pytest.mark.parametrize("n", [17, 19, 23])
 def test_roots_are_rounded_once(isa, n):
     """The direct butterfly gives an impulse's spectrum straight from its table."""
     impulses = np.zeros((n, 16), complex)
     impulses[1] = 1
-    exact = np.exp(-8j * np.arctan(np.longdouble(1)) * np.arange(n) / n)
-    error = fftmod.fft(impulses, axis=0)[:, 0] - exact
+    error = exact.roots(np.arange(n), n).error_of(fftmod.fft(impulses, axis=0)[:, 0])
     assert np.abs([error.real, error.imag]).max() < 0.53 * 2.0**-53

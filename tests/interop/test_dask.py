@@ -20,6 +20,7 @@ from support import (
     norm_of,
     random_array,
     run_script,
+    widened,
 )
 from support.double import script_on_double
 
@@ -37,7 +38,7 @@ def assert_matches(name, a, chunks, **arguments):
     result = lazy.compute(scheduler="sync")
     assert lazy.dtype == result.dtype == getattr(fftmod, name)(a, **arguments).dtype
     assert (lazy.shape, type(lazy._meta)) == (result.shape, np.ndarray)
-    wide = a.astype(np.result_type(a, np.longdouble))
+    wide = widened(a)
     expected = getattr(np.fft, name)(wide, **arguments)
     assert_close(result, expected)
     return lazy

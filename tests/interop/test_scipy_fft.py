@@ -23,6 +23,7 @@ from support import (
     norm_of,
     random_array,
     run_script,
+    widened,
 )
 
 import fftmod
@@ -50,7 +51,7 @@ def variants(name):
 
 
 def assert_matches_scipy(name, x, **arguments):
-    """SciPy's dtype, shape and memory order, and the values of its long double."""
+    """SciPy's dtype, shape and memory order, and the values of its widest type."""
     theirs = getattr(scipy.fft, name)
     before = x.copy()
     result = getattr(scipy_fft, name)(x, **arguments)
@@ -59,7 +60,7 @@ def assert_matches_scipy(name, x, **arguments):
     assert result.dtype == theirs(before, **arguments).dtype
     assert result.flags.c_contiguous
 
-    wide = x.astype("G" if x.dtype.kind == "c" else "g")
+    wide = widened(x)
     exact = theirs(wide, **arguments)
     size = norm_of(exact)
     if name.startswith(("irfft", "hfft")):  # what is discarded has been rounded with the rest
@@ -131,9 +132,7 @@ def trig_cases(request):
     for n in range(2 if request.param == ("dct", 1) else 1, 41):
         shapes += [((n,), 0), ((n, 17), 0), ((17, n), 1)]
     inputs = [(random_array(shape, "f"), axis) for shape, axis in shapes]
-    cases = [
-        (x, axis, getattr(scipy.fft, name)(x.astype("g"), type, axis=axis)) for x, axis in inputs
-    ]
+    cases = [(x, axis, getattr(scipy.fft, name)(widened(x), type, axis=axis)) for x, axis in inputs]
     return getattr(scipy_fft, name), type, cases
 
 

@@ -30,6 +30,10 @@ COMPLEX_DTYPES = tuple(np.dtype(code) for code in "FDG")
 # test_accuracy.py holds the tight bound.
 TOLERANCE_EPS = 16
 
+# The widest type in hardware: x87's long double, or else double. Under the tolerance above, a
+# reference in either gives a verdict; support/exact.py serves the tight bounds.
+REFERENCE_REAL = np.dtype(np.longdouble if np.finfo(np.longdouble).nmant == 63 else np.float64)
+
 
 def random_array(shape, dtype=float, seed=0):
     rng = np.random.default_rng(seed)
@@ -87,13 +91,20 @@ LAYOUTS = {
 }
 
 
+def widened(a):
+    return a.astype(np.result_type(a, REFERENCE_REAL))
+
+
 def norm_of(a):
-    return np.sqrt(np.sum(np.abs(a) ** 2))
+    """The L2 norm, even where the squares are out of range."""
+    sizes = np.abs(np.asarray(a))
+    peak = sizes.max(initial=0)
+    return peak * np.sqrt(np.sum((sizes / peak) ** 2)) if 0 < peak < np.inf else peak
 
 
 def assert_close(result, expected, dtype=None, size=None):
     """The L2 error is within rounding at `dtype`, relative to `size` or to what is expected."""
-    expected = np.asarray(expected, np.clongdouble)
+    expected = np.asarray(expected, np.result_type(result.dtype, REFERENCE_REAL, np.complex64))
     assert result.shape == expected.shape
     eps = np.finfo(result.dtype if dtype is None else dtype).eps
     bound = TOLERANCE_EPS * eps * (norm_of(expected) if size is None else size)
@@ -101,7 +112,7 @@ def assert_close(result, expected, dtype=None, size=None):
 
 
 def assert_matches_numpy(name, a, **arguments):
-    """Same dtype, shape and memory order as NumPy's result, and the values of its long double."""
+    """Same dtype, shape and memory order as NumPy's result, and the values of its widest type."""
     theirs = getattr(np.fft, name)
     before = a.copy()
     result = getattr(fftmod, name)(a, **arguments)
@@ -116,7 +127,7 @@ def assert_matches_numpy(name, a, **arguments):
     if min(a.shape) > 1 and min(result.shape) > 1 and 0 not in a.strides:
         assert result.strides == np.empty_like(a, result.dtype, shape=result.shape).strides
 
-    wide = a.astype(np.clongdouble if a.dtype.kind == "c" else np.longdouble)
+    wide = widened(a)
     exact = theirs(wide, **arguments)
     size = norm_of(exact)
     if name in REAL_RESULT:  # what is discarded has been rounded with the rest

@@ -6,7 +6,7 @@ import scipy.fft
 
 import fftmod
 from fftmod import scipy_fft
-from support import assert_close, random_array
+from support import assert_close, random_array, widened
 
 
 def one_call(name, **arguments):
@@ -21,10 +21,6 @@ def one_filter(n, real):
         lambda a: fftmod.spectral_filter(a, response, axes=[-1]),
         lambda a: backward(forward(a) * response, n),
     )
-
-
-def widened(a):
-    return a.astype(np.result_type(a, np.longdouble))
 
 
 # Ours and the reference, whether the input is complex, and the shape of a row.

@@ -3,8 +3,8 @@
 import numpy as np
 
 import fftmod
-from support import assert_close, random_array
-from support.rows import one_call, one_filter, widened
+from support import assert_close, random_array, widened
+from support.rows import one_call, one_filter
 
 N = 2**16
 SCALED = {
