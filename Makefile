@@ -7,6 +7,8 @@ OUT ?= build/gpu-report
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# setuptools words a general remark on editable installations as a warning.
+PIP_EDITABLE := PYTHONWARNINGS='ignore:Editable installation' $(PIP) --no-build-isolation --editable
 EXTENSION_SOURCES := $(shell find fftmod -name '*.[ch]' -o -name '*.cu')
 C_FILES := $(EXTENSION_SOURCES) $(shell find tests -name '*.[ch]' -o -name '*.cu')
 
@@ -129,11 +131,11 @@ $(VENV)/pip.stamp:
 
 $(VENV)/fftmod.stamp: $(EXTENSION_SOURCES) setup.py compilation.py pyproject.toml $(VENV)/pip.stamp
 	$(PIP) --group build
-	$(PIP) --no-build-isolation --editable .
+	$(PIP_EDITABLE) .
 	@touch $@
 
 $(VENV)/%-extra.stamp: $(VENV)/fftmod.stamp
-	$(PIP) --no-build-isolation --editable '.[$*]'
+	$(PIP_EDITABLE) '.[$*]'
 	@touch $@
 
 $(VENV)/%-group.stamp: pyproject.toml $(VENV)/pip.stamp

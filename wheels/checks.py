@@ -11,7 +11,7 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 from elftools.elf.gnuversions import GNUVerSymSection
 from elftools.elf.sections import SymbolTableSection
-from macholib.mach_o import LC_CODE_SIGNATURE
+from macholib.mach_o import GET_LIBRARY_ORDINAL, LC_CODE_SIGNATURE
 from macholib.MachO import MachO
 from macholib.SymbolTable import SymbolTable
 
@@ -20,8 +20,7 @@ from wheels.targets import Target
 LARGEST_WHEEL = 5_000_000  # bytes
 PYTHON_SYMBOL = re.compile("_*Py")
 
-# From Apple's <mach-o/nlist.h> and <kern/cs_blobs.h>.
-DYNAMIC_LOOKUP_ORDINAL = 0xFE
+# From Apple's <kern/cs_blobs.h>.
 CSSLOT_CODEDIRECTORY = 0
 CS_ADHOC = 2
 
@@ -39,11 +38,8 @@ def linux_faults(target: Target, wheel: Path, extension: Path) -> Iterator[str]:
         assert isinstance(symbols, SymbolTableSection) and isinstance(versions, GNUVerSymSection)
         for symbol, version in zip(symbols.iter_symbols(), versions.iter_symbols(), strict=True):
             needed = symbol["st_shndx"] == "SHN_UNDEF" and symbol["st_info"]["bind"] == "STB_GLOBAL"
-            if (
-                needed
-                and version["ndx"] == "VER_NDX_GLOBAL"
-                and not PYTHON_SYMBOL.match(symbol.name)
-            ):
+            versioned = version["ndx"] not in ("VER_NDX_LOCAL", "VER_NDX_GLOBAL")
+            if needed and not versioned and not PYTHON_SYMBOL.match(symbol.name):
                 yield f"no library defines {symbol.name}"
 
 
@@ -61,13 +57,13 @@ def is_signed_ad_hoc(code: bytes, signature: bytes) -> bool:
 def macos_faults(extension: Path) -> Iterator[str]:
     binary = MachO(str(extension))
     (header,) = binary.headers
-    for _, _, library in header.walkRelocatables():
+    libraries = [library for _, _, library in header.walkRelocatables()]
+    for library in libraries:
         if not library.startswith(("/usr/lib/", "/System/Library/")):
             yield f"it needs {library}, which is not part of macOS"
     for symbol, name in SymbolTable(binary).undefsyms:
-        if symbol.n_desc >> 8 & 0xFF == DYNAMIC_LOOKUP_ORDINAL and not PYTHON_SYMBOL.match(
-            name.decode()
-        ):
+        in_a_library = 1 <= GET_LIBRARY_ORDINAL(symbol.n_desc) <= len(libraries)
+        if not in_a_library and not PYTHON_SYMBOL.match(name.decode()):
             yield f"no library defines {name.decode()}"
     contents = extension.read_bytes()
     starts = [data.dataoff for load, data, _ in header.commands if load.cmd == LC_CODE_SIGNATURE]
