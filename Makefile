@@ -7,8 +7,6 @@ OUT ?= build/gpu-report
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-# setuptools words a general remark on editable installations as a warning.
-PIP_EDITABLE := PYTHONWARNINGS='ignore:Editable installation' $(PIP) --no-build-isolation --editable
 EXTENSION_SOURCES := $(shell find fftmod -name '*.[ch]' -o -name '*.cu')
 C_FILES := $(EXTENSION_SOURCES) $(shell find tests -name '*.[ch]' -o -name '*.cu')
 
@@ -124,6 +122,9 @@ gpu-check:
 clean:
 	rm -rf $(VENV) build dist *.egg-info fftmod/*.so
 
+# setuptools words a general remark on editable installations as a warning.
+$(VENV)/%.stamp: export PYTHONWARNINGS = ignore:Editable installation
+
 $(VENV)/pip.stamp:
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) 'pip>=25.1'
@@ -131,11 +132,11 @@ $(VENV)/pip.stamp:
 
 $(VENV)/fftmod.stamp: $(EXTENSION_SOURCES) setup.py compilation.py pyproject.toml $(VENV)/pip.stamp
 	$(PIP) --group build
-	$(PIP_EDITABLE) .
+	$(PIP) --no-build-isolation --editable .
 	@touch $@
 
 $(VENV)/%-extra.stamp: $(VENV)/fftmod.stamp
-	$(PIP_EDITABLE) '.[$*]'
+	$(PIP) --no-build-isolation --editable '.[$*]'
 	@touch $@
 
 $(VENV)/%-group.stamp: pyproject.toml $(VENV)/pip.stamp
