@@ -76,7 +76,7 @@ bench-programs:
 	$(JOBS_VENV)/bin/python benchmarks/unmodified.py $(JOBS)
 
 # The kernel is one source for many builds; the linter reads it as one of them. With its default
-# budget of nodes, the analyser would take minutes.
+# budget of nodes, the analyser would take minutes. It has no headers for Windows.
 TIDY_FLAGS = -std=c11 -Wall -Wextra -D_GNU_SOURCE -Ifftmod -isystem $(CUDA_HOME)/include \
 	-isystem "$$($(BIN)/python -c 'import numpy; print(numpy.get_include())')" \
 	-isystem "$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("include"))')" \
@@ -90,7 +90,7 @@ lint: $(VENV)/lint-group.stamp
 	@echo clang-format
 	@clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy
-	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	@printf '%s\n' $(filter-out %windows.c,$(filter %.c,$(C_FILES))) | \
 		xargs -P "$$(getconf _NPROCESSORS_ONLN)" -I FILE clang-tidy --quiet FILE -- $(TIDY_FLAGS) -fno-caret-diagnostics
 
 # Other platforms. These need micromamba; clang; qemu-user; and that with gcc-aarch64-linux-gnu.
@@ -115,6 +115,11 @@ test-aarch64:
 .PHONY: wheels
 wheels: $(VENV)/wheels-group.stamp
 	$(BIN)/python -m wheels $(if $(TARGETS),--targets $(TARGETS)) $(if $(PYTHONS),--pythons $(PYTHONS))
+
+# Needs micromamba, wine and wine64. TESTS: --short, or arguments for pytest.
+.PHONY: test-windows
+test-windows: $(VENV)/wheels-group.stamp
+	tests/platforms/windows $(BIN)/python $(TESTS)
 
 gpu-check:
 	tests/gpu_check/run "$(OUT)" $(PARTS)

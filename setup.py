@@ -1,18 +1,34 @@
 """Builds fftmod._core from the list in compilation.py."""
 
 import os
+import shutil
 import sys
 import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
+from setuptools.errors import BaseError, CCompilerError, PlatformError
 
 sys.path.insert(0, str(Path(__file__).resolve().parent))  # a build front end leaves it out
 
 import compilation
+
+# The features of C that some compilers lack.
+PROBE = """
+#include <stdatomic.h>
+typedef float vector __attribute__((vector_size(16)));
+vector twice(vector x) { return x + x; }
+"""
+WHAT_TO_INSTALL = {
+    "win32": 'the Build Tools for Visual Studio, with the workload "Desktop development with C++" '
+    'and its component "C++ Clang tools for Windows"',
+    "darwin": "the Command Line Tools, with `xcode-select --install`",
+    "linux": "GCC or Clang, for example with `apt install gcc` or `dnf install gcc`",
+}
 
 
 def target() -> str:
@@ -21,10 +37,47 @@ def target() -> str:
     return f"macos {chosen}" if chosen else sysconfig.get_platform()
 
 
+def use_clang_cl(compiler: Any) -> None:
+    """Keep Microsoft's headers, libraries and linker, but not its compiler."""
+    if compiler.compiler_type != "msvc":
+        raise PlatformError("GCC for Windows misaligns the vectors that it keeps on the stack")
+    compiler.initialize()
+    tools = Path(compiler.cc).parent.joinpath(*[os.pardir] * 5)  # from VC/Tools/MSVC/*/bin/*/*
+    folders = [os.environ.get("PATH", ""), tools / "Llvm/x64/bin"]
+    folders.append(os.path.expandvars("%ProgramFiles%/LLVM/bin"))
+    compiler.cc = shutil.which("clang-cl", path=os.pathsep.join(map(str, folders)))
+    if compiler.cc is None:
+        raise PlatformError("clang-cl was not found, and cl has no vector extensions")
+    compiler.compile_options = ["/nologo", "/MD"]
+
+
+def spelled(flags: list[str]) -> list[str]:
+    """clang-cl has other meanings for some of Clang's flags, and writes no useful DWARF."""
+    if sys.platform != "win32":
+        return flags
+    return [f"/clang:{flag}" for flag in flags if not flag.startswith("-g")]
+
+
 class BuildVariants(build_ext):
     """Compiles each object with its own flags, on all cores."""
 
+    def prepare_compiler(self) -> None:
+        probe = Path(self.build_temp, "probe.c")
+        probe.parent.mkdir(parents=True, exist_ok=True)
+        probe.write_text(PROBE)
+        try:
+            if sys.platform == "win32":
+                use_clang_cl(self.compiler)
+            flags = spelled(compilation.flags(target()))
+            self.compiler.compile([str(probe)], self.build_temp, extra_postargs=flags)
+        except (BaseError, CCompilerError, OSError) as error:
+            raise PlatformError(
+                f"fftmod cannot be compiled here: {error}\nIt needs C11 with the vector extensions "
+                f"of GCC or Clang. Install {WHAT_TO_INSTALL.get(sys.platform, 'one of them')}."
+            ) from error
+
     def build_extension(self, ext: Extension) -> None:
+        self.prepare_compiler()
         variants = compilation.kernel_variants(target())
         kernel = compilation.kernel_sources()
         jobs = [(source, name, flags) for source in kernel for name, flags in variants.items()]
@@ -36,7 +89,7 @@ class BuildVariants(build_ext):
                 [source],
                 output_dir=os.path.join(self.build_temp, folder),
                 include_dirs=ext.include_dirs,
-                extra_postargs=compilation.product_flags(target()) + flags,
+                extra_postargs=spelled(compilation.product_flags(target()) + flags),
             )[0]
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -45,7 +98,8 @@ class BuildVariants(build_ext):
             objects,
             self.get_ext_fullpath(ext.name),
             libraries=ext.libraries,
-            extra_postargs=["-pthread"],
+            export_symbols=self.get_export_symbols(ext),
+            extra_postargs=[] if sys.platform == "win32" else ["-pthread"],
         )
 
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 
 
 def _read_words(path: str) -> list[str]:
@@ -33,11 +34,26 @@ def cpu_quota(membership: str = "/proc/self/cgroup", mount: str = "/sys/fs/cgrou
     return cores
 
 
-def usable_cores() -> int:
-    """The cores that affinity and quota allow."""
-    if hasattr(os, "sched_getaffinity"):
-        return math.ceil(min(len(os.sched_getaffinity(0)), cpu_quota()))
-    return os.cpu_count() or 1
+if sys.platform == "win32":
+
+    def usable_cores() -> int:
+        """The cores that affinity allows."""
+        import ctypes
+
+        own, whole = ctypes.c_size_t(), ctypes.c_size_t()
+        this_process = ctypes.c_void_p(-1)
+        get_masks = ctypes.WinDLL("kernel32").GetProcessAffinityMask
+        get_masks(this_process, ctypes.byref(own), ctypes.byref(whole))
+        # A mask covers one group of up to 64 cores, so it counts only if it has been narrowed.
+        return own.value.bit_count() if own.value != whole.value else os.cpu_count() or 1
+
+else:
+
+    def usable_cores() -> int:
+        """The cores that affinity and quota allow."""
+        if hasattr(os, "sched_getaffinity"):
+            return math.ceil(min(len(os.sched_getaffinity(0)), cpu_quota()))
+        return os.cpu_count() or 1
 
 
 def find_cuda_libraries() -> tuple[bytes | None, bytes | None]:
@@ -54,5 +70,5 @@ def find_cuda_libraries() -> tuple[bytes | None, bytes | None]:
             return None
         return os.fsencode(path) if path else None
 
-    load("nvJitLink")  # cuFFT opens it by soname, which finds a wheel's copy only if it is loaded
+    load("nvJitLink")  # cuFFT opens it by name, which finds a wheel's copy only if it is loaded
     return load("cufft"), load("nvrtc")

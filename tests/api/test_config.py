@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from support import run_script
+from support import run_python, run_script
 
 import fftmod
 from fftmod import _core, config
@@ -128,6 +128,15 @@ def test_the_isa_variable_is_a_cap():
 def test_a_bad_variable_is_named_with_its_choices(variable, value, choices):
     process = run_script("", check=False, **{variable: value})
     assert f"ValueError: {variable} must be {choices}, not '{value}'" in process.stderr
+
+
+@pytest.mark.skipif(os.name != "nt", reason="sets an affinity as Windows does")
+def test_the_default_thread_count_follows_the_affinity_mask_of_windows():
+    script = """import ctypes
+assert ctypes.windll.kernel32.SetProcessAffinityMask(ctypes.c_void_p(-1), ctypes.c_size_t(1))
+import fftmod
+assert fftmod.config.get_options()["threads"] == 1"""
+    run_python("-c", script)
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="no affinity on this system")

@@ -7,19 +7,27 @@ from support import run_script
 
 # The handler raises only while the call is still inside C.
 INTERRUPTING = """
-    import signal
+    import signal, threading
+
+    interrupted = threading.Event()
 
     def interrupt_inside_the_call(number, frame):
-        if frame.f_code.co_name == "fft":
-            signal.setitimer(signal.ITIMER_REAL, 0)
+        if frame.f_code.co_name == "fft" and not interrupted.is_set():
+            interrupted.set()
             raise KeyboardInterrupt
 
+    def press_ctrl_c():
+        while not interrupted.wait(0.02):
+            signal.raise_signal(signal.SIGINT)
+
     def interrupt(*arguments, **keywords):
-        signal.signal(signal.SIGALRM, interrupt_inside_the_call)
-        signal.setitimer(signal.ITIMER_REAL, 0.02, 0.02)
+        signal.signal(signal.SIGINT, interrupt_inside_the_call)
+        presser = threading.Thread(target=press_ctrl_c, daemon=True)
+        presser.start()
         try:
             fftmod.fft(*arguments, **keywords)
         except KeyboardInterrupt:
+            presser.join()
             return
         raise AssertionError("not interrupted")
 """

@@ -10,7 +10,7 @@ import fftmod
 
 def test_importing_the_unbuilt_sources_says_what_to_do(tmp_path):
     sources = Path(fftmod.__file__).parent
-    shutil.copytree(sources, tmp_path / "fftmod", ignore=shutil.ignore_patterns("*.so"))
+    shutil.copytree(sources, tmp_path / "fftmod", ignore=shutil.ignore_patterns("*.so", "*.pyd"))
     # -S keeps an editable install from supplying the extension.
     process = run_python("-SPc", "import fftmod", check=False, PYTHONPATH=str(tmp_path))
     assert "not built for this Python" in process.stderr

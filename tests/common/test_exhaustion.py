@@ -2,14 +2,17 @@
 
 import os
 import platform
+import textwrap
 
 import pytest
 from support import TESTS, compile_library, run_python, run_script
 from support.double import python_on_double
+from support.processes import HAS_WINDOWS_SHIM, ON_WINDOWS
 
 pytestmark = pytest.mark.skipif(
-    platform.libc_ver()[0] != "glibc" or "san.so" in os.environ.get("LD_PRELOAD", ""),
-    reason="needs glibc's own allocator",
+    (platform.libc_ver()[0] != "glibc" and not HAS_WINDOWS_SHIM)
+    or "san.so" in os.environ.get("LD_PRELOAD", ""),
+    reason="needs glibc's own allocator, or the shim for Windows",
 )
 
 CASES = TESTS / "common" / "exhaustion"
@@ -19,8 +22,10 @@ PYTEST = ("-m", "pytest", "-q", "-x")
 @pytest.fixture(scope="module")
 def failing_malloc(tmp_path_factory):
     """The environment of a process whose allocations can fail, and whose freed memory is spoilt."""
-    source = (CASES / "failing_malloc.c").read_text("utf-8")
-    path = compile_library(tmp_path_factory.mktemp("shim"), source, "-O1", "-D_GNU_SOURCE")
+    if ON_WINDOWS:
+        return {}  # the process loads the shim itself
+    source = (CASES / "failing_glibc.c").read_text("utf-8")
+    path = compile_library(tmp_path_factory.mktemp("shim"), source, "-O1", f"-I{CASES}")
     return {"LD_PRELOAD": f"{path} {os.environ.get('LD_PRELOAD', '')}", "MALLOC_PERTURB_": "255"}
 
 
@@ -33,6 +38,20 @@ def test_each_host_allocation_may_fail_on_the_double(failing_malloc):
         *PYTEST, str(CASES / "on_cuda.py"), **failing_malloc, FAKE_CUDA_MEMORY_MIB="64"
     )
 
+
+# Wine enforces no limit of a job object, so on Windows the shim stands in for the system.
+LIMIT_GROWTH = """
+    import ctypes, sys
+    if sys.platform == "win32":
+        from support.windows import load_shim
+        limit_growth = load_shim().shim_limit
+        limit_growth.argtypes = [ctypes.c_size_t]
+    else:
+        def limit_growth(size):
+            import resource
+            in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+            resource.setrlimit(resource.RLIMIT_AS, (in_use + size, -1))
+"""
 
 HOARDS = {
     "plans": """
@@ -52,14 +71,12 @@ HOARDS = {
 @pytest.mark.parametrize("short_of", ["result", "plan"])
 def test_what_is_kept_is_dropped_before_the_address_space_runs_out(short_of, hoard):
     script = f"""
-        import resource
         cache = fftmod.config.get_plan_cache()
         cache.set_memsize(-1)
         a, spare = np.ones((2, 100003), complex)
         out = spare if {short_of == "plan"} else None
         {HOARDS[hoard]}
-        in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-        resource.setrlimit(resource.RLIMIT_AS, (in_use + (1 << 19), -1))
+        limit_growth(1 << 19)
         assert np.isclose(fftmod.fft(a, out=out)[0], a.size)
         assert cache.get_curr_size() == 1
         try:
@@ -69,5 +86,6 @@ def test_what_is_kept_is_dropped_before_the_address_space_runs_out(short_of, hoa
         else:
             raise AssertionError("the cap has no effect")
     """
+    script = textwrap.dedent(LIMIT_GROWTH) + textwrap.dedent(script)
     # With a fixed threshold, glibc unmaps large blocks instead of keeping them for reuse.
     run_script(script, FFTMOD_NUM_THREADS="1", MALLOC_MMAP_THRESHOLD_="65536")

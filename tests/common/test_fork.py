@@ -1,10 +1,13 @@
 """A child forked at any moment can transform. Once CUDA has started, it does so on the CPU."""
 
+import os
 import textwrap
 
 import pytest
 from support.double import script_on_double
 from support.processes import COUNT_THREADS, counts_threads, on_cpu
+
+pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="forks")
 
 FORKING = """
 import os, signal, threading, traceback, warnings

@@ -7,7 +7,7 @@ import textwrap
 import pytest
 from support import TESTS, run_script
 from support.double import script_on_double
-from support.processes import counts_threads, on_cpu
+from support.processes import COUNT_THREADS, HAS_WINDOWS_SHIM, counts_threads, on_cpu
 
 # Every result must have the bits that the same call gave before the crowd came.
 CROWD = f"""
@@ -113,7 +113,6 @@ def test_callers_start_cuda_once_and_get_their_bits_while_the_back_end_changes()
 @counts_threads
 def test_many_callers_share_one_set_of_workers_which_sleep_when_idle():
     on_cpu("""
-        import time
         from concurrent.futures import ThreadPoolExecutor
         a = np.ones((300, 300), complex)
         before = thread_ids()
@@ -128,42 +127,42 @@ def test_many_callers_share_one_set_of_workers_which_sleep_when_idle():
         with ThreadPoolExecutor(6) as pool:
             assert max(pool.map(count_after_a_call, range(60))) <= len(before) + 2 + 6
 
-        def activity():
-            "Each worker's state, and how often it has left a core."
-            lines = []
-            for worker in workers:
-                with open(f"/proc/self/task/{worker}/status") as status:
-                    lines += [line for line in status if "State" in line or "switches" in line]
-            time.sleep(0.1)
-            return "".join(lines)
-
-        assert any(
-            (seen := activity()).count("sleeping") == 2 and seen == activity() for _ in range(100)
-        )
+        assert any(all(map(is_asleep, workers)) for _ in range(100))
     """)
 
 
-@counts_threads
-@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="sets glibc's default stack size")
-def test_a_call_goes_on_without_the_threads_that_cannot_be_created():
-    on_cpu("""
+FORBID_THREADS = """
+if sys.platform == "win32":
+    from support.windows import load_shim
+    forbid_threads = load_shim().shim_refuse_threads
+else:
+    def forbid_threads(forbidden):
+        "No stack of this size can be mapped."
         import ctypes
         libc, attributes = ctypes.CDLL(None), (ctypes.c_long * 16)()
         libc.pthread_attr_init(attributes)
+        stack = ctypes.c_size_t(1 << 60 if forbidden else 8 << 20)
+        assert libc.pthread_attr_setstacksize(attributes, stack) == 0
+        assert libc.pthread_setattr_default_np(attributes) == 0
+"""
+
+
+@pytest.mark.skipif(
+    platform.libc_ver()[0] != "glibc" and not HAS_WINDOWS_SHIM, reason="needs glibc or the shim"
+)
+def test_a_call_goes_on_without_the_threads_that_cannot_be_created():
+    script = """
         a = np.random.default_rng(0).standard_normal((400, 400))
         with fftmod.config.options(threads=1):
             expected = fftmod.fft2(a)
         before = thread_count()
-        possible, impossible = 8 << 20, 1 << 60
-        for stack, threads, workers in [
-            (impossible, 4, 0), (possible, 2, 1), (impossible, 4, 1), (possible, 4, 3)
-        ]:
-            assert libc.pthread_attr_setstacksize(attributes, ctypes.c_size_t(stack)) == 0
-            assert libc.pthread_setattr_default_np(attributes) == 0
+        for forbidden, threads, workers in (True, 4, 0), (False, 2, 1), (True, 4, 1), (False, 4, 3):
+            forbid_threads(forbidden)
             with fftmod.config.options(threads=threads):
                 assert np.array_equal(fftmod.fft2(a), expected)
             assert thread_count() == before + workers
-    """)
+    """
+    on_cpu(script, COUNT_THREADS + FORBID_THREADS)
 
 
 def test_a_large_transform_releases_the_gil():

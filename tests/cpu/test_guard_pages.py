@@ -5,6 +5,7 @@ A fault ends the interpreter, and pytest's fault handler shows the test.
 
 import ctypes
 import mmap
+import sys
 
 import numpy as np
 import pytest
@@ -14,8 +15,16 @@ from support.algorithms import ALGORITHMS, on_the_cpu  # noqa: F401
 import fftmod
 
 ROOM = 8 << 20
-PROT_NONE = 0
+PROT_NONE, PAGE_NOACCESS = 0, 1
 KINDS = ("fft", "rfft", "irfft")
+
+
+def forbid_page(address):
+    page = ctypes.c_void_p(address), ctypes.c_size_t(mmap.PAGESIZE)
+    if sys.platform == "win32":
+        assert ctypes.windll.kernel32.VirtualProtect(*page, PAGE_NOACCESS, (ctypes.c_ulong * 1)())
+    else:
+        assert ctypes.CDLL(None).mprotect(*page, PROT_NONE) == 0
 
 
 class Fenced:
@@ -25,8 +34,7 @@ class Fenced:
         memory = np.frombuffer(mmap.mmap(-1, ROOM + 2 * mmap.PAGESIZE), np.uint8)
         self.room = memory[mmap.PAGESIZE : -mmap.PAGESIZE]
         for fence in memory.ctypes.data, self.room.ctypes.data + ROOM:
-            page = ctypes.c_void_p(fence), ctypes.c_size_t(mmap.PAGESIZE)
-            assert ctypes.CDLL(None).mprotect(*page, PROT_NONE) == 0
+            forbid_page(fence)
 
     def array(self, like, at_end, steps):
         """An array that touches one of the pages, and takes those steps along its axes."""

@@ -6,6 +6,7 @@ import itertools
 import pickle
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from importlib.machinery import EXTENSION_SUFFIXES
 
 import numpy as np
 import pytest
@@ -155,7 +156,14 @@ with fftmod.config.options(threads=3), threadpoolctl.threadpool_limits(1):
     assert threads() == 3
 assert threads() == 5
 """
-    run_python("-W", "error", "-c", script, tmp_path / "_core.so", FFTMOD_NUM_THREADS="5")
+    run_python(
+        "-W",
+        "error",
+        "-c",
+        script,
+        tmp_path / f"_core{EXTENSION_SUFFIXES[-1]}",
+        FFTMOD_NUM_THREADS="5",
+    )
 
 
 def test_a_stand_in_allows_no_weak_reference_as_numpys_function_allows_none():

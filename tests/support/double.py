@@ -42,6 +42,8 @@ def works():
 
 
 def python_on_double(*arguments, status=0, **environment):
+    if sys.platform != "linux":
+        pytest.skip("the double of CUDA runs only on Linux")
     process = run_python(control.RUN, sys.executable, *arguments, check=False, **environment)
     if process.returncode == control.EXIT_UNAVAILABLE:
         pytest.skip(f"needs the CUDA toolkit: {process.stderr}")

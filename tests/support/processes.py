@@ -12,13 +12,36 @@ from support import (
 
 thorough = pytest.mark.skipif(not os.environ.get("ALL_RUN_TESTS"), reason="for `make test-run`")
 
-counts_threads = pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="reads /proc")
+ON_WINDOWS = sys.platform == "win32"
+HAS_WINDOWS_SHIM = "FAILING_WINDOWS_DLL" in os.environ  # tests/platforms/windows builds it
+
+counts_threads = pytest.mark.skipif(
+    not (ON_WINDOWS or os.path.isdir("/proc/self/task")), reason="reads /proc"
+)
 
 COUNT_THREADS = """
-import os
+import os, sys, time
 
-def thread_ids():
-    return set(os.listdir("/proc/self/task"))
+if sys.platform == "win32":
+    from support.windows import processor_time, thread_ids
+
+    def is_asleep(thread):
+        before = processor_time(thread)
+        time.sleep(0.5)
+        return processor_time(thread) == before
+else:
+    def thread_ids():
+        return set(os.listdir("/proc/self/task"))
+
+    def is_asleep(thread):
+        def activity():
+            "Its state, and how often it has left a core."
+            with open(f"/proc/self/task/{thread}/status") as status:
+                return "".join(line for line in status if "State" in line or "switches" in line)
+
+        before = activity()
+        time.sleep(0.1)
+        return "sleeping" in before and activity() == before
 
 def thread_count():
     return len(thread_ids())

@@ -1,4 +1,4 @@
-"""Makes each allocation of a call fail in turn. failing_malloc.c must be preloaded."""
+"""Makes each allocation of a call fail in turn. On Linux, failing_glibc.c must be preloaded."""
 
 import contextlib
 import ctypes
@@ -17,20 +17,25 @@ from fftmod import _core, config
 ALL = 2**62
 HELD = ("live_allocations", "live_pinned", "live_plans", "live_streams", "live_events")
 
-shim = ctypes.CDLL(None)
-shim.shim_watch.argtypes = ctypes.c_size_t, ctypes.c_size_t
-shim.shim_refuse.argtypes = ctypes.c_long, ctypes.c_long
-shim.shim_refuse.restype = shim.shim_live_blocks.restype = ctypes.c_long
 
-
-def watch_the_extension():
+def preloaded_shim():
     path = os.path.realpath(_core.__file__)
     lines = Path("/proc/self/maps").read_text().splitlines()
     spans = [line.split()[0].split("-") for line in lines if line.endswith(path)]
-    shim.shim_watch(int(spans[0][0], 16), int(spans[-1][1], 16))
+    library = ctypes.CDLL(None)
+    library.shim_watch.argtypes = ctypes.c_size_t, ctypes.c_size_t
+    library.shim_watch(int(spans[0][0], 16), int(spans[-1][1], 16))
+    return library
 
 
-watch_the_extension()
+if sys.platform == "win32":
+    from support.windows import load_shim
+else:
+    load_shim = preloaded_shim
+
+shim = load_shim()
+shim.shim_refuse.argtypes = ctypes.c_int64, ctypes.c_int64
+shim.shim_refuse.restype = shim.shim_live_blocks.restype = ctypes.c_int64
 
 
 def without_malloc(call, spared, count):
