@@ -5,7 +5,8 @@ import sys
 import pytest
 from support import run_script
 
-# The handler raises only while the call is still inside C.
+# The handler raises only while the call is still inside C. Where long double is double, the
+# baseline instruction set keeps the call long.
 INTERRUPTING = """
     import signal, threading
 
@@ -27,8 +28,10 @@ INTERRUPTING = """
         try:
             fftmod.fft(*arguments, **keywords)
         except KeyboardInterrupt:
-            presser.join()
             return
+        finally:
+            interrupted.set()
+            presser.join()
         raise AssertionError("not interrupted")
 """
 
@@ -43,7 +46,7 @@ def test_ctrl_c_stops_a_long_transform_part_way(threads):
     assert (a == 1).all()
     assert np.allclose(fftmod.fft([1, 1]), [2, 0])
     """
-    run_script(INTERRUPTING + script, FFTMOD_NUM_THREADS=threads)
+    run_script(INTERRUPTING + script, FFTMOD_NUM_THREADS=threads, FFTMOD_ISA="baseline")
 
 
 def test_ctrl_c_stops_planning_and_leaves_no_half_made_plan():
@@ -54,7 +57,7 @@ def test_ctrl_c_stops_planning_and_leaves_no_half_made_plan():
     assert (cache.misses, cache.get_curr_size()) == (1, 0)
     assert np.allclose(fftmod.fft([1], 10007), 1)
     """
-    run_script(INTERRUPTING + script, FFTMOD_NUM_THREADS="2")
+    run_script(INTERRUPTING + script, FFTMOD_NUM_THREADS="2", FFTMOD_ISA="baseline")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
