@@ -98,7 +98,7 @@ class BuildVariants(build_ext):
             objects,
             self.get_ext_fullpath(ext.name),
             libraries=ext.libraries,
-            export_symbols=self.get_export_symbols(ext),
+            export_symbols=[],  # with None, Windows puts an import library in the package
             extra_postargs=[] if sys.platform == "win32" else ["-pthread"],
         )
 
