@@ -83,7 +83,7 @@ int group_dimensions(const fftmod_problem *problem, double limit, axis_set *grou
     double points = 1;
     for (size_t i = 0; i < sizeof roles / sizeof roles[0]; i++) {
         for (int d = (int)problem->rank - 1; d >= 0; d--) {
-            if (problem->dims[d].role != roles[i]) {
+            if ((fftmod_role)problem->dims[d].role != roles[i]) {
                 continue;
             }
             double length = (double)problem->dims[d].length;

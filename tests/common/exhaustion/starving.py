@@ -2,11 +2,14 @@
 
 import contextlib
 import ctypes
+import functools
+import gc
 import io
 import itertools
 import os
 import sys
 from pathlib import Path
+from types import CodeType, FunctionType
 
 import numpy as np
 import pytest
@@ -102,9 +105,18 @@ def assert_survives(function, values, place=np.copy):
     assert count_errors(function, values, place, without_malloc, (1, ALL)) > 0
 
 
+@functools.cache
+def pin_nested_code():
+    """CPython 3.12 drops one reference too many to the code of a function that it fails to make."""
+    functions = [each for each in gc.get_objects() if type(each) is FunctionType]
+    nested = [c for each in functions for c in each.__code__.co_consts if type(c) is CodeType]
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(nested * 100))
+
+
 def count_python_errors(function, values, place):
     """Python's own allocators fail, once: a second failure makes it lose the first exception."""
     testcapi = pytest.importorskip("_testcapi")
+    pin_nested_code()
     last_error = 0
 
     def without_objects(call, spared, count):
