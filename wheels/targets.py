@@ -115,11 +115,12 @@ class Python:
             print(f"fetching Python {self.version} and NumPy for {self.target.conda}", flush=True)
             shutil.rmtree(self.prefix, ignore_errors=True)
             build = f"*_{self.abi}" if self.version >= "3.13" else "*_cpython"
-            create = ["micromamba", "create", "--quiet", "--yes", f"--prefix={self.prefix}"]
-            create += ["--override-channels", "--channel=conda-forge", "--no-pyc"]
+            create = ["micromamba", "create", "--yes", f"--prefix={self.prefix}", "--no-pyc"]
+            create += ["--override-channels", "--channel=conda-forge"]
             create += [f"--platform={self.target.conda}"]
-            subprocess.run(
-                [*create, f"python={self.version.removesuffix('t')}={build}"], check=True
-            )
+            create += [f"python={self.version.removesuffix('t')}={build}"]
+            result = subprocess.run(create, capture_output=True, text=True)
+            if result.returncode != 0:
+                raise SystemExit(f"micromamba could not fetch it:\n{result.stderr}")
             self.install("numpy", folder=self.site_packages)
             complete.touch()

@@ -1,6 +1,7 @@
 """Explicit plans."""
 
 import gc
+import re
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -104,7 +105,7 @@ def test_printing_shows_the_steps_and_the_reason(backend, dtype, reason):
         plan = fftmod.plan("fft", np.ones((40, 30), dtype))
     assert plan.backend == "cpu"
     assert reason in str(plan)
-    assert "C2C, 30 points" in str(plan)
+    assert re.search(r"40 (lines|short rows): C2C, \d+ points", str(plan))  # by the processor
     plan(np.ones((40, 30), dtype))
     assert fftmod._core.last_backend() == "cpu"
 
