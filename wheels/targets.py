@@ -119,7 +119,8 @@ class Python:
             create += ["--override-channels", "--channel=conda-forge"]
             create += [f"--platform={self.target.conda}"]
             create += [f"python={self.version.removesuffix('t')}={build}"]
-            result = subprocess.run(create, capture_output=True, text=True)
+            environment = os.environ | {"CONDA_OVERRIDE_OSX": "11.0"}  # or it assumes macOS 0
+            result = subprocess.run(create, env=environment, capture_output=True, text=True)
             if result.returncode != 0:
                 raise SystemExit(f"micromamba could not fetch it:\n{result.stderr}")
             self.install("numpy", folder=self.site_packages)
