@@ -1,0 +1,78 @@
+#include "cpu/planner/array_task.h"
+
+#include <string.h>
+
+#include "cpu/steps/line_task.h"
+
+array_task copy_task(planner *self, const array_task *task)
+{
+    array_task copy = *task;
+    copy.dims = planner_copy(self, task->dims, (size_t)task->rank * sizeof *task->dims);
+    return copy;
+}
+
+fftmod_type result_type(const cpu_kernel *kernel, const array_task *task)
+{
+    bool real = task->kind == KIND_C2R || task->kind == KIND_R2R ||
+                (task->kind == KIND_R2C && task->convolves);
+    return real ? real_type(kernel->precision) : complex_type(kernel->precision);
+}
+
+void make_batch(fftmod_dimension *dim, size_t count)
+{
+    dim->length = dim->in_length = dim->out_length = count;
+    dim->role = ROLE_BATCH;
+}
+
+void drop_multiplier(array_task *task, multiplier_site site)
+{
+    task->multiplier_types[site] = NO_MULTIPLIER;
+    for (int i = 0; i < task->rank; i++) {
+        task->dims[i].multiplier_strides[site] = 0;
+    }
+}
+
+void share_multipliers(array_task *earlier, array_task *later)
+{
+    drop_multiplier(earlier, AT_STORE);
+    drop_multiplier(later, AT_LOAD);
+}
+
+nest_loop loop_over(const fftmod_dimension *dim)
+{
+    nest_loop loop = {dim->length, {dim->in_stride, dim->out_stride}};
+    memcpy(&loop.stride[OFFSET_MULTIPLIERS], dim->multiplier_strides,
+           sizeof dim->multiplier_strides);
+    return loop;
+}
+
+int collect_batch(const array_task *task, loop_nest *batch)
+{
+    for (int i = task->rank - 1; i >= 0; i--) {
+        if (task->dims[i].role == ROLE_BATCH) {
+            loop_nest wider = *batch;
+            nest_add(&wider, loop_over(&task->dims[i]));
+            nest_tidy(&wider);
+            if (wider.depth > MAX_BATCH_DEPTH) {
+                return i + 1;
+            }
+            *batch = wider;
+        }
+    }
+    return 0;
+}
+
+step *repeat_over(planner *self, const array_task *task, int count, step *body)
+{
+    loop_nest loops = {0};
+    for (int i = count - 1; i >= 0; i--) {
+        if (task->dims[i].role == ROLE_BATCH) {
+            nest_add(&loops, loop_over(&task->dims[i]));
+        }
+        if (loops.depth == NEST_MAX_DEPTH || (i == 0 && loops.depth > 0)) {
+            body = plan_repeat(self, &loops, body, body);
+            loops.depth = 0;
+        }
+    }
+    return body;
+}

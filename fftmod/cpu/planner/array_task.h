@@ -1,0 +1,43 @@
+/* What the planner of whole arrays works on, and the edits by which it derives smaller tasks. */
+#ifndef FFTMOD_CPU_PLANNER_ARRAY_TASK_H
+#define FFTMOD_CPU_PLANNER_ARRAY_TASK_H
+
+#include "common/problem.h"
+#include "cpu/steps/repeat.h"
+
+/* A problem whose dimensions, outermost first, live in the planner's memory. */
+typedef struct {
+    fftmod_kind kind;
+    bool convolves;
+    bool backward;
+    bool in_place;
+    bool input_is_ours; /* it is a temporary, with room for every axis at its full length */
+    unsigned r2r;
+    fftmod_scaling scaling;
+    fftmod_type in_type;
+    uint8_t multiplier_types[SITE_COUNT];
+    int rank;
+    fftmod_dimension *dims;
+} array_task;
+
+/* `dims` is NULL if memory ran out. */
+array_task copy_task(planner *self, const array_task *task);
+
+fftmod_type result_type(const cpu_kernel *kernel, const array_task *task);
+
+void make_batch(fftmod_dimension *dim, size_t count);
+
+void drop_multiplier(array_task *task, multiplier_site site);
+
+/* For two copies of a task that run one after the other. */
+void share_multipliers(array_task *earlier, array_task *later);
+
+nest_loop loop_over(const fftmod_dimension *dim);
+
+/* Collects batch dimensions, innermost first, as far as they fit; returns how many are left. */
+int collect_batch(const array_task *task, loop_nest *batch);
+
+/* Runs `body` for every index of the batch dimensions among the first `count`. */
+step *repeat_over(planner *self, const array_task *task, int count, step *body);
+
+#endif
