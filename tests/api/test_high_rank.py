@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import scipy.fft
-from support import ROOT, TESTS, assert_close, input_for, random_array, run_script
+from support import assert_close, input_for, random_array, run_script
 
 import fftmod
 from fftmod import scipy_fft
@@ -14,7 +14,7 @@ PADDED = (3, 3, 1, 2, 4, 2, 3, 2, 2, 2, 5)
 
 def test_every_call_fits_a_small_stack():
     script = "from support.stack import run_on_small_stack; run_on_small_stack(14)"
-    run_script(script, FFTMOD_BACKEND="cpu", PYTHONPATH=f"{ROOT}:{TESTS}")
+    run_script(script, FFTMOD_BACKEND="cpu")
 
 
 @pytest.mark.parametrize("order", "CF")

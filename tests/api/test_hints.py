@@ -1,5 +1,6 @@
 """A type checker infers the dtype that each function really returns."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -36,5 +37,5 @@ def test_the_hints_give_the_dtypes_of_the_results(tmp_path):
                 lines.append(f"    assert_type(fftmod.{name}(a), NDArray[np.{result}])")
     program = tmp_path / "program.py"
     program.write_text("\n".join(lines) + OTHER_INPUT)
-    flags = ["--config-file=", "--strict", "--follow-imports=silent", "--cache-dir=/dev/null"]
+    flags = ["--config-file=", "--strict", "--follow-imports=silent", f"--cache-dir={os.devnull}"]
     run_python("-m", "mypy", *flags, program, MYPYPATH=str(Path(fftmod.__file__).parents[1]))
