@@ -4,19 +4,25 @@ PYTHON ?= python3
 CUDA_HOME ?= /usr/local/cuda
 OUT ?= build/gpu-report
 
+# The tests start hundreds of interpreters, which should not each compile the same modules.
+unexport PYTHONDONTWRITEBYTECODE
+
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 EXTENSION_SOURCES := $(shell find fftmod -name '*.[ch]' -o -name '*.cu')
 C_FILES := $(EXTENSION_SOURCES) $(shell find tests -name '*.[ch]' -o -name '*.cu')
 
-.PHONY: demo test test-huge test-cluster test-signal test-run test-split test-opencl sanitize fuzz fuzz-interfaces bench lint gpu-check clean
+.PHONY: demo test test-slow test-huge test-cluster test-signal test-run test-split test-opencl sanitize fuzz fuzz-interfaces bench lint gpu-check clean
 
 demo: $(VENV)/fftmod.stamp
 	$(BIN)/python -m fftmod bench
 
 test: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
-	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist worksteal
+	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist worksteal -m 'not slow'
+
+test-slow: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
+	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist worksteal -m slow
 
 test-huge: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
 	HUGE_TESTS=1 $(BIN)/python -m pytest -s tests/binding/test_size.py -k two_to_the_31

@@ -133,6 +133,7 @@ def test_a_first_transform_peaks_below_scipy(call, n, dtype, scipys_peak):
 
 
 @on_linux
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "shape", "dtype", "axis", "share"),
     [

@@ -92,6 +92,7 @@ def run_scipys_tests(folder):
     return status
 
 
+@pytest.mark.slow
 def test_scipys_own_tests_pass(tmp_path):
     process = run_python(__file__, str(tmp_path), FFTMOD_BACKEND="cpu")
     summary, counts = process.stdout.splitlines()[-2:]

@@ -91,6 +91,7 @@ def test_the_self_test_passes_within_a_minute_of_plans():
         assert_within(plans, SECONDS[name] / 2)  # the sanitizer patches each kernel as it loads
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in SECONDS if name not in BOUNDED])
 def test_part_passes_on_the_double_within_its_plans(name):
     plans, _ = run_counting(COMMANDS[name], "-x")

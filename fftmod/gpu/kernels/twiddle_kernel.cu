@@ -1,7 +1,7 @@
 /* The twiddles between the stages of a split four-step, applied in place. A table of them would be
- * as large as the data. Instead whole quarter turns are taken out in integers, so that only an angle
- * of at most an eighth of a turn is rounded, however long the line. The kernel is compiled in the
- * widest precision that the device has, and serves data of both. */
+ * as large as the data. Instead whole quarter turns are taken out in integers, so that only an
+ * angle of at most an eighth of a turn is rounded, however long the line. The kernel is compiled in
+ * the widest precision that the device has, and serves data of both. */
 // clang-format off
 DEVICE_SOURCE(
 
