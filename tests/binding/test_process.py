@@ -10,7 +10,9 @@ import fftmod
 
 def test_importing_the_unbuilt_sources_says_what_to_do(tmp_path):
     sources = Path(fftmod.__file__).parent
-    shutil.copytree(sources, tmp_path / "fftmod", ignore=shutil.ignore_patterns("*.so", "*.pyd"))
+    built = shutil.ignore_patterns("*.so", "*.pyd")
+    # Wine 8 lacks the system call behind the default way to copy.
+    shutil.copytree(sources, tmp_path / "fftmod", ignore=built, copy_function=shutil.copy)
     # -S keeps an editable install from supplying the extension.
     process = run_python("-SPc", "import fftmod", check=False, PYTHONPATH=str(tmp_path))
     assert "not built for this Python" in process.stderr

@@ -1,4 +1,5 @@
 /* The fuzz target on seeded random bytes, for any compiler. Usage: random_trials COUNT [FIRST] */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "fuzz.h"

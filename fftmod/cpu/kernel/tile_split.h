@@ -156,7 +156,7 @@ NOINLINE void load_split(const sweep *work, const tile_job *job, const job_lines
 NOINLINE void load_split_with_idle_lanes(const sweep *work, const tile_job *job,
                                          const job_lines *lines)
 {
-    const factor_tables *twiddles = &work->in.factors;
+    const factor_tables *twiddles = &work->in.factors; /* NOLINT: unused with two lanes */
     EACH_RADIX(SPLIT_IF_RADIX_IS)
 }
 

@@ -372,6 +372,7 @@ static step *plan_array(planner *self, const array_task *task)
     if (task->convolves) {
         return plan_convolution(self, task, axes.outer);
     }
+    assert(axes.outer >= 0); /* of several axes, at most one is halved */
     dimension_set outer = axes.count > MAX_AXES_IN_TURN ? outer_axes(task, axes.count / 2)
                                                         : UINT64_C(1) << axes.outer;
     return task->kind == KIND_C2R || task->input_is_ours ? plan_in_temporary(self, task, outer)

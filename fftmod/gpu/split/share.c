@@ -1,6 +1,7 @@
 /* The shape of a share's pieces, and the problem that they pose. */
 #include "gpu/split/share.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,7 @@ static void choose_widths(const split_stage *stage, double most_points, stage_sh
     double stride = (double)type_size(complex_type(stage->precision));
     double allowed = most_points / signal; /* both count signals */
     double preferred = STAGING_BYTES_PER_QUEUE / (signal * stride);
+    assert(stage->rank >= 1 && stage->rank <= PROBLEM_MAX_RANK);
     int q = stage->rank - 1;
     memcpy(share->width, stage->length, sizeof share->width);
     share->piece_count = 1;
