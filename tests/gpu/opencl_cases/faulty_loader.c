@@ -6,7 +6,7 @@
 
 #include "gpu/opencl/api.h"
 
-#define REAL(name) ((__typeof__(opencl.name))dlsym(RTLD_NEXT, #name))
+#define NEXT(name) ((__typeof__(opencl.name))dlsym(RTLD_NEXT, #name))
 
 int memory_mebibytes, allocation_mebibytes; /* 0 leaves the device's own */
 int separate_memory;
@@ -27,7 +27,7 @@ static bool fails_now(void)
 static cl_device_id second_device(cl_platform_id platform)
 {
     cl_device_id both[2] = {NULL, NULL};
-    REAL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_CPU, 2, both, NULL);
+    NEXT(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_CPU, 2, both, NULL);
     return both[1];
 }
 
@@ -37,7 +37,7 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_ulong types, cl_uint capacity,
                       cl_device_id *devices, cl_uint *count)
 {
     if (!second_is_gpu || types != CL_DEVICE_TYPE_GPU) {
-        return REAL(clGetDeviceIDs)(platform, types, capacity, devices, count);
+        return NEXT(clGetDeviceIDs)(platform, types, capacity, devices, count);
     }
     devices[0] = claimed_gpu = second_device(platform);
     *count = 1;
@@ -46,7 +46,7 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_ulong types, cl_uint capacity,
 
 cl_int clGetDeviceInfo(cl_device_id device, QUERY)
 {
-    cl_int result = REAL(clGetDeviceInfo)(device, what, capacity, value, size);
+    cl_int result = NEXT(clGetDeviceInfo)(device, what, capacity, value, size);
     if (what == CL_DEVICE_GLOBAL_MEM_SIZE && memory_mebibytes > 0) {
         *(cl_ulong *)value = (cl_ulong)memory_mebibytes << 20;
     } else if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE && allocation_mebibytes > 0) {
@@ -63,7 +63,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
                                      const size_t *lengths, cl_int *result)
 {
     const char *spoilt = "no_such_type value;";
-    return REAL(clCreateProgramWithSource)(context, count, spoil_source ? &spoilt : texts, lengths,
+    return NEXT(clCreateProgramWithSource)(context, count, spoil_source ? &spoilt : texts, lengths,
                                            result);
 }
 
@@ -73,7 +73,7 @@ cl_mem clCreateBuffer(cl_context context, cl_ulong flags, size_t bytes, void *ho
         *result = failure;
         return NULL;
     }
-    cl_mem buffer = REAL(clCreateBuffer)(context, flags, bytes, host, result);
+    cl_mem buffer = NEXT(clCreateBuffer)(context, flags, bytes, host, result);
     live_buffers += buffer != NULL;
     return buffer;
 }
@@ -81,14 +81,14 @@ cl_mem clCreateBuffer(cl_context context, cl_ulong flags, size_t bytes, void *ho
 cl_int clReleaseMemObject(cl_mem buffer)
 {
     live_buffers--;
-    return REAL(clReleaseMemObject)(buffer);
+    return NEXT(clReleaseMemObject)(buffer);
 }
 
 cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const cl_mem *buffers,
                                   cl_ulong flags, EVENTS)
 {
     return fail_migrations ? failure
-                           : REAL(clEnqueueMigrateMemObjects)(queue, count, buffers, flags,
+                           : NEXT(clEnqueueMigrateMemObjects)(queue, count, buffers, flags,
                                                               awaited_count, awaited, event);
 }
 
@@ -97,7 +97,7 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_uint block
 {
     writes++;
     return fails_now() ? failure
-                       : REAL(clEnqueueWriteBuffer)(queue, buffer, blocking, offset, bytes, from,
+                       : NEXT(clEnqueueWriteBuffer)(queue, buffer, blocking, offset, bytes, from,
                                                     awaited_count, awaited, event);
 }
 
@@ -108,7 +108,7 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_uint blocking
         *result = failure;
         return NULL;
     }
-    return REAL(clEnqueueMapBuffer)(queue, buffer, blocking, flags, offset, bytes, awaited_count,
+    return NEXT(clEnqueueMapBuffer)(queue, buffer, blocking, flags, offset, bytes, awaited_count,
                                     awaited, event, result);
 }
 
@@ -120,6 +120,6 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
         return CL_SUCCESS;
     }
     return fails_now() ? failure
-                       : REAL(clEnqueueNDRangeKernel)(queue, kernel, rank, origin, items,
+                       : NEXT(clEnqueueNDRangeKernel)(queue, kernel, rank, origin, items,
                                                       group_size, awaited_count, awaited, event);
 }
