@@ -29,6 +29,7 @@ WHAT_TO_INSTALL = {
     "darwin": "the Command Line Tools, with `xcode-select --install`",
     "linux": "GCC or Clang, for example with `apt install gcc` or `dnf install gcc`",
 }
+WINDOWS_TRIPLES = {"win-amd64": "x86_64-pc-windows-msvc", "win-arm64": "aarch64-pc-windows-msvc"}
 
 
 def target() -> str:
@@ -48,7 +49,12 @@ def use_clang_cl(compiler: Any) -> None:
     compiler.cc = shutil.which("clang-cl", path=os.pathsep.join(map(str, folders)))
     if compiler.cc is None:
         raise PlatformError("clang-cl was not found, and cl has no vector extensions")
-    compiler.compile_options = ["/nologo", "/MD"]
+    compiler.compile_options = ["/nologo", "/MD", "/D_CRT_NONSTDC_NO_WARNINGS"]  # for strdup
+    # Visual Studio has a clang-cl for each processor, and any of them may be first on PATH.
+    compiler.compile_options += [f"--target={WINDOWS_TRIPLES[target()]}"]
+    # setuptools passes these with -I, which would put Microsoft's <stdatomic.h> and <immintrin.h>
+    # before Clang's. Clang drops a -I that is also a system folder.
+    compiler.compile_options += [f"/imsvc{folder}" for folder in type(compiler).include_dirs]
 
 
 def spelled(flags: list[str]) -> list[str]:
@@ -62,6 +68,8 @@ class BuildVariants(build_ext):
     """Compiles each object with its own flags, on all cores."""
 
     def prepare_compiler(self) -> None:
+        if target() == "win32":
+            raise PlatformError("On Windows, fftmod needs a 64-bit Python.")
         probe = Path(self.build_temp, "probe.c")
         probe.parent.mkdir(parents=True, exist_ok=True)
         probe.write_text(PROBE)
