@@ -1,7 +1,6 @@
 """A type checker infers the dtype that each function really returns."""
 
 import os
-from pathlib import Path
 
 import numpy as np
 from support import REAL_INPUT, TRANSFORMS, run_python
@@ -38,4 +37,4 @@ def test_the_hints_give_the_dtypes_of_the_results(tmp_path):
     program = tmp_path / "program.py"
     program.write_text("\n".join(lines) + OTHER_INPUT)
     flags = ["--config-file=", "--strict", "--follow-imports=silent", f"--cache-dir={os.devnull}"]
-    run_python("-m", "mypy", *flags, program, MYPYPATH=str(Path(fftmod.__file__).parents[1]))
+    run_python("-m", "mypy", *flags, program)
