@@ -44,8 +44,11 @@ if sys.platform == "win32":
         this_process = ctypes.c_void_p(-1)
         get_masks = ctypes.WinDLL("kernel32").GetProcessAffinityMask
         get_masks(this_process, ctypes.byref(own), ctypes.byref(whole))
-        # A mask covers one group of up to 64 cores, so it counts only if it has been narrowed.
-        return own.value.bit_count() if own.value != whole.value else os.cpu_count() or 1
+        # A mask covers one group of up to 64 cores. Since Windows 11 and Server 2022, a process
+        # whose mask has not been narrowed runs on the other groups too.
+        on_all_groups = own.value == whole.value and sys.getwindowsversion().build >= 20348
+        # The mask is empty if threads have been moved to other groups.
+        return own.value.bit_count() if own.value and not on_all_groups else os.cpu_count() or 1
 
 else:
 

@@ -187,6 +187,23 @@ static HMODULE load_by_path(const wchar_t *path)
                           LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
 }
 
+/* One folder at a time, since to SearchPath an empty entry of a list is the current folder. */
+static bool find_on_path(library_search *search)
+{
+    DWORD length = GetEnvironmentVariableW(L"PATH", search->folders, LONGEST_PATH);
+    if (length == 0 || length >= LONGEST_PATH) {
+        return false;
+    }
+    wchar_t *rest = NULL;
+    for (const wchar_t *folder = wcstok_s(search->folders, L";", &rest); folder != NULL;
+         folder = wcstok_s(NULL, L";", &rest)) {
+        if (SearchPathW(folder, search->name, NULL, LONGEST_PATH, search->path, NULL) != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Looks where Python does, and then on PATH, where the CUDA toolkit puts itself. Unlike
  * LoadLibrary, it leaves out the current folder. */
 static HMODULE load_by_file_name(library_search *search)
@@ -196,9 +213,7 @@ static HMODULE load_by_file_name(library_search *search)
         return library;
     }
     DWORD error = GetLastError();
-    DWORD length = GetEnvironmentVariableW(L"PATH", search->folders, LONGEST_PATH);
-    if (length != 0 && length < LONGEST_PATH &&
-        SearchPathW(search->folders, search->name, NULL, LONGEST_PATH, search->path, NULL) != 0) {
+    if (find_on_path(search)) {
         return load_by_path(search->path);
     }
     SetLastError(error);

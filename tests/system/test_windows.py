@@ -1,12 +1,15 @@
-"""What only Windows does: finding DLLs, and a report over processes that are spawned."""
+"""What only Windows does: finding DLLs, counting cores, and a report over spawned processes."""
 
 import os
 import shutil
 import sys
 import textwrap
+from types import SimpleNamespace
 
 import pytest
 from support import run_python, run_script
+
+from fftmod._interop import machine
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="for Windows")
 
@@ -66,9 +69,27 @@ def test_a_loaded_copy_and_a_path_from_pathfinder_come_first(stubs):
 
 
 def test_the_current_folder_is_not_searched(stubs):
-    report = cuda_report(12, f"os.chdir({str(stubs(DLLS[12]))!a})")
+    with_empty_entries = f";{os.environ['PATH']};;"
+    report = cuda_report(12, f"os.chdir({str(stubs(DLLS[12]))!a})", PATH=with_empty_entries)
     assert "no NVIDIA driver was found: nvcuda.dll: " in report
     assert "(error 126)" in report
+
+
+@pytest.mark.parametrize(
+    ("build", "in_mask", "cores"),
+    [(19045, 64, 64), (22000, 64, 128), (22000, 3, 3), (19045, 0, 128)],
+)
+def test_other_processor_groups_count_only_where_threads_reach_them(
+    monkeypatch, build, in_mask, cores
+):
+    def get_masks(process, own, whole):
+        own._obj.value, whole._obj.value = 2**in_mask - 1, 2**64 - 1 if in_mask else 0
+
+    kernel32 = SimpleNamespace(GetProcessAffinityMask=get_masks)
+    monkeypatch.setattr("ctypes.WinDLL", lambda name: kernel32)
+    monkeypatch.setattr("sys.getwindowsversion", lambda: SimpleNamespace(build=build))
+    monkeypatch.setattr("os.cpu_count", lambda: 128)
+    assert machine.usable_cores() == cores
 
 
 def test_opencl_transforms():
