@@ -16,6 +16,12 @@
 #define ASK_FOR_HUGE_PAGES(memory, bytes) ((void)0)
 #endif
 
+#ifdef __APPLE__
+#define DISCARD_ADVICE MADV_FREE /* there, MADV_DONTNEED keeps the pages' values */
+#else
+#define DISCARD_ADVICE MADV_DONTNEED
+#endif
+
 void mutex_init(system_mutex *mutex)
 {
     *mutex = (system_mutex)MUTEX_INITIALIZER; /* unlike pthread_mutex_init, this cannot fail */
@@ -155,7 +161,7 @@ void pages_discard(void *memory, size_t bytes)
     size_t page = page_bytes();
     size_t before = gap_to_multiple((uintptr_t)memory, page);
     if (bytes >= before + page) {
-        madvise((char *)memory + before, (bytes - before) / page * page, MADV_DONTNEED);
+        madvise((char *)memory + before, (bytes - before) / page * page, DISCARD_ADVICE);
     }
 }
 
