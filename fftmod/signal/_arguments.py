@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import inspect
+import sys
+import warnings
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -39,6 +41,14 @@ def public(function: _T) -> _T:
 def scipys_own(function: Callable[..., Any]) -> Callable[..., Any]:
     """A function of scipy.signal, to be kept at import: later its name may lead back to us."""
     return inspect.unwrap(function)
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """On behalf of the first caller outside fftmod."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("fftmod."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
 
 
 def host_array(x: Any) -> Array:

@@ -63,6 +63,7 @@ def _framing(
         onesided=bool(onesided),
         gain=2.0,
         trend=trend,
+        padded=x.shape[axis] != y.shape[axis],
     )
 
 

@@ -7,7 +7,6 @@ arrays, and wrong arguments, which it reports in the words that its users match 
 from __future__ import annotations
 
 import operator
-import warnings
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,6 +19,7 @@ from fftmod.signal._arguments import (
     public,
     samples,
     scipys_own,
+    warn,
     widening,
 )
 
@@ -97,11 +97,10 @@ def _convolve(a: Array, b: Array, mode: Mode, method: Method) -> Array:
     if dtype.kind in "biu":
         np.rint(result, out=result)
     elif not _is_finite(result):
-        warnings.warn(
+        warn(
             "Use of fft convolution has spread a NaN or an infinity far through the result; "
             "method='direct' keeps it within the kernel's reach",
             RuntimeWarning,
-            stacklevel=3,
         )
     return result.astype(dtype, copy=False)
 

@@ -58,6 +58,7 @@ class Framing:
     trend: str | Callable[[Array], Array] | None = None
     extension: str = "zeros"
     reach: int = 0
+    padded: bool = False  # whether SciPy appends float64 zeros, and so shows `trend` no integers
 
     @property
     def bins(self) -> int:
@@ -72,7 +73,8 @@ def frame_by_frame(detrend: Callable[[Array], Array]) -> Callable[[Array], Array
 def _run(operation: Operation, how: Framing, x: Array, y: Array, out: Array, real: Any) -> None:
     real = working_type(real)
     window = how.window.real if how.onesided else how.window
-    window = window.astype(real if how.onesided else np.promote_types(real, np.complex64))
+    with np.errstate(under="ignore"):  # of a window's tails
+        window = window.astype(real if how.onesided else np.promote_types(real, np.complex64))
     hop = how.hop if how.frames > 1 else len(window)
     assert not callable(how.trend)
     place = how.nfft, how.frames, hop, how.first, how.shift, how.bin_shift
@@ -87,11 +89,13 @@ def _detrended_frames(x: Array, how: Framing) -> Array:
     start, stop = how.first, how.first + (how.frames - 1) * how.hop + n
     before, beyond = max(-start, 0), max(stop - x.shape[-1], 0)
     near = min(before, how.reach), min(beyond, how.reach)
+    if how.padded:
+        x = x.astype(np.promote_types(x.dtype, float), copy=False)
     x = np.pad(x, [*outer, near], **_PAD_MODES[how.extension])
     x = np.pad(x, [*outer, (before - near[0], beyond - near[1])])
     frames = sliding_window_view(x[..., start + before : stop + before], n, -1)[..., :: how.hop, :]
     result = np.broadcast_to(samples(how.trend(frames.copy())), frames.shape)
-    return (result.real if how.onesided else result).reshape(*x.shape[:-1], -1)
+    return (result.real if how.onesided else result).reshape(*x.shape[:-1], how.frames * n)
 
 
 def analyse(
@@ -121,7 +125,8 @@ def analyse(
     if out.size:
         _run(operation, how, x, y, out, real)
     # Every sample of a frame reaches its first bin.
-    if how.trend in ("linear", "l") and np.isnan(out[..., 0]).any():
+    spoilt = how.trend in ("linear", "l") and np.isnan(out[..., 0]).any()
+    if spoilt and np.isfinite(how.window).all():
         raise ValueError("a linear trend cannot be fitted to infs or NaNs")
     return out
 

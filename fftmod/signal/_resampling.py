@@ -71,8 +71,8 @@ def _spectrum(x: Array, weights: Array | None, dtype: np.dtype[Any]) -> Array:
         return _core.transform_multiplied(transform, x, None, (-1,), "forward", at_store=weights)
 
 
-def _resample_real(x: Array, num: int, weights: Array | None) -> Array:
-    n, dtype = x.shape[-1], floating_type(x)
+def _resample_real(x: Array, num: int, weights: Array | None, dtype: np.dtype[Any]) -> Array:
+    n = x.shape[-1]
     spectrum = _spectrum(x, None if weights is None else _folded(weights), dtype)
     shorter = min(n, num)
     if n != num and shorter % 2 == 0:
@@ -102,8 +102,10 @@ def _resized(spectrum: Array, num: int, dtype: np.dtype[Any]) -> Array:
     return resized
 
 
-def _resample_complex(x: Array, num: int, weights: Array | None, domain: str) -> Array:
-    dtype = np.promote_types(floating_type(x), np.complex64)
+def _resample_complex(
+    x: Array, num: int, weights: Array | None, domain: str, dtype: np.dtype[Any]
+) -> Array:
+    dtype = np.promote_types(dtype, np.complex64)
     if weights is not None:
         dtype = np.promote_types(dtype, weights.dtype)
     working = working_type(dtype)
@@ -143,9 +145,11 @@ def resample(
         raise ValueError(f"cannot resample {n} samples to {num}: both counts must be positive")
 
     weights = None if window is None else _weights(window, n)
-    lines = x.swapaxes(axis, -1)
+    lines, dtype = x.swapaxes(axis, -1), floating_type(x)
+    if type(spacing) is not float and not _SCIPY_IS_OLD:  # a NumPy integer `num` widens SciPy's
+        dtype = np.result_type(dtype, spacing)
     if domain == "time" and x.dtype.kind != "c":
-        result = _resample_real(lines, num, weights).swapaxes(axis, -1)
+        result = _resample_real(lines, num, weights, dtype).swapaxes(axis, -1)
     else:
-        result = _resample_complex(lines, num, weights, domain).swapaxes(axis, -1)
+        result = _resample_complex(lines, num, weights, domain, dtype).swapaxes(axis, -1)
     return result if t is None else (result, t[0] + (t[1] - t[0]) * spacing * np.arange(num))

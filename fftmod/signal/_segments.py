@@ -6,15 +6,13 @@ A warning opens with the words that programs' filters for SciPy's match.
 from __future__ import annotations
 
 import functools
-import sys
-import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import scipy
 from scipy.signal import get_window
 
-from fftmod.signal._arguments import samples
+from fftmod.signal._arguments import samples, warn
 from fftmod.signal._frames import TRENDS
 
 if TYPE_CHECKING:
@@ -26,14 +24,6 @@ SCIPY_VERSION = tuple(int(part) for part in scipy.__version__.split(".")[:2])
 HANN, TUKEY = ("hann_periodic", "tukey_periodic") if SCIPY_VERSION >= (1, 17) else ("hann", "tukey")
 DEFAULT_NPERSEG = 256
 _LONGEST_KEPT_WINDOW = 1 << 15
-
-
-def warn(message: str) -> None:
-    """On behalf of the first caller outside fftmod."""
-    frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("fftmod."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, stacklevel=level)
 
 
 def warn_of_complex_input() -> None:
@@ -89,9 +79,10 @@ def fitted_window(window: Any, nperseg: Any, length: int, warning: str | None = 
 
 
 def transform_length(nfft: Any, nperseg: int) -> int:
-    if nfft is not None and nfft < nperseg:
+    length = nperseg if nfft is None else int(nfft)
+    if length < nperseg:
         raise ValueError(f"nfft={nfft} is less than nperseg={nperseg}")
-    return nperseg if nfft is None else int(nfft)
+    return length
 
 
 def hop_for(noverlap: Any, nperseg: int) -> int:

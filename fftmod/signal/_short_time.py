@@ -8,7 +8,7 @@ import numpy as np
 
 from fftmod import _core
 from fftmod.signal import _segments as segments
-from fftmod.signal._arguments import floating_type, public, samples
+from fftmod.signal._arguments import floating_type, public, samples, warn
 from fftmod.signal._frames import Framing, Operation, analyse, overlap_add
 from fftmod.signal._segments import HANN, TUKEY
 
@@ -58,6 +58,7 @@ def _short_time(
         trend=segments.trend_for(detrend, axis),
         extension=_BOUNDARIES[boundary],
         reach=reach,
+        padded=bool(padded),
     )
     x = np.moveaxis(x, axis, -1)
     result = analyse(operation, how, x, x, real)
@@ -228,7 +229,7 @@ def istft(
     x = overlap_add(how, spectra, len(kept), real)
     if not cover.correct_ends(x, kept.start):
         advice = "" if boundary else " Its ends may need `boundary`."
-        segments.warn(f"NOLA condition failed, STFT may not be invertible.{advice}")
+        warn(f"NOLA condition failed, STFT may not be invertible.{advice}")
     time_axis, freq_axis = time_axis % z.ndim, freq_axis % z.ndim
     x = np.moveaxis(x, -1, time_axis - (freq_axis < time_axis))
     return _sample_times(x.shape[0], float(fs)), x

@@ -1,6 +1,7 @@
 """SciPy's ShortTimeFFT with its transforms replaced.
 
 SciPy's own methods get the arguments that are in error, so that they raise what they always do.
+They also serve a subclass that has replaced a method which they call and ours would pass over.
 """
 
 from __future__ import annotations
@@ -26,6 +27,15 @@ if TYPE_CHECKING:
     from fftmod.signal._arguments import Array
 
 _FFT_MODES = "onesided", "onesided2X", "twosided", "centered"
+
+
+def _overrides(sft: Any, *methods: str) -> bool:
+    """Whether a class of the user's defines one of them."""
+    for kind in type(sft).__mro__:
+        is_users = not kind.__module__.startswith(("fftmod.", "scipy.signal"))
+        if is_users and not vars(kind).keys().isdisjoint(methods):
+            return True
+    return False
 
 
 def _framing(sft: Any, window: Array, frames: int, first: int, exponent: int) -> Framing:
@@ -63,6 +73,7 @@ def _spectra(
     length = x.shape[axis]
     if not (
         sft.fft_mode in _FFT_MODES
+        and not _overrides(sft, "_x_slices", "_fft_func")
         and not (sft.onesided_fft and "c" in (x.dtype.kind, y.dtype.kind))
         and (callable(detr) or detr in tuple(TRENDS))
         and padding in tuple(EXTENSIONS)
@@ -91,6 +102,7 @@ def _signal(sft: Any, s: Array, k0: int, k1: int | None, f_axis: int, t_axis: in
     half = sft.m_num - sft.m_num_mid
     if not (
         sft.fft_mode in _FFT_MODES
+        and not _overrides(sft, "_ifft_func")
         and f_axis != t_axis
         and s.shape[f_axis] == sft.f_pts
         and s.shape[t_axis] >= sft.p_num(half)
@@ -152,7 +164,7 @@ class ShortTimeFFT(scipy.signal.ShortTimeFFT):  # type: ignore[misc]
         """|X|^2 for each frame, or X conj(Y) if there is a second signal."""
         a = samples(x)
         b = a if y is None or y is x else samples(y)
-        if a.shape == b.shape:
+        if a.shape == b.shape and not _overrides(self, "stft_detrend"):
             operation = Operation.POWER if b is a else Operation.CROSS
             result = _spectra(self, operation, b, a, detr, p0, p1, k_offset, padding, axis)
             if result is not None:

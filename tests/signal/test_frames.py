@@ -179,6 +179,13 @@ def test_errors_and_warnings_are_scipys(name, options):
     assert_like_scipy(name, noise(np.random.default_rng(3), 1000), **options)
 
 
+def test_lengths_may_be_text():
+    x = noise(np.random.default_rng(3), 100)
+    assert_close(
+        signal.welch(x, nperseg="16", nfft="32")[1], signal.welch(x, nperseg=16, nfft=32)[1]
+    )
+
+
 def test_a_warning_points_at_the_caller():
     with pytest.warns(UserWarning, match="nperseg") as caught:
         signal.welch([1, 2, 3])
@@ -194,6 +201,49 @@ def test_a_nan_spoils_only_what_it_spoils_in_scipy(isa):
     assert_like_scipy("welch", x, detrend="linear")
     assert_like_scipy("stft", x, boundary="odd")
     assert_like_scipy("istft", scipy.signal.stft(x)[2])
+
+
+def test_a_nan_in_the_window_is_not_blamed_on_the_trend():
+    x = noise(np.random.default_rng(4), 100)
+    assert_like_scipy("spectrogram", x, window=[1, np.nan, 1], detrend="linear")
+
+
+def test_a_window_may_underflow_single_precision():
+    x = noise(np.random.default_rng(4), 1000, "f4")
+    expected = scipy.signal.welch(widened(x), window=("gaussian", 7))[1]
+    with np.errstate(all="raise"):
+        ours = signal.welch(x, window=("gaussian", 7))[1]
+    assert_close(ours, expected.astype("f4"))
+
+
+def test_a_callable_trend_is_given_floats_where_scipy_pads():
+    def from_first(frames):
+        return frames - frames[..., :1]  # which wraps around in unsigned integers
+
+    x = noise(np.random.default_rng(4), 1000, "u1")
+    assert_like_scipy("stft", x, detrend=from_first)
+    assert_like_scipy("csd", widened(x), x[:700], detrend=from_first)
+
+
+def test_a_callable_trend_on_an_empty_batch():
+    ours, theirs = (m.ShortTimeFFT(np.ones(4), 2, 1.0) for m in (signal, scipy.signal))
+    x = np.ones((0, 20))
+    assert_close(ours.stft_detrend(x, np.negative), theirs.stft_detrend(x, np.negative))
+
+
+@pytest.mark.parametrize("method", ["stft_detrend", "_fft_func", "_ifft_func"])
+def test_a_subclass_keeps_the_methods_that_it_overrides(method):
+    def results(base):
+        def doubled(self, *args, **keywords):
+            return 2 * getattr(base, method)(self, *args, **keywords)
+
+        sft = type("Doubling", (base,), {method: doubled, "__module__": __name__})(np.ones(8), 2, 1)
+        return sft.spectrogram(x), sft.istft(sft.stft(x))
+
+    x = noise(np.random.default_rng(4), 100)
+    pairs = zip(results(signal.ShortTimeFFT), results(scipy.signal.ShortTimeFFT), strict=True)
+    for ours, theirs in pairs:
+        assert_close(ours, theirs)
 
 
 def test_angles_match_scipy():

@@ -184,6 +184,14 @@ def test_resample_between_any_lengths_with_any_window(code, domain):
                 assert_close(result, expected, code, size=norm_of(x) + norm_of(expected))
 
 
+@pytest.mark.parametrize("code", "fF")
+def test_resample_to_a_numpy_integer_has_scipys_dtype(code):
+    x = random_array(10, code)
+    result, expected = (module.resample(x, np.int64(16)) for module in (signal, scipy.signal))
+    assert result.dtype == expected.dtype
+    assert_close(result, expected, code)
+
+
 def test_resample_gives_the_new_times():
     x, t = random_array(10), 5 + np.arange(10) / 4
     pairs = zip(signal.resample(x, 16, t), scipy.signal.resample(x, 16, t), strict=True)
