@@ -13,6 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fftmod import scipy_fft
+from fftmod._api.transforms import IRFFT, RFFT
+from fftmod._core import transform_axis
 
 _Function = Callable[..., Any]
 
@@ -20,6 +22,7 @@ _INVERSE_TYPE = {1: 1, 2: 3, 3: 2, 4: 4}
 _COMPLEX_TYPE = {"e": "F", "f": "F", "g": "G"}  # of a real type's spectrum, if it is not "D"
 # SciPy's convolutions are compiled, and were faster than ours at 2048 points and slower at 4096.
 _SHORTEST_CONVOLUTION = 4096
+_MOST_BRIEF_POINTS = 2048  # too few for `set_workers` to matter
 
 
 def _checked_shape(x: Any, shape: Any, axes: Any) -> Any:
@@ -97,7 +100,7 @@ def _pack(spectrum: NDArray[Any], n: int) -> NDArray[Any]:
     """Along the last axis. The spectrum is overwritten."""
     if spectrum.flags.c_contiguous:
         parts = spectrum.view(spectrum.dtype.char.lower())
-        parts[..., 1] = parts[..., 0]
+        parts.T[1] = parts.T[0]
         return np.ascontiguousarray(parts[..., 1 : n + 1])  # a single line needs no copy
     packed = np.empty_like(spectrum.real, shape=(*spectrum.shape[:-1], n))
     packed[..., 0] = spectrum.real[..., 0]
@@ -110,19 +113,32 @@ def _unpack(packed: NDArray[Any]) -> NDArray[Any]:
     """Along the last axis."""
     n = packed.shape[-1]
     dtype = _COMPLEX_TYPE.get(packed.dtype.char, "D")
-    spectrum = np.empty_like(packed, dtype, shape=(*packed.shape[:-1], n // 2 + 1))
+    shape = (*packed.shape[:-1], n // 2 + 1)
+    if packed.flags.c_contiguous:
+        spectrum = np.empty(shape, dtype)
+        parts = spectrum.view(dtype.lower()).T
+        parts[-1] = 0
+        parts[1 : n + 1] = packed.T
+        parts[0] = parts[1]  # the inverse ignores the imaginary part of X[0]
+        return spectrum
+    spectrum = np.empty_like(packed, dtype, shape=shape)
     spectrum[..., -1] = 0
-    if spectrum.flags.c_contiguous:
-        spectrum.view(dtype.lower())[..., 2 : n + 1] = packed[..., 1:]
-    else:
-        spectrum.real[..., 1:] = packed[..., 1::2]
-        spectrum.imag[..., 1 : (n + 1) // 2] = packed[..., 2::2]
+    spectrum.real[..., 1:] = packed[..., 1::2]
+    spectrum.imag[..., 1 : (n + 1) // 2] = packed[..., 2::2]
     spectrum[..., 0] = packed[..., 0]
     return spectrum
 
 
+def _is_brief(x: NDArray[Any], n: Any, axis: Any) -> bool:
+    """Whether the call can go straight to the engine. The general way takes twice as long."""
+    plain = n is None and type(axis) is int and axis == -1 and x.dtype.char in "fd"
+    return plain and x.ndim > 0 and 0 < x.size <= _MOST_BRIEF_POINTS
+
+
 def rfft(x: Any, n: Any = None, axis: Any = -1, overwrite_x: bool = False) -> Any:
     x = np.asarray(x)
+    if _is_brief(x, n, axis):
+        return _pack(transform_axis(RFFT, x, None, -1, None, None), x.shape[-1])
     spectrum = scipy_fft.rfft(x, n, axis)
     n = x.shape[axis] if n is None else operator.index(n)
     return _pack(spectrum.swapaxes(axis, -1), n).swapaxes(axis, -1)
@@ -130,6 +146,8 @@ def rfft(x: Any, n: Any = None, axis: Any = -1, overwrite_x: bool = False) -> An
 
 def irfft(x: Any, n: Any = None, axis: Any = -1, overwrite_x: bool = False) -> Any:
     x = np.asarray(x)
+    if _is_brief(x, n, axis):
+        return transform_axis(IRFFT, _unpack(x), x.shape[-1], -1, None, None)
     if x.dtype.kind not in "fiub" or x.size == 0:
         return NotImplemented
     n = x.shape[axis] if n is None else operator.index(n)

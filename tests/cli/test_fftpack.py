@@ -46,7 +46,7 @@ def test_the_packed_format_at_every_parity_and_layout(name, dtype):
     x = (20 * random_array((2, 5, 6))).astype(dtype)
     views = (x, x.T, x[:1, ::-1, ::2], x[0, 0], x[0, :, :1])
     for view, n in itertools.product(views, (None, 1, 2, 3, 4, 7, 8, 11)):
-        for axis in range(view.ndim):
+        for axis in range(-1, view.ndim):
             assert_same(name, view, n=n, axis=axis)
 
 
