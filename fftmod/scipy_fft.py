@@ -21,10 +21,8 @@ from fftmod._interop.scipy_rules import along_axes, along_axis
 import scipy.fft
 from scipy.fft import (
     fftfreq,
-    fht,
     fhtoffset,
     get_workers,
-    ifht,
     next_fast_len,
     prev_fast_len,
     rfftfreq,
@@ -255,6 +253,20 @@ dctn = _Dctn("dctn")
 idctn = _RealToRealN("idctn", inverse=True)
 dstn = _RealToRealN("dstn", sine=True)
 idstn = _RealToRealN("idstn", sine=True, inverse=True)
+
+
+def _on_the_host(function: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(function, updated=())
+    def checked(*args: Any, **kwargs: Any) -> Any:
+        scipy_settings.refuse_unreadable(function.__name__, args, kwargs)
+        return function(*args, **kwargs)
+
+    checked.__module__, checked.__qualname__ = __name__, function.__name__  # for pickle
+    return checked
+
+
+fht = _on_the_host(scipy.fft.fht)
+ifht = _on_the_host(scipy.fft.ifht)
 
 __ua_domain__ = "numpy.scipy.fft"
 

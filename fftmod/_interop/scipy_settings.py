@@ -64,10 +64,21 @@ def keeps_foreign_array(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
     return _ARRAY_API and any(map(_is_foreign, (*args, *kwargs.values())))
 
 
+def refuse_unreadable(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    """Before a call that SciPy computes: NumPy would take some device arrays for sequences."""
+    for x in (*args, *kwargs.values()):
+        if is_on_device(x) and not (hasattr(x, "__array__") or hasattr(x, "__array_namespace__")):
+            raise TypeError(
+                f"SciPy computes {name} on the host, and this {type(x).__name__} is on a device: "
+                "copy it to a NumPy array first"
+            )
+
+
 def call_scipy_backend(
     method: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Any:
     """What a backend does in place of declining: a global one has nobody behind it."""
     refuse_callbacks(f"this call of {method.__name__}, which SciPy computes itself")
+    refuse_unreadable(method.__name__, args, kwargs)
     with sys.modules["scipy.fft"].set_backend("scipy", only=True):
         return method(*args, **kwargs)

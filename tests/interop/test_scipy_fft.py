@@ -253,6 +253,19 @@ def test_hankel_transforms_are_left_to_scipy():
         expected = function(x, 0.1, mu=0.5)
         with scipy.fft.set_backend(scipy_fft, only=True):
             np.testing.assert_array_equal(function(x, 0.1, mu=0.5), expected)
+        ours = getattr(scipy_fft, function.__name__)
+        np.testing.assert_array_equal(ours(x, 0.1, mu=0.5), expected)
+        assert pickle.loads(pickle.dumps(ours)) is ours
+
+
+@pytest.mark.parametrize("name", ["fht", "ifht"])
+def test_hankel_transforms_say_that_an_array_is_on_a_device(name):
+    class WithoutConversion:  # as pyopencl's arrays are
+        __cuda_array_interface__ = property(lambda self: {})
+
+    for module in scipy_fft, scipy.fft:
+        with scipy.fft.set_backend(scipy_fft), pytest.raises(TypeError, match="is on a device"):
+            getattr(module, name)(WithoutConversion(), 0.1, 0.5)
 
 
 @on_gpu
