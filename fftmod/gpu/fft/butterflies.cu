@@ -1,98 +1,83 @@
 /* Forward DFTs of up to MAX_RADIX points, in registers. Every radix is a constant by the time that
- * it is compiled, so the loops unroll and the branches fold away. */
+ * it is compiled, so the loops unroll and the branches fold away.
+ *
+ * A complex value is a vector of its real and imaginary parts, and `*` multiplies part by part. */
 // clang-format off
 DEVICE_SOURCE(
 
-DEVICE_FUNCTION complex_value complex_of(real re, real im)
+DEVICE_FUNCTION real2 complex_of(real re, real im)
 {
-    complex_value z = {re, im};
+    real2 z;
+    z.x = re;
+    z.y = im;
     return z;
 }
 
-DEVICE_FUNCTION complex_value plus(complex_value a, complex_value b)
+DEVICE_FUNCTION real2 conjugate(real2 z)
 {
-    return complex_of(a.re + b.re, a.im + b.im);
+    return z * complex_of(1, -1);
 }
 
-DEVICE_FUNCTION complex_value minus(complex_value a, complex_value b)
+DEVICE_FUNCTION real2 times_minus_i(real2 z)
 {
-    return complex_of(a.re - b.re, a.im - b.im);
+    return conjugate(complex_of(z.y, z.x));
 }
 
-DEVICE_FUNCTION complex_value times(complex_value a, complex_value b)
+DEVICE_FUNCTION real2 times(real2 a, real2 b)
 {
-    return complex_of(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+    return a * b.x - times_minus_i(a) * b.y;
 }
 
-DEVICE_FUNCTION complex_value scaled(complex_value z, real factor)
+/* The next four transform v[0], v[stride], ... in place. */
+
+DEVICE_FUNCTION void butterfly_of_2(real2 *v, int stride)
 {
-    return complex_of(z.re * factor, z.im * factor);
+    real2 first = v[0];
+    v[0] = first + v[stride];
+    v[stride] = first - v[stride];
 }
 
-DEVICE_FUNCTION complex_value conjugate(complex_value z)
+DEVICE_FUNCTION void butterfly_of_4(real2 *v, int stride)
 {
-    return complex_of(z.re, -z.im);
-}
-
-DEVICE_FUNCTION complex_value times_minus_i(complex_value z)
-{
-    return complex_of(z.im, -z.re);
-}
-
-DEVICE_FUNCTION complex_value from_vector(real2 parts)
-{
-    return complex_of(parts.x, parts.y);
-}
-
-/* The next three transform v[0], v[stride], ... in place. */
-
-DEVICE_FUNCTION void butterfly_of_2(complex_value *v, int stride)
-{
-    complex_value first = v[0];
-    v[0] = plus(first, v[stride]);
-    v[stride] = minus(first, v[stride]);
-}
-
-DEVICE_FUNCTION void butterfly_of_4(complex_value *v, int stride)
-{
-    complex_value even_sum = plus(v[0], v[2 * stride]);
-    complex_value even_difference = minus(v[0], v[2 * stride]);
-    complex_value odd_sum = plus(v[stride], v[3 * stride]);
-    complex_value odd_difference = times_minus_i(minus(v[stride], v[3 * stride]));
-    v[0] = plus(even_sum, odd_sum);
-    v[stride] = plus(even_difference, odd_difference);
-    v[2 * stride] = minus(even_sum, odd_sum);
-    v[3 * stride] = minus(even_difference, odd_difference);
+    real2 even_sum = v[0] + v[2 * stride];
+    real2 even_difference = v[0] - v[2 * stride];
+    real2 odd_sum = v[stride] + v[3 * stride];
+    real2 odd_difference = times_minus_i(v[stride] - v[3 * stride]);
+    v[0] = even_sum + odd_sum;
+    v[stride] = even_difference + odd_difference;
+    v[2 * stride] = even_sum - odd_sum;
+    v[3 * stride] = even_difference - odd_difference;
 }
 
 /* Points j and radix - j share a cosine and a sine, and so do the bins. */
-DEVICE_FUNCTION void odd_butterfly(complex_value *v, int stride, int radix,
-                                   TABLE const real2 *roots, int root_step)
+DEVICE_FUNCTION void odd_butterfly(real2 *v, int stride, int radix, TABLE const real2 *roots,
+                                   int root_step)
 {
-    complex_value first = v[0], sums[MAX_RADIX / 2], differences[MAX_RADIX / 2];
+    real2 first = v[0], sums[MAX_RADIX / 2 + 1], differences[MAX_RADIX / 2 + 1];
     UNROLLED
     for (int j = 1; j <= radix / 2; j++) {
-        sums[j] = plus(v[j * stride], v[(radix - j) * stride]);
-        differences[j] = minus(v[j * stride], v[(radix - j) * stride]);
-        v[0] = plus(v[0], sums[j]);
+        sums[j] = v[j * stride] + v[(radix - j) * stride];
+        differences[j] = times_minus_i(v[(radix - j) * stride] - v[j * stride]);
+        v[0] = v[0] + sums[j];
     }
     UNROLLED
     for (int k = 1; k <= radix / 2; k++) {
-        complex_value cosines = first, sines = {0, 0};
+        real2 cosines = first + sums[1] * roots[k * root_step].x;
+        real2 sines = differences[1] * roots[k * root_step].y;
         UNROLLED
-        for (int j = 1; j <= radix / 2; j++) {
+        for (int j = 2; j <= radix / 2; j++) {
             int e = j * k % radix;
             real2 root = roots[(2 * e < radix ? e : radix - e) * root_step];
-            cosines = plus(cosines, scaled(sums[j], root.x));
-            sines = plus(sines, scaled(differences[j], 2 * e < radix ? -root.y : root.y));
+            cosines = cosines + sums[j] * root.x;
+            sines = sines + differences[j] * (2 * e < radix ? root.y : -root.y);
         }
-        v[k * stride] = plus(cosines, times_minus_i(sines));
-        v[(radix - k) * stride] = minus(cosines, times_minus_i(sines));
+        v[k * stride] = cosines + sines;
+        v[(radix - k) * stride] = cosines - sines;
     }
 }
 
-DEVICE_FUNCTION void simple_butterfly(complex_value *v, int stride, int radix,
-                                      TABLE const real2 *roots, int root_step)
+DEVICE_FUNCTION void simple_butterfly(real2 *v, int stride, int radix, TABLE const real2 *roots,
+                                      int root_step)
 {
     if (radix == 2) {
         butterfly_of_2(v, stride);
@@ -109,34 +94,30 @@ DEVICE_FUNCTION int first_factor(int radix)
     return radix % 4 == 0 ? 4 : radix % 2 == 0 ? 2 : radix % 3 == 0 ? 3 : radix;
 }
 
-/* One Cooley-Tukey step, which leaves bin k at place_of_bin(k). roots[e] is
- * exp(-2 pi i e / radix). */
-DEVICE_FUNCTION void butterfly(complex_value *v, int radix, TABLE const real2 *roots)
+/* One Cooley-Tukey step, in place. roots[e] is exp(-2 pi i e / radix). */
+DEVICE_FUNCTION void butterfly(real2 *v, int radix, TABLE const real2 *roots)
 {
-    int rows = first_factor(radix), columns = radix / rows;
+    const int rows = first_factor(radix), columns = radix / rows;
+    real2 transposed[MAX_RADIX];
     UNROLLED
     for (int column = 0; column < columns; column++) {
         simple_butterfly(v + column, columns, rows, roots, columns);
     }
     UNROLLED
     for (int i = 0; i < radix; i++) {
-        int e = i / columns * (i % columns);
-        if (4 * e == radix) {
-            v[i] = times_minus_i(v[i]);
-        } else if (e != 0) {
-            v[i] = times(v[i], from_vector(roots[e]));
-        }
+        const int row = i / columns, column = i % columns, e = row * column;
+        transposed[column * rows + row] = e == 0           ? v[i]
+                                          : 4 * e == radix ? times_minus_i(v[i])
+                                                           : times(v[i], roots[e]);
     }
     UNROLLED
     for (int row = 0; row < rows; row++) {
-        simple_butterfly(v + row * columns, 1, columns, roots, rows);
+        simple_butterfly(transposed + row, rows, columns, roots, rows);
     }
-}
-
-DEVICE_FUNCTION int place_of_bin(int k, int radix)
-{
-    int rows = first_factor(radix);
-    return k % rows * (radix / rows) + k / rows;
+    UNROLLED
+    for (int k = 0; k < radix; k++) {
+        v[k] = transposed[k];
+    }
 }
 
 )

@@ -23,9 +23,14 @@ static const char sweep_source[] =
     "#endif\n"
 #include "gpu/kernels/element_access.cu"
 #include "gpu/fft/sweep_job.h"
+    "#ifdef __cplusplus\n"
+#include "gpu/fft/vector_operators.cu"
+    "#endif\n"
 #include "gpu/fft/butterflies.cu"
+#include "gpu/fft/tile.cu"
 #include "gpu/fft/line_access.cu"
 #include "gpu/fft/real_pairs.cu"
+#include "gpu/fft/passes.cu"
 #include "gpu/fft/sweep_kernel.cu"
     "";
 // clang-format on
@@ -67,6 +72,9 @@ static fftmod_status compile(const gpu_device *device, const kernel_constants *c
         {"RADIX_2", shape->radices[2]},
         {"RADIX_3", shape->radices[3]},
         {"RADIX_4", shape->radices[4]},
+        {"CONVOLUTION_PASSES", shape->convolution_passes},
+        {"RADER_PRIME", shape->rader_prime},
+        {"SYMMETRY", shape->symmetry},
         {"PITCH", shape->pitch},
         {"LINES", shape->lines},
         {"ITEMS_PER_LINE", shape->items_per_line},
@@ -83,7 +91,6 @@ static fftmod_status compile(const gpu_device *device, const kernel_constants *c
         {"STORE_FORM", constants->store.form},
         {"STORE_ROTATION", constants->store.rotation},
         {"LONG_LINE", constants->long_line},
-        {"CONVOLVES", constants->convolves},
     };
     const gpu_driver *driver = device->driver;
     gpu_source source = {

@@ -9,7 +9,7 @@
 #include "gpu/fft/sweep_job.h"
 #undef DEVICE_SOURCE
 
-/* Enough for every length below 5^6 that has no prime factor above MAX_RADIX. */
+/* Enough for every length that fits a tile, which holds 8,192 points at most. */
 #define MAX_PASSES 5
 /* The tile is a whole number of blocks of this many points, within which swizzled() permutes. */
 #define TILE_BLOCK 16
@@ -19,6 +19,11 @@ typedef struct {
     int points;
     int passes; /* 0 in a sweep that only processes pairs of bins */
     int radices[MAX_PASSES];
+    /* The first so many passes are those of a convolution: Bluestein's over the whole line, or
+     * Rader's for one of its prime factors. */
+    int convolution_passes;
+    int rader_prime; /* or 1 */
+    int symmetry;    /* line_symmetry */
     int lines;
     int pitch; /* points from one line to the next in the tile */
     int items_per_line;
@@ -39,12 +44,22 @@ typedef struct {
     group_shape shape;
     side_constants load, store;
     int long_line; /* the lines of the sweep are parts of the array's */
-    int convolves; /* it transforms, multiplies by Bluestein's response and transforms back */
 } kernel_constants;
 
 static inline size_t group_size_of(const group_shape *shape)
 {
     return (size_t)shape->lines * (size_t)shape->items_per_line;
+}
+
+/* The length of the transforms that a pass joins. */
+static inline unsigned span_of(const group_shape *shape, int pass)
+{
+    int span = 1;
+    for (int earlier = 0; earlier < pass; earlier++) {
+        bool ends_rader = shape->rader_prime > 1 && earlier == shape->convolution_passes - 1;
+        span = ends_rader ? shape->rader_prime : span * shape->radices[earlier];
+    }
+    return (unsigned)span;
 }
 
 /* Compiles the kernel, unless this device already has it. The device has been entered. */

@@ -1,47 +1,6 @@
-/* A work-item's line in the arrays and in local memory, and all that happens to an element as it
- * is loaded or stored. The constants in capitals are those of kernel.h. */
+/* All that happens to an element as it is loaded or stored. */
 // clang-format off
 DEVICE_SOURCE(
-
-typedef struct {
-    const sweep_job *job;
-    GLOBAL const char *in;
-    GLOBAL char *out;
-    GLOBAL const char *load_multiplier, *store_multiplier;
-    TABLE const real2 *tables;
-    LOCAL real2 *tile;
-} sweep_context;
-
-/* What a work-item works on. It has one role for the load and another from then on, so that each
- * array is accessed in the order that suits its strides. */
-typedef struct {
-    unsigned line;   /* among the LINES of its work-group */
-    unsigned member; /* among the ITEMS_PER_LINE that share the line */
-    line_place place;
-    line_index column; /* for twiddles */
-} item_role;
-
-DEVICE_FUNCTION item_role role_for(const sweep_job *job, bool loading)
-{
-    const sweep_side *side = loading ? &job->load : &job->store;
-    item_role role;
-    role.line = side->lines_first ? INDEX_IN_GROUP % LINES : INDEX_IN_GROUP / ITEMS_PER_LINE;
-    role.member = side->lines_first ? INDEX_IN_GROUP / LINES : INDEX_IN_GROUP % ITEMS_PER_LINE;
-    role.place = side->origin;
-    uint64_t rest = (uint64_t)GROUP_INDEX * LINES + role.line;
-    if (rest >= job->line_count) { /* it must still reach every barrier */
-        rest = 0;
-        role.place.extent = 0;
-    }
-    /* PoCL compiles several times as slowly if all work-items go round this loop equally often. */
-    for (int d = 0; rest != 0; d++) {
-        const sweep_dimension dim = PARAMETER_AT(job->dims, d);
-        uint64_t k = take_index(&rest, job->line_count, dim.length, d + 1 == job->rank);
-        place_advance(&role.place, &dim, k, loading);
-    }
-    role.column = LONG_LINE ? role.place.position % side->columns : 0;
-    return role;
-}
 
 /* Of one of the sweep's points, in the whole line. */
 DEVICE_FUNCTION line_index position_of(const sweep_side *side, const item_role *role,
@@ -50,57 +9,26 @@ DEVICE_FUNCTION line_index position_of(const sweep_side *side, const item_role *
     return LONG_LINE ? role->place.position + point * side->along.step : point;
 }
 
-/* With a power of two, every stride in the tile is one too. Mixing higher bits into the lowest four
- * spreads such accesses over the banks, and unlike padding it takes no room. */
-DEVICE_FUNCTION unsigned swizzled(unsigned i)
-{
-    return i ^ ((i >> 4 ^ i >> 8) & 15);
-}
-
-/* Of point + offset, where the offset is a constant, and costs one operation. With a power of two
- * they have no bit in common. Other lengths are spread by their odd factor and an odd pitch. */
-DEVICE_FUNCTION unsigned tile_index(const item_role *role, unsigned point, unsigned offset)
-{
-    unsigned i = role->line * PITCH + point;
-    return (POINTS & (POINTS - 1)) == 0 ? swizzled(i) ^ swizzled(offset) : i + offset;
-}
-
-DEVICE_FUNCTION complex_value read_tile(const sweep_context *c, const item_role *role,
-                                        unsigned point, unsigned offset)
-{
-    return from_vector(c->tile[tile_index(role, point, offset)]);
-}
-
-DEVICE_FUNCTION void write_tile(const sweep_context *c, const item_role *role, unsigned point,
-                                unsigned offset, complex_value z)
-{
-    real2 parts;
-    parts.x = z.re;
-    parts.y = z.im;
-    c->tile[tile_index(role, point, offset)] = parts;
-}
-
-DEVICE_FUNCTION complex_value table_entry(const sweep_context *c, uint64_t table, line_index i)
-{
-    return from_vector(c->tables[table + i]);
-}
-
-DEVICE_FUNCTION complex_value twiddle(const sweep_context *c, line_index exponent)
+DEVICE_FUNCTION real2 twiddle(const sweep_context *c, line_index exponent)
 {
     const root_levels *levels = &c->job->twiddles;
     if (!LONG_LINE) {
-        return table_entry(c, levels->coarse, exponent);
+        return c->tables[levels->coarse + exponent];
     }
     line_index upper = exponent >> levels->fine_bits;
-    complex_value coarse = table_entry(c, levels->coarse, upper);
-    complex_value fine = table_entry(c, levels->fine, exponent - (upper << levels->fine_bits));
-    return plus(coarse, times(coarse, fine));
+    real2 coarse = c->tables[levels->coarse + upper];
+    return coarse + times(coarse, c->tables[levels->fine + exponent - (upper << levels->fine_bits)]);
 }
 
-DEVICE_FUNCTION complex_value multiplied(complex_value z, int parts, GLOBAL const char *multiplier)
+DEVICE_FUNCTION real2 multiplied(real2 z, int parts, GLOBAL const char *multiplier)
 {
     GLOBAL const real *factor = (GLOBAL const real *)multiplier;
-    return parts == 1 ? scaled(z, factor[0]) : times(z, complex_of(factor[0], factor[1]));
+    return parts == 1 ? z * factor[0] : times(z, complex_of(factor[0], factor[1]));
+}
+
+DEVICE_FUNCTION real2 scale_of(const sweep_side *side)
+{
+    return complex_of(real_from_bits(side->re_scale), real_from_bits(side->im_scale));
 }
 
 DEVICE_FUNCTION bool holds_bins(int form)
@@ -114,110 +42,139 @@ DEVICE_FUNCTION bool is_edge(const sweep_context *c, line_index bin)
     return bin == 0 || 2 * bin == (line_index)c->job->real_length;
 }
 
-/* Only the alignment of the kernel's own complex type is known, so a wider one goes in parts. */
-DEVICE_FUNCTION bool is_too_wide(int element)
+/* Only the alignment of this type is known, so another complex one goes in two parts. */
+enum { OWN_ELEMENT = DOUBLE_PRECISION ? ELEMENT_COMPLEX_DOUBLE : ELEMENT_COMPLEX_FLOAT };
+enum {
+    OTHER_PART = DOUBLE_PRECISION ? ELEMENT_FLOAT : ELEMENT_DOUBLE,
+    OTHER_PART_BYTES = DOUBLE_PRECISION ? 4 : 8
+};
+
+DEVICE_FUNCTION real2 read_element(GLOBAL const char *from)
 {
-    return DOUBLE_PRECISION == 0 && element == ELEMENT_COMPLEX_DOUBLE;
+    if (LOAD_ELEMENT == OWN_ELEMENT) {
+        return *(GLOBAL const real2 *)from;
+    }
+    return LOAD_ELEMENT < ELEMENT_COMPLEX_FLOAT
+               ? complex_of(load_real(LOAD_ELEMENT, from, true), 0)
+               : complex_of(load_real(OTHER_PART, from, true),
+                            load_real(OTHER_PART, from + OTHER_PART_BYTES, true));
+}
+
+DEVICE_FUNCTION void write_element(GLOBAL char *to, real2 z)
+{
+    if (STORE_ELEMENT == OWN_ELEMENT) {
+        *(GLOBAL real2 *)to = z;
+    } else if (STORE_ELEMENT < ELEMENT_COMPLEX_FLOAT) {
+        store_real(STORE_ELEMENT, to, true, z.x);
+    } else {
+        store_real(OTHER_PART, to, true, z.x);
+        store_real(OTHER_PART, to + OTHER_PART_BYTES, true, z.y);
+    }
 }
 
 /* Converts, multiplies, pads, conjugates and scales. */
-DEVICE_FUNCTION complex_value load_element(const sweep_context *c, const item_role *role,
-                                           line_index i)
+DEVICE_FUNCTION real2 load_element(const sweep_context *c, line_index i)
 {
     const sweep_side *side = &c->job->load;
-    complex_value z = {0, 0};
-    if (LOAD_IS_WHOLE != 0 || i < (line_index)role->place.extent) {
-        GLOBAL const char *from = c->in + (int64_t)(role->place.offset + i * side->along.stride);
-        z = is_too_wide(LOAD_ELEMENT) ? complex_of(load_real(ELEMENT_DOUBLE, from, true),
-                                                   load_real(ELEMENT_DOUBLE, from + 8, true))
-                                      : load_complex(LOAD_ELEMENT, from, true);
+    const line_place *place = &c->loader.place;
+    real2 z = complex_of(0, 0);
+    if (LOAD_IS_WHOLE != 0 || i < (line_index)place->extent) {
+        z = read_element(c->in + (int64_t)place->offset + (int64_t)i * side->along.stride);
         if (LOAD_MULTIPLIER_PARTS != 0) {
-            int64_t offset = role->place.multiplier_offset + i * side->along.multiplier_stride;
+            int64_t offset = place->multiplier_offset + i * side->along.multiplier_stride;
             z = multiplied(z, LOAD_MULTIPLIER_PARTS, c->load_multiplier + offset);
         }
     }
     if (holds_bins(LOAD_FORM) && is_edge(c, i)) {
-        z.im = 0; /* even if it is NaN, as in NumPy */
+        z.y = 0; /* even if it is NaN, as in NumPy */
     }
-    return complex_of(z.re * real_from_bits(side->re_scale), z.im * real_from_bits(side->im_scale));
+    return z * scale_of(side);
 }
 
 /* Crops, conjugates, scales, multiplies and converts. */
-DEVICE_FUNCTION void store_element(const sweep_context *c, const item_role *role, line_index i,
-                                   complex_value z)
+DEVICE_FUNCTION void store_element(const sweep_context *c, line_index i, real2 z)
 {
     const sweep_side *side = &c->job->store;
-    if (STORE_IS_WHOLE == 0 && i >= (line_index)role->place.extent) {
+    const line_place *place = &c->storer.place;
+    if (STORE_IS_WHOLE == 0 && i >= (line_index)place->extent) {
         return;
     }
     /* Adding zero keeps conjugation from making negative zeros. */
-    z = complex_of(z.re * real_from_bits(side->re_scale),
-                   z.im * real_from_bits(side->im_scale) + 0);
+    z = z * scale_of(side) + complex_of(-0.0F, 0);
     if (STORE_ELEMENT < ELEMENT_COMPLEX_FLOAT || (holds_bins(STORE_FORM) && is_edge(c, i))) {
-        z.im = 0;
+        z.y = 0;
     }
     if (STORE_MULTIPLIER_PARTS != 0) {
-        int64_t offset = role->place.multiplier_offset + i * side->along.multiplier_stride;
+        int64_t offset = place->multiplier_offset + i * side->along.multiplier_stride;
         z = multiplied(z, STORE_MULTIPLIER_PARTS, c->store_multiplier + offset);
     }
-    GLOBAL char *to = c->out + (int64_t)(role->place.offset + i * side->along.stride);
-    if (is_too_wide(STORE_ELEMENT)) {
-        store_real(ELEMENT_DOUBLE, to, true, z.re);
-        store_real(ELEMENT_DOUBLE, to + 8, true, z.im);
-    } else {
-        store_complex(STORE_ELEMENT, to, true, z);
+    write_element(c->out + (int64_t)place->offset + (int64_t)i * side->along.stride, z);
+}
+
+/* Any bin of a real transform. Bluestein's algorithm gets the first half only, but doubled, since
+ * the mirror images would add as much to the real part of the result. */
+DEVICE_FUNCTION real2 load_bin(const sweep_context *c, line_index i)
+{
+    if (LOAD_ROTATION == ROTATION_CHIRP) {
+        return load_element(c, i) * (real)(i == 0 ? 1 : 2);
     }
+    const bool mirrored = LONG_LINE && 2 * i > c->job->length;
+    real2 z = load_element(c, mirrored ? c->job->length - i : i);
+    return mirrored ? conjugate(z) : z;
+}
+
+/* The four-step algorithm finds either a bin or its mirror image, and both only in column 0. A bin
+ * of the second half that is not mirrored here is cropped. */
+DEVICE_FUNCTION void store_bin(const sweep_context *c, line_index i, real2 z)
+{
+    const bool mirrored = STORE_ROTATION != ROTATION_CHIRP && c->storer.column != 0 &&
+                          2 * i > (line_index)c->job->length;
+    store_element(c, mirrored ? c->job->length - i : i, mirrored ? conjugate(z) : z);
 }
 
 /* A point for the first pass. Paired bins have been combined into the tile by then. */
-DEVICE_FUNCTION complex_value load_point(const sweep_context *c, const item_role *role,
-                                         unsigned point)
+DEVICE_FUNCTION real2 load_point(const sweep_context *c, unsigned point)
 {
     const sweep_job *job = c->job;
-    line_index i = position_of(&job->load, role, point);
-    complex_value z = {0, 0};
+    const line_index i = position_of(&job->load, &c->loader, point);
     if (LOAD_ROTATION == ROTATION_CHIRP && i >= (line_index)job->length) {
-        return z;
+        return complex_of(0, 0);
     }
-    if (LOAD_FORM == FORM_PAIRED) {
-        z = read_tile(c, role, point, 0);
-    } else if (LOAD_FORM == FORM_PACKED) {
-        z = complex_of(load_element(c, role, 2 * i).re, load_element(c, role, 2 * i + 1).re);
-    } else {
-        z = load_element(c, role, i);
-    }
-    if (LOAD_FORM == FORM_HALF_SPECTRUM && !is_edge(c, i)) {
-        z = plus(z, z); /* its mirror image would add as much to the real part of the result */
-    }
+    real2 z = LOAD_FORM == FORM_PAIRED          ? *before_passes(c, point)
+              : LOAD_FORM == FORM_HALF_SPECTRUM ? load_bin(c, i)
+              : LOAD_FORM == FORM_PACKED
+                  ? complex_of(load_element(c, 2 * i).x, load_element(c, 2 * i + 1).x)
+                  : load_element(c, i);
     if (LOAD_ROTATION == ROTATION_CHIRP) {
-        z = times(z, table_entry(c, job->chirp, i));
+        z = times(z, c->tables[job->chirp + i]);
     } else if (LOAD_ROTATION == ROTATION_TWIDDLE) {
-        z = times(z, twiddle(c, role->column * job->load.twiddle_step * point));
+        z = times(z, twiddle(c, c->loader.column * job->load.twiddle_step * point));
     }
     return z;
 }
 
 /* A point from the last pass. Paired bins are yet to be combined, and wait in the tile. */
-DEVICE_FUNCTION void store_point(const sweep_context *c, const item_role *role, unsigned point,
-                                 complex_value z)
+DEVICE_FUNCTION void store_point(const sweep_context *c, unsigned point, real2 z)
 {
     const sweep_job *job = c->job;
-    line_index i = position_of(&job->store, role, point);
+    const line_index i = position_of(&job->store, &c->storer, point);
     if (STORE_ROTATION == ROTATION_CHIRP) {
         if (i >= (line_index)job->length) {
             return;
         }
-        z = times(conjugate(z), table_entry(c, job->chirp, i));
+        z = times(z, c->tables[job->chirp + i]);
     } else if (STORE_ROTATION == ROTATION_TWIDDLE) {
-        z = times(z, twiddle(c, role->column * job->store.twiddle_step * point));
+        z = times(z, twiddle(c, c->storer.column * job->store.twiddle_step * point));
     }
     if (STORE_FORM == FORM_PAIRED) {
-        write_tile(c, role, point, 0, z);
+        *in_tile(c, c->storer.line, point, 0) = z;
     } else if (STORE_FORM == FORM_PACKED) { /* of a backward transform, and so conjugated */
-        store_element(c, role, 2 * i, complex_of(z.re, 0));
-        store_element(c, role, 2 * i + 1, complex_of(0 - z.im, 0));
+        store_element(c, 2 * i, complex_of(z.x, 0));
+        store_element(c, 2 * i + 1, complex_of(0 - z.y, 0));
+    } else if (STORE_FORM == FORM_HALF_SPECTRUM) {
+        store_bin(c, i, z);
     } else {
-        store_element(c, role, i, z);
+        store_element(c, i, z);
     }
 }
 

@@ -50,11 +50,11 @@ static void describe(const fft_step *step, const char *prefix, text_buffer *text
     for (int d = 0; d < step->to.rank; d++) {
         lines *= d != axis ? step_lines(step, d) : 1;
     }
-    line_recipe recipe = recipe_for(step->length[axis], step->kind != KIND_C2C);
+    size_t large_factor = large_factor_of(step->length[axis]);
     text_print(text, "%sStockham %s of %zu, batch %zu", prefix, fft_step_name(step),
                step->length[axis], lines);
-    if (recipe_is_bluestein(&recipe)) {
-        text_print(text, ", by Bluestein over %zu points", recipe.points);
+    if (large_factor > 1) { /* which of the two depends on the device */
+        text_print(text, ", by Rader or Bluestein for the factor %zu", large_factor);
     }
     text_print(text, "\n");
 }
@@ -107,6 +107,10 @@ static fftmod_status form_tables(sweep_list *list, table_block *block)
         TRY(tables_add_passes(block, shape, &sweep->job.pass_table));
         sweep->job.chirp = chirp;
         sweep->job.response = response;
+        if (shape->rader_prime > 1) {
+            TRY(tables_add_rader(block, (size_t)shape->rader_prime, &sweep->job.powers,
+                                 &sweep->job.response));
+        }
         sweep->job.twiddles = is_long && shape->passes > 0 ? four_step : pairs;
     }
     return FFTMOD_OK;

@@ -10,56 +10,51 @@
 DEVICE_SOURCE(
 
 typedef struct {
-    complex_value low, high; /* at k and at h - k */
+    real2 low, high; /* at k and at h - k */
 } bin_pair;
 
-DEVICE_FUNCTION bin_pair combine_pair(const sweep_context *c, line_index k, complex_value low,
-                                      complex_value high)
+DEVICE_FUNCTION bin_pair combine_pair(const sweep_context *c, line_index k, real2 low, real2 high)
 {
-    complex_value even = plus(low, conjugate(high));
-    complex_value odd = times(times_minus_i(minus(low, conjugate(high))), twiddle(c, k));
-    bin_pair pair = {plus(even, odd), conjugate(minus(even, odd))};
+    real2 even = low + conjugate(high);
+    real2 odd = times(times_minus_i(low - conjugate(high)), twiddle(c, k));
+    bin_pair pair = {even + odd, conjugate(even - odd)};
     return pair;
 }
 
-DEVICE_FUNCTION void put_packed_bin(const sweep_context *c, const item_role *role, line_index k,
-                                    complex_value z)
+DEVICE_FUNCTION void put_packed_bin(const sweep_context *c, line_index k, real2 z)
 {
     if (LONG_LINE) {
-        store_element(c, role, k, z);
+        store_element(c, k, z);
     } else {
-        write_tile(c, role, k, 0, z);
+        *before_passes(c, k) = z;
     }
 }
 
-DEVICE_FUNCTION complex_value get_packed_bin(const sweep_context *c, const item_role *role,
-                                             line_index k)
+DEVICE_FUNCTION real2 get_packed_bin(const sweep_context *c, line_index k)
 {
-    return LONG_LINE ? load_element(c, role, k) : read_tile(c, role, k, 0);
+    return LONG_LINE ? load_element(c, k) : *in_tile(c, c->storer.line, k, 0);
 }
 
-DEVICE_FUNCTION void pre_process_pair(const sweep_context *c, const item_role *loader,
-                                      const item_role *storer, line_index k)
+DEVICE_FUNCTION void pre_process_pair(const sweep_context *c, line_index k)
 {
     line_index mirror = c->job->length - k;
-    complex_value low = load_element(c, loader, k);
-    bin_pair pair = combine_pair(c, k, low, mirror == k ? low : load_element(c, loader, mirror));
-    put_packed_bin(c, storer, k, pair.low);
+    real2 low = load_element(c, k);
+    bin_pair pair = combine_pair(c, k, low, mirror == k ? low : load_element(c, mirror));
+    put_packed_bin(c, k, pair.low);
     if (k != 0 && mirror != k) {
-        put_packed_bin(c, storer, mirror, pair.high);
+        put_packed_bin(c, mirror, pair.high);
     }
 }
 
-DEVICE_FUNCTION void post_process_pair(const sweep_context *c, const item_role *loader,
-                                       const item_role *storer, line_index k)
+DEVICE_FUNCTION void post_process_pair(const sweep_context *c, line_index k)
 {
     line_index mirror = c->job->length - k;
-    complex_value low = get_packed_bin(c, loader, k);
-    complex_value high = k == 0 || mirror == k ? low : get_packed_bin(c, loader, mirror);
-    bin_pair pair = combine_pair(c, k, scaled(low, 0.5F), scaled(high, 0.5F));
-    store_element(c, storer, k, pair.low);
+    real2 low = get_packed_bin(c, k);
+    real2 high = k == 0 || mirror == k ? low : get_packed_bin(c, mirror);
+    bin_pair pair = combine_pair(c, k, low * (real)0.5F, high * (real)0.5F);
+    store_element(c, k, pair.low);
     if (mirror != k) {
-        store_element(c, storer, mirror, pair.high);
+        store_element(c, mirror, pair.high);
     }
 }
 

@@ -14,10 +14,10 @@ typedef struct {
 } group_limits;
 
 typedef struct {
-    size_t real_length; /* 0 for a complex transform */
-    bool packed;        /* real samples go two to a point */
-    size_t length;      /* of the complex transform */
-    size_t points; /* the same, or if that has a large prime factor, of Bluestein's convolution */
+    size_t real_length;          /* 0 for a complex transform */
+    bool packed;                 /* real samples go two to a point */
+    size_t length;               /* of the complex transform */
+    size_t points;               /* the same, or those of Bluestein's convolution */
     int factor_count;            /* more than one for the four-step algorithm */
     size_t factors[MAX_FACTORS]; /* of `points`; each fits a work-group */
 } line_recipe;
@@ -32,13 +32,23 @@ static inline bool recipe_is_long(const line_recipe *recipe)
     return recipe->factor_count > 1;
 }
 
-/* Chooses the algorithm, which needs no device, and leaves the factors out. */
-line_recipe recipe_for(size_t length, bool real);
+/* How many values the sum of a point's index and a bin's can have. */
+static inline size_t recipe_index_sums(const line_recipe *recipe)
+{
+    return recipe->length +
+           (recipe->real_length % 2 != 0 ? recipe->length / 2 : recipe->length - 1);
+}
+
+/* What is left of n without the primes that are radices. Unless it is 1, n needs a convolution. */
+size_t large_factor_of(size_t n);
 
 /* Fails only for limits so small that MAX_FACTORS sweeps would not do. */
-fftmod_status recipe_factor(line_recipe *recipe, const group_limits *limits);
+fftmod_status recipe_choose(size_t length, bool real, const group_limits *limits,
+                            line_recipe *recipe);
 
-/* For one of those factors, or for 1 point and no pass. */
-group_shape group_shape_for(size_t points, const group_limits *limits);
+/* For one of a recipe's factors, or for 1 point and no pass. The last factor of Bluestein's
+ * convolution `convolves`. */
+group_shape group_shape_for(size_t points, line_symmetry symmetry, bool convolves,
+                            const group_limits *limits);
 
 #endif

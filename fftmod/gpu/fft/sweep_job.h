@@ -6,7 +6,11 @@ DEVICE_SOURCE(
 /* The host loops over any more dimensions. */
 enum { SWEEP_JOB_RANK = 6 };
 
-enum { MAX_RADIX = 16 };
+enum { MAX_RADIX = 31 };
+
+/* What halves the work on a line of odd length: its points are real, and only the first half of the
+ * bins is wanted, or the other way round. */
+typedef enum { SYMMETRY_NONE, SYMMETRY_REAL_INPUT, SYMMETRY_REAL_OUTPUT } line_symmetry;
 
 /* How the elements of an array stand for the complex points of a transform. */
 typedef enum {
@@ -47,7 +51,8 @@ typedef struct {
 typedef struct {
     line_place origin;   /* of line 0 */
     sweep_strides along; /* the line */
-    /* The twiddle of point k is the root with exponent (position % columns) k twiddle_step. */
+    /* A line's column is its position % columns. The twiddle of its point k is the root with
+     * exponent column k twiddle_step. */
     uint64_t columns, twiddle_step;
     real_bits re_scale, im_scale; /* of opposite signs to conjugate */
     uint64_t lines_first; /* whether neighbouring work-items take neighbouring lines, not points */
@@ -66,11 +71,23 @@ typedef struct {
     uint64_t length;      /* of the whole complex transform, without Bluestein's padding */
     uint64_t real_length; /* of the real transform that it serves, if any */
     uint64_t table_offset; /* bytes, to the start of that buffer */
-    uint64_t pass_table, chirp, response;
+    uint64_t pass_table, chirp, powers, response;
     root_levels twiddles; /* of the four-step algorithm, or of a sweep that has paired bins */
     int64_t rank;
     sweep_dimension dims[SWEEP_JOB_RANK]; /* the first varies fastest */
 } sweep_job;
+
+/* A convolution is complex. The passes that follow one can only keep half of their bins. */
+DEVICE_FUNCTION bool pass_is_halved(int symmetry, int convolution_passes, int pass)
+{
+    return symmetry == SYMMETRY_REAL_INPUT ? pass >= convolution_passes
+                                           : symmetry != SYMMETRY_NONE && convolution_passes == 0;
+}
+
+DEVICE_FUNCTION unsigned butterflies_in(unsigned points, int radix, unsigned span, bool halved)
+{
+    return halved ? points / radix / span * (span / 2 + 1) : points / radix;
+}
 
 /* Moves from index 0 of a dimension to index k. */
 DEVICE_FUNCTION void place_advance(line_place *at, const sweep_dimension *dim, uint64_t k,

@@ -4,7 +4,10 @@
  * stores.
  *
  * Bluestein's convolution needs no reversal. Its last forward sweep multiplies by the response and
- * starts the way back, which takes the other dimensions in reverse, with twiddles at the load. */
+ * starts the way back, which takes the other dimensions in reverse, with twiddles at the load.
+ *
+ * In a real transform of odd length, the sweep on the side of the samples is a real transform too.
+ * The other sweeps need only the first half of its dimension. */
 #include "gpu/fft/sweeps.h"
 
 #include <assert.h>
@@ -96,14 +99,15 @@ static void add_parts(fft_sweep *sweep, size_t count, size_t load_step, size_t s
         sweep, (sweep_dimension){count, count, .load.step = load_step, .store.step = store_step});
 }
 
-static fft_sweep *add_sweep(const builder *b, size_t points, const operand *from, const operand *to)
+static fft_sweep *add_sweep(const builder *b, group_shape shape, const operand *from,
+                            const operand *to)
 {
     const fft_step *step = b->step;
     const line_recipe *recipe = &b->list->recipe;
     fft_sweep *sweep = &b->list->sweeps[b->list->count++];
     *sweep = (fft_sweep){
         .constants = {.double_precision = step->precision == PRECISION_DOUBLE,
-                      .shape = group_shape_for(points, b->limits),
+                      .shape = shape,
                       .long_line = recipe_is_long(recipe)},
         .job = {.line_count = 1, .length = recipe->length, .real_length = recipe->real_length},
         .loads_work = from->is_work,
@@ -120,12 +124,27 @@ static fft_sweep *add_sweep(const builder *b, size_t points, const operand *from
     return sweep;
 }
 
+static line_symmetry symmetry_of(const builder *b, int factor)
+{
+    const line_recipe *recipe = &b->list->recipe;
+    if (recipe->real_length % 2 == 0 || recipe_is_bluestein(recipe)) {
+        return SYMMETRY_NONE;
+    }
+    if (b->step->kind == KIND_R2C) {
+        return factor == 0 ? SYMMETRY_REAL_INPUT : SYMMETRY_NONE;
+    }
+    return factor == recipe->factor_count - 1 ? SYMMETRY_REAL_OUTPUT : SYMMETRY_NONE;
+}
+
 /* Transforms along one factor. It stores at the same positions unless it `reverses` the digits. */
 static fft_sweep *add_factor(const builder *b, int factor, const operand *from, const operand *to,
                              bool reverses)
 {
     const line_recipe *recipe = &b->list->recipe;
-    fft_sweep *sweep = add_sweep(b, recipe->factors[factor], from, to);
+    bool convolves = recipe_is_bluestein(recipe) && factor == recipe->factor_count - 1;
+    group_shape shape =
+        group_shape_for(recipe->factors[factor], symmetry_of(b, factor), convolves, b->limits);
+    fft_sweep *sweep = add_sweep(b, shape, from, to);
     sweep_job *job = &sweep->job;
     for (int f = 0; f < recipe->factor_count; f++) {
         size_t load_step = factor_step(recipe, f);
@@ -134,7 +153,9 @@ static fft_sweep *add_factor(const builder *b, int factor, const operand *from, 
             job->load.along.step = load_step;
             job->store.along.step = store_step;
         } else {
-            add_parts(sweep, recipe->factors[f], load_step, store_step);
+            size_t count = recipe->factors[f];
+            add_parts(sweep, symmetry_of(b, f) == SYMMETRY_NONE ? count : count / 2 + 1, load_step,
+                      store_step);
         }
     }
     job->load.columns = job->store.columns = factor_step(recipe, factor);
@@ -153,8 +174,10 @@ static void add_complex_transform(const builder *b, const operand *from, const o
         bool ends = f == last && (!bluestein || last == 0);
         fft_sweep *sweep = add_factor(b, f, f == 0 ? from : work, ends ? to : work, ends);
         /* The last twiddles are all 1. They stay, so that equal factors share a kernel. */
-        if (f < last || (last > 0 && !bluestein)) {
+        if (f < last || (last > 0 && !bluestein && recipe->real_length % 2 == 0)) {
             sweep->constants.store.rotation = ROTATION_TWIDDLE;
+        } else if (ends && to->form == FORM_HALF_SPECTRUM) { /* for store_bin() */
+            sweep->job.store.columns = recipe->factors[0];
         }
     }
     if (bluestein) {
@@ -163,14 +186,13 @@ static void add_complex_transform(const builder *b, const operand *from, const o
                 ROTATION_TWIDDLE;
         }
         first->constants.load.rotation = ROTATION_CHIRP;
-        first[last].constants.convolves = true;
         b->list->sweeps[b->list->count - 1].constants.store.rotation = ROTATION_CHIRP;
     }
 }
 
 static void add_pairs(const builder *b, const operand *from, const operand *to)
 {
-    fft_sweep *sweep = add_sweep(b, 1, from, to);
+    fft_sweep *sweep = add_sweep(b, group_shape_for(1, SYMMETRY_NONE, false, b->limits), from, to);
     add_parts(sweep, b->list->recipe.length / 2 + 1, 1, 1);
     /* No pass is there to skip the lines past the last. */
     sweep->constants.load.is_whole = sweep->constants.store.is_whole = false;
@@ -300,8 +322,8 @@ fftmod_status sweeps_lay_out(const fft_step *step, const group_limits *limits, s
 {
     builder b = {step, limits, step_axis(step), list};
     free(list->sweeps);
-    *list = (sweep_list){.recipe = recipe_for(step->length[b.axis], step->kind != KIND_C2C)};
-    TRY(recipe_factor(&list->recipe, limits));
+    *list = (sweep_list){0};
+    TRY(recipe_choose(step->length[b.axis], step->kind != KIND_C2C, limits, &list->recipe));
     list->sweeps = calloc(2 * (size_t)list->recipe.factor_count, sizeof *list->sweeps);
     if (list->sweeps == NULL) {
         return FFTMOD_NO_MEMORY;

@@ -58,17 +58,18 @@ fftmod_status tables_add_passes(table_block *block, const group_shape *shape, ui
 {
     size_t points = (size_t)shape->points;
     TRY(extend(block, points + (size_t)shape->passes * MAX_RADIX, first));
-    put(block, *first, root(0, 1)); /* no pass has this entry */
-    size_t span = 1;
+    for (size_t i = 0; i < points; i++) { /* one or two belong to no pass */
+        put(block, *first + i, (wide_value){0, 0});
+    }
     for (size_t pass = 0; pass < (size_t)shape->passes; pass++) {
         size_t radix = (size_t)shape->radices[pass];
+        size_t span = span_of(shape, (int)pass);
         for (size_t i = span; i < span * radix; i++) {
             put(block, *first + i, root(i / span * (i % span), span * radix));
         }
         for (size_t e = 0; e < MAX_RADIX; e++) {
             put(block, *first + points + pass * MAX_RADIX + e, root(e % radix, radix));
         }
-        span *= radix;
     }
     return FFTMOD_OK;
 }
@@ -98,28 +99,36 @@ static wide_value plus_product(wide_value z, wide_value a, wide_value b)
     return (wide_value){z.re + (a.re * b.re - a.im * b.im), z.im + (a.re * b.im + a.im * b.re)};
 }
 
-/* The DFT of in[0], in[stride], ..., where n is a power of two times a small odd number, and
- * `roots` has n * stride entries. It runs once for a plan, so it is the plainest FFT there is. */
+/* The DFT of in[0], in[stride], ..., where n is a product of radices, and `roots` has n * stride
+ * entries. It runs once for a plan, so it is the plainest FFT there is. */
 static void transform_on_host(const wide_value *in, size_t stride, size_t n,
                               const wide_value *roots, wide_value *out)
 {
-    if (n % 2 != 0) {
-        for (size_t k = 0; k < n; k++) {
-            out[k] = in[0];
-            for (size_t j = 1; j < n; j++) {
-                out[k] = plus_product(out[k], in[j * stride], roots[j * k % n * stride]);
-            }
-        }
+    if (n == 1) {
+        *out = *in;
         return;
     }
-    wide_value *odd = out + n / 2;
-    transform_on_host(in, 2 * stride, n / 2, roots, out);
-    transform_on_host(in + stride, 2 * stride, n / 2, roots, odd);
-    for (size_t k = 0; k < n / 2; k++) {
-        wide_value even = out[k];
-        wide_value w = roots[k * stride];
-        out[k] = plus_product(even, odd[k], w);
-        odd[k] = plus_product(even, odd[k], (wide_value){-w.re, -w.im});
+    size_t radix = 2;
+    while (n % radix != 0) {
+        radix++;
+    }
+    size_t span = n / radix;
+    for (size_t j = 0; j < radix; j++) {
+        transform_on_host(in + j * stride, radix * stride, span, roots, out + j * span);
+    }
+    for (size_t k = 0; k < span; k++) {
+        wide_value bins[MAX_RADIX];
+        for (size_t i = 0; i < radix; i++) {
+            size_t bin = k + i * span;
+            bins[i] = out[k];
+            for (size_t j = 1, e = bin; j < radix; j++, e += bin) {
+                e -= e >= n ? n : 0;
+                bins[i] = plus_product(bins[i], out[k + j * span], roots[e * stride]);
+            }
+        }
+        for (size_t i = 0; i < radix; i++) {
+            out[k + i * span] = bins[i];
+        }
     }
 }
 
@@ -134,39 +143,78 @@ static size_t bin_at(const line_recipe *recipe, size_t position)
     return bin;
 }
 
+/* Appends the tables of a convolution of `points`, and gives zeros for f, with room behind them. */
+static fftmod_status begin_convolution(table_block *block, size_t own_entries, uint64_t *own,
+                                       size_t points, uint64_t *response, wide_value **f)
+{
+    TRY(extend(block, own_entries, own));
+    TRY(extend(block, points, response));
+    *f = calloc(3 * points, sizeof **f);
+    return *f != NULL ? FFTMOD_OK : FFTMOD_NO_MEMORY;
+}
+
+/* Fills in the response, and frees f. */
+static void end_convolution(table_block *block, const line_recipe *recipe, uint64_t response,
+                            wide_value *f)
+{
+    size_t points = recipe->points;
+    wide_value *roots = f + points;
+    wide_value *spectrum = roots + points;
+    for (size_t k = 0; k < points; k++) {
+        roots[k] = root(k, points);
+    }
+    transform_on_host(f, 1, points, roots, spectrum);
+    for (size_t position = 0; position < points; position++) {
+        wide_value z = spectrum[(points - bin_at(recipe, position)) % points];
+        put(block, response + position, (wide_value){z.re / (double)points, z.im / (double)points});
+    }
+    free(f);
+}
+
 fftmod_status tables_add_bluestein(table_block *block, const line_recipe *recipe, uint64_t *chirp,
                                    uint64_t *response)
 {
     size_t length = recipe->length;
-    size_t points = recipe->points;
-    TRY(extend(block, length, chirp));
-    TRY(extend(block, points, response));
-    wide_value *filter = calloc(3 * points, sizeof *filter);
-    if (filter == NULL) {
-        return FFTMOD_NO_MEMORY;
+    wide_value *f = NULL;
+    TRY(begin_convolution(block, length, chirp, recipe->points, response, &f));
+    size_t square = 0; /* of t, modulo twice the length */
+    for (size_t t = 0; t < recipe_index_sums(recipe); t++) {
+        f[t] = root(square, 2 * length);
+        square = (square + 2 * t + 1) % (2 * length);
     }
-    wide_value *roots = filter + points;
-    wide_value *spectrum = roots + points;
-    size_t square = 0; /* of j, modulo twice the length */
     for (size_t j = 0; j < length; j++) {
-        wide_value w = root(square, 2 * length);
-        put(block, *chirp + j, w);
-        filter[j] = filter[(points - j) % points] = (wide_value){w.re, -w.im};
-        square = (square + 2 * j + 1) % (2 * length);
+        put(block, *chirp + j, (wide_value){f[j].re, -f[j].im});
     }
-    for (size_t k = 0; k < points; k++) {
-        roots[k] = root(k, points);
+    end_convolution(block, recipe, *response, f);
+    return FFTMOD_OK;
+}
+
+/* The least number whose powers are all the remainders but 0. */
+static size_t generator_of(size_t prime)
+{
+    for (size_t g = 2;; g++) {
+        size_t order = 1;
+        for (size_t power = g; power != 1; power = power * g % prime) {
+            order++;
+        }
+        if (order == prime - 1) {
+            return g;
+        }
     }
-    transform_on_host(filter, 1, points, roots, spectrum);
-    /* The filter is even, so its spectrum is too, and the mean of two bins has less error. */
-    double divisor = 2 * (double)points;
-    for (size_t position = 0; position < points; position++) {
-        size_t bin = bin_at(recipe, position);
-        wide_value z = spectrum[bin];
-        wide_value mirror = spectrum[(points - bin) % points];
-        put(block, *response + position,
-            (wide_value){(z.re + mirror.re) / divisor, (z.im + mirror.im) / divisor});
+}
+
+fftmod_status tables_add_rader(table_block *block, size_t prime, uint64_t *powers,
+                               uint64_t *response)
+{
+    size_t points = prime - 1;
+    wide_value *f = NULL;
+    TRY(begin_convolution(block, points, powers, points, response, &f));
+    size_t generator = generator_of(prime);
+    for (size_t t = 0, power = 1; t < points; t++, power = power * generator % prime) {
+        put(block, *powers + t, (wide_value){(double)power, 0});
+        f[t] = root(power, prime);
     }
-    free(filter);
+    line_recipe in_order = {.points = points, .factor_count = 1, .factors = {points}};
+    end_convolution(block, &in_order, *response, f);
     return FFTMOD_OK;
 }

@@ -21,9 +21,19 @@ fftmod_status tables_add_passes(table_block *block, const group_shape *shape, ui
 fftmod_status tables_add_roots(table_block *block, size_t order, size_t count, bool two_levels,
                                root_levels *levels);
 
-/* Bluestein's chirp exp(-pi i j^2 / length), and the scaled spectrum of its conjugate, in the order
- * in which the recipe's forward sweeps leave a spectrum. */
+/* Two forward transforms, with the product by a `response` between them, give the sums
+ * y[k] = a[0] f[k] + a[1] f[k + 1] + ..., where the response is the inverse transform of f, and
+ * indices wrap. Both algorithms put a DFT into that form. */
+
+/* Bluestein's: 2 j k = (j + k)^2 - j^2 - k^2. So points and bins are multiplied by the chirp
+ * exp(pi i j^2 / length), and f is its conjugate. The response is in the order in which the
+ * recipe's forward sweeps leave a spectrum. */
 fftmod_status tables_add_bluestein(table_block *block, const line_recipe *recipe, uint64_t *chirp,
                                    uint64_t *response);
+
+/* Rader's: g^j g^k = g^(j + k), where the `powers` of g are all the indices but 0, and are the real
+ * parts of their table. So f[t] is exp(-2 pi i g^t / prime). */
+fftmod_status tables_add_rader(table_block *block, size_t prime, uint64_t *powers,
+                               uint64_t *response);
 
 #endif
