@@ -3,6 +3,7 @@
 Each call runs in a process of its own, since Oclgrind prints its counts to standard output.
 """
 
+import argparse
 import os
 import re
 import subprocess
@@ -62,9 +63,21 @@ def run(name: str, case: Case) -> None:
         raise SystemExit(f"{name} is wrong on {case}")
 
 
+def random_case(seed: int) -> Case:
+    """Of any length that fits local memory. A batch of 8 fills the work-groups of most."""
+    generator = np.random.default_rng(seed)
+    length = round(2 ** generator.uniform(5, 12))
+    function, dtype = ("rfft", "float32") if generator.random() < 1 / 3 else ("fft", "complex64")
+    return Case("random", function, (8 if length > 512 else 64, length), dtype)
+
+
+def case_at(index: int) -> Case:
+    return CASES[index] if index < len(CASES) else random_case(index - len(CASES))
+
+
 def counts_of(name: str, index: int) -> Counter[str]:
     """KiB for each kind of access, and the barriers that a work-item meets in all the launches."""
-    command = [sys.executable, __file__, name, str(index)]
+    command = [sys.executable, __file__, "--run", name, str(index)]
     output = subprocess.check_output(command, env=os.environ | OCLGRIND, text=True)
     counts: Counter[str] = Counter()
     for launch in output.partition(MARK)[2].replace(",", "").split("Instructions executed")[1:]:
@@ -76,18 +89,28 @@ def counts_of(name: str, index: int) -> Counter[str]:
     return counts
 
 
-def main() -> None:
+def print_counts(indices: range) -> None:
     columns = [*ACCESSES, "barriers"]
     print(f"Each cell is {' / '.join(NAMES)}, in KiB or in barriers for each work-item.\n")
     print(f"| Call | {' | '.join(columns)} | fftmod's tables |\n| --- |{' ---: |' * 6}")
-    for index, case in enumerate(CASES):
+    for index in indices:
         ours, theirs = (counts_of(name, index) for name in NAMES)
         cells = " | ".join(f"{ours[column]} / {theirs[column]}" for column in columns)
-        print(f"| {case} | {cells} | {ours['load constant']} |", flush=True)
+        print(f"| {case_at(index)} | {cells} | {ours['load constant']} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--random", type=int, metavar="N", help="random cases, not the listed ones")
+    parser.add_argument("--run", nargs=2, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.run:
+        run(options.run[0], case_at(int(options.run[1])))
+    elif options.random:
+        print_counts(range(len(CASES), len(CASES) + options.random))
+    else:
+        print_counts(range(len(CASES)))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) == 3:
-        run(sys.argv[1], CASES[int(sys.argv[2])])
-    else:
-        main()
+    main()
