@@ -122,7 +122,7 @@ test-aarch64:
 wheels: $(VENV)/wheels-group.stamp
 	$(BIN)/python -m wheels $(if $(TARGETS),--targets $(TARGETS)) $(if $(PYTHONS),--pythons $(PYTHONS))
 
-# Needs micromamba, wine and wine64. TESTS: --short, or arguments for pytest.
+# Needs micromamba, wine, wine64 and wine64-preloader. TESTS: --short, or arguments for pytest.
 .PHONY: test-windows
 test-windows: $(VENV)/wheels-group.stamp
 	tests/platforms/windows $(BIN)/python $(TESTS)
