@@ -172,7 +172,7 @@ def fft_source(**changes):
     names = re.findall(r'\{"([A-Z_0-9]+)", ', (SOURCES / "gpu/fft/kernel.c").read_text())
     constants = dict.fromkeys(names, 0) | {f"RADIX_{i}": r for i, r in enumerate((8, 16, 8, 1, 1))}
     constants |= {"POINTS": 1024, "PITCH": 1024, "PASSES": 3, "LINES": 2, "TILE_POINTS": 2048}
-    constants |= {"ITEMS_PER_LINE": 128, "VALUES_PER_ITEM": 16}
+    constants |= {"ITEMS_PER_LINE": 128, "VALUES_PER_ITEM": 16, "RADER_PRIME": 1}
     constants |= {"LOAD_ELEMENT": 12, "STORE_ELEMENT": 12} | changes
     assert sorted(constants) == sorted(names)
     return (
@@ -187,7 +187,11 @@ FFT_KERNELS = {
     "complex": {"LOAD_IS_WHOLE": 1, "STORE_IS_WHOLE": 1},
     "real, odd radices": {"LOAD_ELEMENT": 3, "LOAD_FORM": 2, "STORE_FORM": 3, "POINTS": 1001}
     | {"RADIX_0": 13, "RADIX_1": 11, "RADIX_2": 7},
-    "bluestein": {"CONVOLVES": 1, "LOAD_ROTATION": 2, "STORE_ROTATION": 2},
+    "bluestein": {"CONVOLUTION_PASSES": 3, "LOAD_ROTATION": 2, "STORE_ROTATION": 2},
+    "rader, of real input": {"POINTS": 999, "RADER_PRIME": 37, "CONVOLUTION_PASSES": 2, "PASSES": 4}
+    | {"RADIX_0": 6, "RADIX_1": 6, "RADIX_2": 9, "RADIX_3": 3, "SYMMETRY": 1, "STORE_FORM": 1},
+    "largest radix, to real output": {"POINTS": 961, "PASSES": 2, "RADIX_0": 31, "RADIX_1": 31}
+    | {"VALUES_PER_ITEM": 31, "SYMMETRY": 2, "LOAD_FORM": 1, "DOUBLE_PRECISION": 1},
     "four-step in double": {"DOUBLE_PRECISION": 1, "LONG_LINE": 1, "STORE_ROTATION": 1}
     | {"LOAD_MULTIPLIER_PARTS": 2, "STORE_ELEMENT": 13},
 }

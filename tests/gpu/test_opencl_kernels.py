@@ -43,13 +43,25 @@ def check_rows_are_independent(name, length, dtype):
 FITTING = [
     'check("fft", (5, 64), "F"); check("ifft", (64, 3), "F", axis=0, norm="ortho")',
     'check("rfft", (3, 60), "f"); check("irfft", (3, 31), "F")',
-    'check("fft", (3, 17), "F")',
+    'check("fft", (3, 83), "F"); check("irfft", (3, 56), "F", n=111)',
+    'check("rfft", (3, 51), "f")',
 ]
 LONG_LINES = [
     'check("ifft", (2, 256), "F"); check("fft", (256, 2), "F", axis=0)',
 ]
 MORE_FITTING = [
-    'check("rfft", (3, 34), "f"); check("irfft", (3, 18), "F")',
+    'check("fft", (3, 31), "F"); check("rfft", (3, 34), "f"); check("irfft", (3, 18), "F")',
+    # Odd and real
+    'check("rfft", (3, 315), "d"); check("irfft", (3, 158), "D", n=315)',
+    'check("hfft", (3, 5), "F", n=31); check_rows_are_independent("rfft", 225, "f")',
+    # Rader
+    'check("fft", (3, 47), "F"); check("ifft", (3, 74), "D"); check("fft", (222, 3), "F", axis=0)',
+    'check("rfft", (3, 37), "f"); check("irfft", (3, 19), "F", n=37); check("rfft", (3, 111), "f")',
+    'check("rfft", (3, 74), "f"); check("irfft", (3, 38), "F"); check("irfft", (3, 75), "F")',
+    'check_rows_are_independent("rfft", 37, "f"); check("fft", (4093,), "F")',
+    # Bluestein
+    'check("rfft", (3, 83), "f"); check("irfft", (3, 42), "F", n=83)',
+    'check("rfft", (3, 166), "f"); check("irfft", (3, 84), "F")',
     'check("fft", (3, 143), "D"); check("ifft", (2, 50), "h", n=105)',
     'check("ihfft", (15, 2), "f", axis=0); check("hfft", (3, 8), "F", n=15)',
     'check_filter((3, 12), "f", 1); check_rows_are_independent("rfft", 60, "f")',
@@ -60,7 +72,7 @@ MORE_FITTING = [
     'check("rfft", (3, 41), "f", n=64); check("irfft", (3, 9), "F", n=64)',
     'check("fftn", (3, 4) * 4, "F", axes=(1, 4))',
     'check("fftn", (2,) * 9, "F", s=(3,) * 9, axes=range(9))',
-    'check_filter((35, 3), "F", 0); check_filter((3, 19), "d", 1)',
+    'check_filter((35, 3), "F", 0); check_filter((3, 19), "d", 1); check_filter((3, 37), "f", 1)',
     'check_convolution(41, "f"); check_convolution(41, "F")',
 ]
 MORE_LONG_LINES = [
@@ -70,10 +82,16 @@ MORE_LONG_LINES = [
     'check("rfft", (2, 134), "f"); check("irfft", (2, 68), "D")',
     'check("rfft", (134, 3), "f", axis=0)',
     'check("rfft", (2, 225), "f"); check("irfft", (2, 113), "F", n=225)',
+    'check("ihfft", (2, 3375), "f"); check("hfft", (2, 1688), "F", n=3375)',
+    'check("fft", (2, 167), "F"); check("rfft", (2, 167), "f"); check("rfft", (2, 334), "f")',
     'check("irfft", (2, 20), "F", n=131); check("ihfft", (2, 301), "f", n=600)',
     'check_filter((2, 400), "f", 1); check_filter((160, 2), "F", 0)',
     'check_convolution(301, "f"); check_convolution(201, "F")',
     'check_rows_are_independent("fft", 67, "F"); check_rows_are_independent("rfft", 512, "f")',
+]
+RADER_IN_LONG_LINES = [
+    'check("fft", (2, 37 * 41), "F"); check("rfft", (2, 37 * 40), "f")',
+    'check("rfft", (2, 37 * 41), "f"); check("irfft", (2, 759), "F", n=37 * 41)',
 ]
 SMALL_DEVICE = {"OCLGRIND_LOCAL_MEM_SIZE": "1024", "OCLGRIND_MAX_WGSIZE": "16"}
 
@@ -86,6 +104,12 @@ SMALL_DEVICE = {"OCLGRIND_LOCAL_MEM_SIZE": "1024", "OCLGRIND_MAX_WGSIZE": "16"}
         pytest.param(MORE_FITTING, {}, id="more fitting", marks=long),
         pytest.param(MORE_LONG_LINES, SMALL_DEVICE, id="more long lines", marks=long),
         pytest.param(
+            RADER_IN_LONG_LINES,
+            {"OCLGRIND_LOCAL_MEM_SIZE": "4096", "OCLGRIND_MAX_WGSIZE": "32"},
+            id="rader in long lines",
+            marks=long,
+        ),
+        pytest.param(
             ['check("rfft", (16384,), "f"); check("irfft", (8193,), "F"); check("fft", 4099, "F")'],
             {},
             id="long lines in 32 KiB",
@@ -95,7 +119,28 @@ SMALL_DEVICE = {"OCLGRIND_LOCAL_MEM_SIZE": "1024", "OCLGRIND_MAX_WGSIZE": "16"}
 )
 def test_values_are_right_and_oclgrind_finds_nothing(checks, limits):
     opening = 'fftmod.fft([1, 2]); assert "platform Oclgrind" in _core.opencl_report()\n'
-    assert script_on("oclgrind", CHECKS + opening + "\n".join(checks), **limits).stderr == ""
+    script = CHECKS + opening + "\n".join(checks)
+    assert script_on("oclgrind", script, timeout=None, **limits).stderr == ""
+
+
+@long
+def test_oclgrind_finds_nothing_in_the_element_kernels():
+    script = """
+        import scipy.fft
+        from fftmod import scipy_fft
+
+        a = random_array((3, 10, 4), "F")
+        for kind in 1, 2, 3, 4:
+            for name in "dct", "dst":
+                result = getattr(scipy_fft, name)(a.real, kind, axis=1)
+                assert_close(result, getattr(scipy.fft, name)(a.real, kind, axis=1))
+        assert np.array_equal(fftmod.fft(a[::-1], n=1, axis=1), a[::-1, :1])
+        assert np.array_equal(fftmod.fft(a.real.reshape(-1, 1)), a.real.reshape(-1, 1))
+    """
+    process = script_on("oclgrind", script, OCLGRIND_INST_COUNTS="1")
+    assert process.stderr == ""
+    kernels = set(re.findall(r"for kernel '([a-z2]+)_", process.stdout))
+    assert kernels >= {"copy", "lean", "r2r", "twiddle"}
 
 
 def counts_of(call, shape, dtype):
@@ -112,7 +157,7 @@ def counts_of(call, shape, dtype):
         "OCLGRIND_CONSTANT_MEM_SIZE": str(2**24),
         "OCLGRIND_BUILD_OPTIONS": "-O1 -DTABLE=__constant",
     }
-    process = script_on("oclgrind", script, **settings)
+    process = script_on("oclgrind", script, timeout=None, **settings)
     assert process.stderr == ""
     report = process.stdout.partition("measured:")[2].replace(",", "")
     assert set(re.findall(r"for kernel '(\w+)'", report)) == {"fft_sweep"}
@@ -141,6 +186,8 @@ def test_a_scaled_inverse_takes_one_trip_and_less_local_traffic_than_vkfft():
         ("fft(a, axis=0)", (256, 16), "D", 4096 * 16, 4096 * 16),
         ("fft(a)", (1, 4096), "F", 4096 * 8, 4096 * 8),
         ("fft(a)", (2, 1009), "F", 2 * 1009 * 8, 2 * 1009 * 8),
+        ("ifft(a)", (2, 1019), "F", 2 * 1019 * 8, 2 * 1019 * 8),
+        ("irfft(a, 1009)", (2, 505), "F", 2 * 505 * 8, 2 * 1009 * 4),
         ("rfft(a)", (4, 1024), "h", 4 * 1024 * 2, 4 * 513 * 16),
         ("irfft(a)", (4, 513), "F", 4 * 513 * 8, 4 * 1024 * 4),
         ("irfft(a, 225)", (4, 113), "F", 4 * 113 * 8, 4 * 225 * 4),
@@ -151,6 +198,14 @@ def test_each_sweep_reads_and_writes_the_data_once(call, shape, dtype, loaded, s
     counts = counts_of(call, shape, dtype)
     assert 0.9 * loaded <= counts["load global"] <= loaded  # an ignored part need not be read
     assert counts["store global"] == stored
+
+
+@long
+@pytest.mark.parametrize(("real", "dtype"), [("rfft(a)", "f"), ("irfft(a, 1125)", "F")])
+def test_an_odd_real_transform_has_about_half_the_local_traffic(real, dtype):
+    half, whole = counts_of(real, (4, 1125), dtype), counts_of("fft(a)", (4, 1125), "F")
+    for access in "load local", "store local":
+        assert 0 < half[access] < 0.55 * whole[access]
 
 
 @long
@@ -173,7 +228,9 @@ def test_a_new_batch_size_stride_direction_or_scale_compiles_nothing():
     "checks",
     [
         'check("fft", (10**6,), "F")',
-        'check("ifft", (1000003,), "D")',
+        'check("ifft", (1000003,), "D"); check("fft", (2, 2039), "D"); check("fft", 2029, "D")',
+        'check("rfft", (999999,), "d"); check("irfft", (500000,), "F", n=999999)',
+        'check("fft", (1009 * 1013,), "D")',
         'check("rfft", (2**20,), "d"); check("irfft", (2, 4094), "F")',
     ],
 )

@@ -18,6 +18,11 @@ DEVICE_FUNCTION real2 conjugate(real2 z)
     return z * complex_of(1, -1);
 }
 
+DEVICE_FUNCTION real2 times_i(real2 z)
+{
+    return complex_of(z.y, z.x) * complex_of(-1, 1);
+}
+
 DEVICE_FUNCTION real2 times_minus_i(real2 z)
 {
     return conjugate(complex_of(z.y, z.x));
@@ -25,7 +30,7 @@ DEVICE_FUNCTION real2 times_minus_i(real2 z)
 
 DEVICE_FUNCTION real2 times(real2 a, real2 b)
 {
-    return a * b.x - times_minus_i(a) * b.y;
+    return a * b.x + times_i(a) * b.y;
 }
 
 /* The next four transform v[0], v[stride], ... in place. */
@@ -57,7 +62,7 @@ DEVICE_FUNCTION void odd_butterfly(real2 *v, int stride, int radix, TABLE const 
     UNROLLED
     for (int j = 1; j <= radix / 2; j++) {
         sums[j] = v[j * stride] + v[(radix - j) * stride];
-        differences[j] = times_minus_i(v[(radix - j) * stride] - v[j * stride]);
+        differences[j] = times_i(v[j * stride] - v[(radix - j) * stride]);
         v[0] = v[0] + sums[j];
     }
     UNROLLED
