@@ -158,6 +158,11 @@ def test_a_failed_build_gives_its_log_and_is_tried_again(run_with_faults):
     """)
 
 
+@long
+def test_a_tile_leaves_nvidias_compiler_its_share_of_local_memory(run_with_faults):
+    run_with_faults("arrange(like_nvidia=1); works(random_array(6144, np.complex64))")
+
+
 def test_a_device_that_answers_wrongly_is_never_trusted(run_with_faults):
     run_with_faults("""
         arrange(skip_launches=1)

@@ -134,10 +134,12 @@ def test_oclgrind_finds_nothing_in_the_element_kernels():
             for name in "dct", "dst":
                 result = getattr(scipy_fft, name)(a.real, kind, axis=1)
                 assert_close(result, getattr(scipy.fft, name)(a.real, kind, axis=1))
-        assert np.array_equal(fftmod.fft(a[::-1], n=1, axis=1), a[::-1, :1])
+        assert np.array_equal(fftmod.fft(np.uint64([[3], [5]])), [[3], [5]])
         assert np.array_equal(fftmod.fft(a.real.reshape(-1, 1)), a.real.reshape(-1, 1))
+        assert_matches_numpy("fft", random_array(2**15, "F"))  # split, since it does not fit
     """
-    process = script_on("oclgrind", script, OCLGRIND_INST_COUNTS="1")
+    settings = {"OCLGRIND_INST_COUNTS": "1", "OCLGRIND_GLOBAL_MEM_SIZE": str(2**18)}
+    process = script_on("oclgrind", script, timeout=None, **settings)
     assert process.stderr == ""
     kernels = set(re.findall(r"for kernel '([a-z2]+)_", process.stdout))
     assert kernels >= {"copy", "lean", "r2r", "twiddle"}

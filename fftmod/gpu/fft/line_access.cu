@@ -17,7 +17,8 @@ DEVICE_FUNCTION real2 twiddle(const sweep_context *c, line_index exponent)
     }
     line_index upper = exponent >> levels->fine_bits;
     real2 coarse = c->tables[levels->coarse + upper];
-    return coarse + times(coarse, c->tables[levels->fine + exponent - (upper << levels->fine_bits)]);
+    real2 fine = c->tables[levels->fine + exponent - (upper << levels->fine_bits)];
+    return coarse + times(coarse, fine);
 }
 
 DEVICE_FUNCTION real2 multiplied(real2 z, int parts, GLOBAL const char *multiplier)
@@ -42,7 +43,8 @@ DEVICE_FUNCTION bool is_edge(const sweep_context *c, line_index bin)
     return bin == 0 || 2 * bin == (line_index)c->job->real_length;
 }
 
-/* Only the alignment of this type is known, so another complex one goes in two parts. */
+/* An array is known to be aligned only for the kernel's own complex type. One of the other
+ * precision is accessed a part at a time. */
 enum { OWN_ELEMENT = DOUBLE_PRECISION ? ELEMENT_COMPLEX_DOUBLE : ELEMENT_COMPLEX_FLOAT };
 enum {
     OTHER_PART = DOUBLE_PRECISION ? ELEMENT_FLOAT : ELEMENT_DOUBLE,
@@ -123,8 +125,8 @@ DEVICE_FUNCTION real2 load_bin(const sweep_context *c, line_index i)
     return mirrored ? conjugate(z) : z;
 }
 
-/* The four-step algorithm finds either a bin or its mirror image, and both only in column 0. A bin
- * of the second half that is not mirrored here is cropped. */
+/* Outside its column 0, the four-step algorithm computes only one of bins i and n - i, so one past
+ * n/2 is stored as its conjugate at n - i. Otherwise there are both, and the upper is cropped. */
 DEVICE_FUNCTION void store_bin(const sweep_context *c, line_index i, real2 z)
 {
     const bool mirrored = STORE_ROTATION != ROTATION_CHIRP && c->storer.column != 0 &&

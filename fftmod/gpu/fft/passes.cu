@@ -8,7 +8,7 @@
  * product between, in registers.
  *
  * In a real transform of odd length, the second half of every short or long transform mirrors the
- * first. So only the first is kept, and only the butterflies with k < span / 2 are needed. */
+ * first. So only the first is kept, and only the butterflies with k <= span / 2 are needed. */
 // clang-format off
 DEVICE_SOURCE(
 
@@ -25,7 +25,7 @@ typedef struct {
     int number, radix, decimation;
     unsigned span;
     unsigned points; /* of the transform that it helps to make */
-    bool of_rader;   /* that is one of several in the line, and follows its own point 0 */
+    bool of_rader;   /* a line holds several of Rader's convolutions, each after its own point 0 */
     bool halved;
     int from, to;
 } pass_form;
@@ -50,7 +50,7 @@ DEVICE_FUNCTION pass_form pass_after(int earlier)
 {
     pass_form pass;
     if (CONVOLUTION_PASSES == 0) {
-        pass.decimation = SYMMETRY == SYMMETRY_REAL_OUTPUT ? IN_FREQUENCY : IN_TIME;
+        pass.decimation = SYMMETRY == LINE_REAL_OUTPUT ? IN_FREQUENCY : IN_TIME;
         pass.number = pass.decimation == IN_TIME ? earlier : PASSES - 1 - earlier;
     } else if (earlier > MIDDLE_PASS && earlier <= 2 * MIDDLE_PASS) {
         pass.decimation = IN_FREQUENCY;
@@ -81,7 +81,7 @@ typedef struct {
     unsigned line;
     unsigned origin; /* in the line, of the transform that it helps to make */
     unsigned k;
-    unsigned in_short, in_long; /* in that transform, of its first point on either side */
+    unsigned in_short, in_long; /* its first point among the short transforms, and in the long */
 } butterfly_site;
 
 DEVICE_FUNCTION butterfly_site site_of(pass_form pass, unsigned line, unsigned b)
@@ -98,16 +98,6 @@ DEVICE_FUNCTION butterfly_site site_of(pass_form pass, unsigned line, unsigned b
     return site;
 }
 
-DEVICE_FUNCTION LOCAL real2 *tile_point(const sweep_context *c, pass_form pass, butterfly_site site,
-                                        int at, unsigned point, int offset)
-{
-    if (RADER_PRIME > 1 && at == AT_POWERS) {
-        unsigned power = (unsigned)c->tables[c->job->powers + point + offset].x;
-        return in_tile(c, site.line, site.origin + power, 0);
-    }
-    return in_tile(c, site.line, site.origin + point, offset + pass.of_rader);
-}
-
 /* Which point of the transform is point j of a butterfly. */
 typedef struct {
     unsigned point;
@@ -119,11 +109,21 @@ DEVICE_FUNCTION butterfly_point point_of(pass_form pass, butterfly_site site, bo
 {
     butterfly_point p = {site.in_short, j * (int)(pass.points / pass.radix), false};
     if (in_long) {
-        p.mirrored = SYMMETRY != SYMMETRY_NONE && pass.halved && 2 * j > pass.radix;
+        p.mirrored = SYMMETRY != LINE_COMPLEX && pass.halved && 2 * j > pass.radix;
         p.point = p.mirrored ? site.in_long + pass.span - 2 * site.k : site.in_long;
         p.offset = (p.mirrored ? pass.radix - 1 - j : j) * pass.span;
     }
     return p;
+}
+
+DEVICE_FUNCTION LOCAL real2 *tile_point(const sweep_context *c, pass_form pass, butterfly_site site,
+                                        int at, butterfly_point p)
+{
+    if (RADER_PRIME > 1 && at == AT_POWERS) {
+        unsigned power = (unsigned)c->tables[c->job->powers + p.point + p.offset].x;
+        return in_tile(c, site.line, site.origin + power, 0);
+    }
+    return in_tile(c, site.line, site.origin + p.point, p.offset + pass.of_rader);
 }
 
 /* A line that is padding, or past the last, has zeros. With k = 0, a point's mirror image belongs
@@ -142,7 +142,7 @@ DEVICE_FUNCTION void gather(const sweep_context *c, pass_form pass, butterfly_si
         const butterfly_point p = point_of(pass, site, pass.decimation == IN_FREQUENCY, j);
         real2 z = p.mirrored && site.k == 0 ? v[pass.radix - j]
                   : pass.from == AT_ARRAY   ? load_point(c, p.point + p.offset)
-                                            : *tile_point(c, pass, site, pass.from, p.point, p.offset);
+                                            : *tile_point(c, pass, site, pass.from, p);
         v[j] = p.mirrored ? conjugate(z) : z;
     }
 }
@@ -163,7 +163,7 @@ DEVICE_FUNCTION void scatter(const sweep_context *c, pass_form pass, butterfly_s
         if (pass.to == AT_ARRAY) {
             store_point(c, p.point + p.offset, z);
         } else {
-            *tile_point(c, pass, site, pass.to, p.point, p.offset) = z;
+            *tile_point(c, pass, site, pass.to, p) = z;
         }
     }
 }
@@ -217,13 +217,14 @@ DEVICE_FUNCTION void transform(const sweep_context *c, pass_form pass, butterfly
     }
 }
 
-/* If it is the only pass, a line has a single work-item, whose two roles are for the same line. */
+/* A pass that both loads and stores has the loader's role. That is safe because a line then has a
+ * single work-item, which has the same line in both roles. */
 DEVICE_FUNCTION void run_pass(const sweep_context *c, int earlier)
 {
     const pass_form pass = pass_after(earlier);
     const item_role *role = pass.from == AT_ARRAY ? &c->loader : &c->storer;
-    const unsigned butterflies = butterflies_in(pass.of_rader ? POINTS - POINTS / RADER_PRIME : POINTS,
-                                                pass.radix, pass.span, pass.halved);
+    const unsigned points = pass.of_rader ? POINTS - POINTS / RADER_PRIME : POINTS;
+    const unsigned butterflies = butterflies_in(points, pass.radix, pass.span, pass.halved);
     const int rounds = (butterflies + ITEMS_PER_LINE - 1) / ITEMS_PER_LINE;
     const bool reads_tile = LOAD_FORM == FORM_PAIRED || pass.from != AT_ARRAY;
     const bool writes_tile = STORE_FORM == FORM_PAIRED || pass.to != AT_ARRAY;
@@ -252,7 +253,7 @@ DEVICE_FUNCTION void run_pass(const sweep_context *c, int earlier)
             gather(c, pass, site, values);
             transform(c, pass, site, values);
             scatter(c, pass, site, values);
-            if (rounds == 1) { /* which the compiler cannot tell */
+            if (rounds == 1) { /* tells the compiler that the loop runs once */
                 break;
             }
         }

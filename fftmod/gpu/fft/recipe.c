@@ -4,7 +4,8 @@
 #include <assert.h>
 #include <math.h>
 
-/* Points that a work-item holds in registers: by choice, and to save a line a second sweep. */
+/* Points that a work-item holds in registers, before rounding up to whole butterflies: by choice,
+ * and to save a line a second sweep. */
 #define USUAL_VALUES_PER_ITEM 16
 #define MOST_VALUES_PER_ITEM 32
 /* Any larger radix is a prime. */
@@ -37,7 +38,8 @@ size_t large_factor_of(size_t n)
     return without_primes_up_to(MAX_RADIX, n);
 }
 
-/* Whether n is a product of radices, times at most one prime that is 1 more than such a product. */
+/* Whether a work-group can transform n points: by radices alone, or with one prime p for Rader's
+ * algorithm, where p - 1 is a product of radices. */
 static bool has_passes(size_t n)
 {
     size_t large = large_factor_of(n);
@@ -88,6 +90,17 @@ static size_t longest_strided_factor(const group_limits *limits)
     return points >= MAX_COMPOSITE_RADIX ? points : tile_capacity(limits, MOST_VALUES_PER_ITEM);
 }
 
+/* Whether each prime in n has passes, and is at most `largest`. */
+static bool primes_have_passes(size_t n, size_t largest)
+{
+    for (size_t prime = 2; prime <= largest && n > 1; prime++) {
+        while (n % prime == 0 && has_passes(prime)) {
+            n /= prime;
+        }
+    }
+    return n == 1;
+}
+
 /* It leaves `factor_count` at 0 if it finds no way. */
 static void factor(line_recipe *recipe, const group_limits *limits)
 {
@@ -95,7 +108,7 @@ static void factor(line_recipe *recipe, const group_limits *limits)
     size_t strided = longest_strided_factor(limits);
     recipe->factor_count =
         split(points, 1, tile_capacity(limits, MOST_VALUES_PER_ITEM), recipe->factors);
-    if (recipe->factor_count == 0 && without_primes_up_to(strided, points) == 1) {
+    if (recipe->factor_count == 0 && primes_have_passes(points, strided)) {
         recipe->factor_count = split(points, MAX_FACTORS, strided, recipe->factors);
     }
 }
@@ -155,7 +168,8 @@ fftmod_status recipe_choose(size_t length, bool real, const group_limits *limits
     return FFTMOD_OK;
 }
 
-/* The first pass writes with its radix as the stride, which meets the most banks if it is odd. */
+/* Puts first the radix with the fewest factors of 2. The first pass writes with its radix as the
+ * stride, and an odd stride has no bank conflicts. */
 static void put_oddest_first(size_t *radices, int passes)
 {
     for (int pass = 1; pass < passes; pass++) {

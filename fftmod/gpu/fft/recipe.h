@@ -32,7 +32,8 @@ static inline bool recipe_is_long(const line_recipe *recipe)
     return recipe->factor_count > 1;
 }
 
-/* How many values the sum of a point's index and a bin's can have. */
+/* How many values j + k can take, for point j and bin k: the least size of Bluestein's convolution.
+ */
 static inline size_t recipe_index_sums(const line_recipe *recipe)
 {
     return recipe->length +

@@ -10,7 +10,7 @@ enum { MAX_RADIX = 31 };
 
 /* What halves the work on a line of odd length: its points are real, and only the first half of the
  * bins is wanted, or the other way round. */
-typedef enum { SYMMETRY_NONE, SYMMETRY_REAL_INPUT, SYMMETRY_REAL_OUTPUT } line_symmetry;
+typedef enum { LINE_COMPLEX, LINE_REAL_INPUT, LINE_REAL_OUTPUT } line_symmetry;
 
 /* How the elements of an array stand for the complex points of a transform. */
 typedef enum {
@@ -51,8 +51,8 @@ typedef struct {
 typedef struct {
     line_place origin;   /* of line 0 */
     sweep_strides along; /* the line */
-    /* A line's column is its position % columns. The twiddle of its point k is the root with
-     * exponent column k twiddle_step. */
+    /* The twiddle of point k is root number column * k * twiddle_step, where a line's column is its
+     * position % columns. */
     uint64_t columns, twiddle_step;
     real_bits re_scale, im_scale; /* of opposite signs to conjugate */
     uint64_t lines_first; /* whether neighbouring work-items take neighbouring lines, not points */
@@ -77,11 +77,11 @@ typedef struct {
     sweep_dimension dims[SWEEP_JOB_RANK]; /* the first varies fastest */
 } sweep_job;
 
-/* A convolution is complex. The passes that follow one can only keep half of their bins. */
+/* The passes of a convolution are never halved. Those after Rader's are, for real input only. */
 DEVICE_FUNCTION bool pass_is_halved(int symmetry, int convolution_passes, int pass)
 {
-    return symmetry == SYMMETRY_REAL_INPUT ? pass >= convolution_passes
-                                           : symmetry != SYMMETRY_NONE && convolution_passes == 0;
+    return symmetry == LINE_REAL_INPUT ? pass >= convolution_passes
+                                           : symmetry != LINE_COMPLEX && convolution_passes == 0;
 }
 
 DEVICE_FUNCTION unsigned butterflies_in(unsigned points, int radix, unsigned span, bool halved)

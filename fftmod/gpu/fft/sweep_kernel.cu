@@ -13,7 +13,7 @@ DEVICE_SOURCE(
 
 DEVICE_FUNCTION void load_into_tile(const sweep_context *c)
 {
-    const bool mirrors = SYMMETRY == SYMMETRY_REAL_OUTPUT;
+    const bool mirrors = SYMMETRY == LINE_REAL_OUTPUT;
     for (unsigned point = c->loader.member; point < (mirrors ? POINTS / 2 + 1 : POINTS);
          point += ITEMS_PER_LINE) {
         real2 z = c->loader.place.extent != 0 ? load_point(c, point) : complex_of(0, 0);
@@ -26,7 +26,7 @@ DEVICE_FUNCTION void load_into_tile(const sweep_context *c)
 
 DEVICE_FUNCTION void store_from_tile(const sweep_context *c)
 {
-    const unsigned kept = SYMMETRY == SYMMETRY_REAL_INPUT ? POINTS / 2 + 1 : POINTS;
+    const unsigned kept = SYMMETRY == LINE_REAL_INPUT ? POINTS / 2 + 1 : POINTS;
     for (unsigned point = c->storer.member; point < kept && c->storer.place.extent != 0;
          point += ITEMS_PER_LINE) {
         store_point(c, point, *in_tile(c, c->storer.line, point, 0));
@@ -49,8 +49,9 @@ DEVICE_FUNCTION void run_passes(const sweep_context *c)
 
 DEVICE_FUNCTION void transform_lines(const sweep_context *c)
 {
+    const unsigned pairs = (unsigned)c->job->length / 2 + 1;
     if (LOAD_FORM == FORM_PAIRED) {
-        for (unsigned k = c->loader.member; k <= (unsigned)c->job->length / 2; k += ITEMS_PER_LINE) {
+        for (unsigned k = c->loader.member; k < pairs; k += ITEMS_PER_LINE) {
             pre_process_pair(c, k);
         }
         BARRIER();
@@ -60,7 +61,7 @@ DEVICE_FUNCTION void transform_lines(const sweep_context *c)
     }
     run_passes(c);
     if (STORE_FORM == FORM_PAIRED) {
-        for (unsigned k = c->storer.member; k <= (unsigned)c->job->length / 2; k += ITEMS_PER_LINE) {
+        for (unsigned k = c->storer.member; k < pairs; k += ITEMS_PER_LINE) {
             post_process_pair(c, k);
         }
     } else if (RADER_PRIME == POINTS) {

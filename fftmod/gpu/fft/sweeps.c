@@ -128,12 +128,12 @@ static line_symmetry symmetry_of(const builder *b, int factor)
 {
     const line_recipe *recipe = &b->list->recipe;
     if (recipe->real_length % 2 == 0 || recipe_is_bluestein(recipe)) {
-        return SYMMETRY_NONE;
+        return LINE_COMPLEX;
     }
     if (b->step->kind == KIND_R2C) {
-        return factor == 0 ? SYMMETRY_REAL_INPUT : SYMMETRY_NONE;
+        return factor == 0 ? LINE_REAL_INPUT : LINE_COMPLEX;
     }
-    return factor == recipe->factor_count - 1 ? SYMMETRY_REAL_OUTPUT : SYMMETRY_NONE;
+    return factor == recipe->factor_count - 1 ? LINE_REAL_OUTPUT : LINE_COMPLEX;
 }
 
 /* Transforms along one factor. It stores at the same positions unless it `reverses` the digits. */
@@ -154,7 +154,7 @@ static fft_sweep *add_factor(const builder *b, int factor, const operand *from, 
             job->store.along.step = store_step;
         } else {
             size_t count = recipe->factors[f];
-            add_parts(sweep, symmetry_of(b, f) == SYMMETRY_NONE ? count : count / 2 + 1, load_step,
+            add_parts(sweep, symmetry_of(b, f) == LINE_COMPLEX ? count : count / 2 + 1, load_step,
                       store_step);
         }
     }
@@ -192,9 +192,9 @@ static void add_complex_transform(const builder *b, const operand *from, const o
 
 static void add_pairs(const builder *b, const operand *from, const operand *to)
 {
-    fft_sweep *sweep = add_sweep(b, group_shape_for(1, SYMMETRY_NONE, false, b->limits), from, to);
+    fft_sweep *sweep = add_sweep(b, group_shape_for(1, LINE_COMPLEX, false, b->limits), from, to);
     add_parts(sweep, b->list->recipe.length / 2 + 1, 1, 1);
-    /* No pass is there to skip the lines past the last. */
+    /* It is the passes that skip the lines past the last, so this sweep must check extents. */
     sweep->constants.load.is_whole = sweep->constants.store.is_whole = false;
 }
 
@@ -309,6 +309,7 @@ static operand operand_of(const builder *b, const device_view *view, const fused
     operand array = {view, fused, FORM_PLAIN, .conjugate = fused->conjugate != step->backward,
                      .extent = step->length[b->axis]};
     if (holds_samples) {
+        assert(!type_is_complex(view->type));
         array.form = packed ? FORM_PACKED : FORM_PLAIN;
     } else if (step->kind != KIND_C2C) {
         array.form = packed ? FORM_PAIRED : FORM_HALF_SPECTRUM;

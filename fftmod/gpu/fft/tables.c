@@ -99,37 +99,43 @@ static wide_value plus_product(wide_value z, wide_value a, wide_value b)
     return (wide_value){z.re + (a.re * b.re - a.im * b.im), z.im + (a.re * b.im + a.im * b.re)};
 }
 
-/* The DFT of in[0], in[stride], ..., where n is a product of radices, and `roots` has n * stride
- * entries. It runs once for a plan, so it is the plainest FFT there is. */
-static void transform_on_host(const wide_value *in, size_t stride, size_t n,
-                              const wide_value *roots, wide_value *out)
+/* A Stockham pass over n points, as in passes.cu. It fills `roots` for itself. */
+static void pass_on_host(const wide_value *in, wide_value *out, size_t n, size_t radix, size_t span,
+                         wide_value *roots)
 {
-    if (n == 1) {
-        *out = *in;
-        return;
+    size_t joined = radix * span;
+    size_t transforms = n / joined;
+    for (size_t e = 0; e < joined; e++) {
+        roots[e] = root(e, joined);
     }
-    size_t radix = 2;
-    while (n % radix != 0) {
-        radix++;
-    }
-    size_t span = n / radix;
-    for (size_t j = 0; j < radix; j++) {
-        transform_on_host(in + j * stride, radix * stride, span, roots, out + j * span);
-    }
-    for (size_t k = 0; k < span; k++) {
-        wide_value bins[MAX_RADIX];
-        for (size_t i = 0; i < radix; i++) {
-            size_t bin = k + i * span;
-            bins[i] = out[k];
+    for (size_t t = 0; t < transforms; t++) {
+        for (size_t bin = 0, k = 0; bin < joined; bin++, k = k + 1 < span ? k + 1 : 0) {
+            const wide_value *from = in + t * span + k;
+            wide_value sum = *from;
             for (size_t j = 1, e = bin; j < radix; j++, e += bin) {
-                e -= e >= n ? n : 0;
-                bins[i] = plus_product(bins[i], out[k + j * span], roots[e * stride]);
+                e -= e >= joined ? joined : 0;
+                from += transforms * span;
+                sum = plus_product(sum, *from, roots[e]);
             }
-        }
-        for (size_t i = 0; i < radix; i++) {
-            out[k + i * span] = bins[i];
+            *out++ = sum;
         }
     }
+}
+
+/* The DFT of a product of radices. It ends in `values` or in `spare`, and gives which. It runs once
+ * for a plan, so it is the plainest FFT there is. */
+static const wide_value *transform_on_host(wide_value *values, wide_value *spare, size_t n,
+                                           wide_value *roots)
+{
+    for (size_t radix = 2, span = 1; span < n; radix++) {
+        for (; n / span % radix == 0; span *= radix) {
+            wide_value *result = spare;
+            pass_on_host(values, result, n, radix, span, roots);
+            spare = values;
+            values = result;
+        }
+    }
+    return values;
 }
 
 /* The bin that the forward sweeps leave at a position: its digits, reversed. */
@@ -158,12 +164,7 @@ static void end_convolution(table_block *block, const line_recipe *recipe, uint6
                             wide_value *f)
 {
     size_t points = recipe->points;
-    wide_value *roots = f + points;
-    wide_value *spectrum = roots + points;
-    for (size_t k = 0; k < points; k++) {
-        roots[k] = root(k, points);
-    }
-    transform_on_host(f, 1, points, roots, spectrum);
+    const wide_value *spectrum = transform_on_host(f, f + points, points, f + 2 * points);
     for (size_t position = 0; position < points; position++) {
         wide_value z = spectrum[(points - bin_at(recipe, position)) % points];
         put(block, response + position, (wide_value){z.re / (double)points, z.im / (double)points});

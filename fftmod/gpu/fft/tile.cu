@@ -35,7 +35,7 @@ DEVICE_FUNCTION item_role role_for(const sweep_job *job, bool loading)
         rest = 0;
         role.place.extent = 0;
     }
-    /* PoCL compiles several times as slowly if all work-items go round this loop equally often. */
+    /* It does not count to the rank: PoCL compiles such a uniform loop several times as slowly. */
     for (int d = 0; rest != 0; d++) {
         const sweep_dimension dim = PARAMETER_AT(job->dims, d);
         uint64_t k = take_index(&rest, job->line_count, dim.length, d + 1 == job->rank);
@@ -52,9 +52,9 @@ DEVICE_FUNCTION unsigned swizzled(unsigned i)
     return i ^ ((i >> 4 ^ i >> 8) & 15);
 }
 
-/* Point `point + offset` of a line, where the offset is a constant, and costs one operation at
- * most. With a power of two they have no bit in common. Other lengths are spread over the banks by
- * their odd factor and an odd pitch. */
+/* Point `point + offset` of a line. The offset is known when compiling. If POINTS is a power of two
+ * it shares no bit with `point`, so the two are swizzled apart. Other lengths are spread over the
+ * banks by their odd factor and an odd pitch. */
 DEVICE_FUNCTION LOCAL real2 *in_tile(const sweep_context *c, unsigned line, unsigned point,
                                      int offset)
 {

@@ -8,6 +8,9 @@
 
 #define MAX_GRID_RANK 16 /* every known device has 3 */
 #define OLDEST_VERSION "OpenCL 1.2"
+/* NVIDIA's compiler takes a few bytes of the local memory that its devices report. */
+#define NVIDIA_VENDOR_ID 0x10DE
+#define NVIDIA_LOCAL_RESERVE 64
 
 #define ASK(id, what, value) OPENCL(clGetDeviceInfo, id, what, sizeof(value), &(value), NULL)
 
@@ -44,6 +47,9 @@ fftmod_status opencl_identify(cl_device_id id, opencl_device *device)
     TRY(ask_bytes(id, CL_DEVICE_GLOBAL_MEM_SIZE, &base->memory_bytes));
     TRY(ask_bytes(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, &base->largest_allocation));
     TRY(ask_bytes(id, CL_DEVICE_LOCAL_MEM_SIZE, &base->local_memory_bytes));
+    cl_uint vendor = 0;
+    TRY(ASK(id, CL_DEVICE_VENDOR_ID, vendor));
+    base->local_memory_bytes -= vendor == NVIDIA_VENDOR_ID ? NVIDIA_LOCAL_RESERVE : 0;
 
     size_t group_limits[MAX_GRID_RANK] = {0};
     TRY(ASK(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, group_limits));

@@ -19,8 +19,9 @@ static const char opencl_dialect[] =
     "#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)\n"
     /* Given a plain "unroll", Clang unrolls in part before the count is known, and stops there. */
     "#define UNROLLED _Pragma(\"clang loop unroll(full)\")\n"
-    /* Mesa's llvmpipe, which compiles through SPIR, crashes unless such an index is a constant. */
-    "#ifdef __SPIR__\n"
+    /* Unless such an index is a constant, AMD's compiler gives each work-item its own copy of the
+     * parameters, in memory, and Mesa's llvmpipe crashes. */
+    "#if !defined __x86_64__ && !defined __aarch64__\n"
     "#define IF_AT(a, i, k) k < sizeof a / sizeof *a && (i) == (k) ? a[k] :\n"
     "#define IF_AMONG_3(a, i, k) IF_AT(a, i, k) IF_AT(a, i, k + 1) IF_AT(a, i, k + 2)\n"
     "#define PARAMETER_AT(a, i) (IF_AMONG_3(a, i, 0) IF_AMONG_3(a, i, 3) IF_AMONG_3(a, i, 6) "

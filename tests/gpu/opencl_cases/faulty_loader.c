@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <string.h>
 
 #include "gpu/opencl/api.h"
 
@@ -11,6 +12,7 @@
 int memory_mebibytes, allocation_mebibytes; /* 0 leaves the device's own */
 int separate_memory;
 int second_is_gpu;
+int like_nvidia; /* 48 KiB of local memory, of which a kernel cannot have all */
 int spoil_source;
 int skip_launches;
 int failure;                 /* the code that a failing call gives */
@@ -53,6 +55,10 @@ cl_int clGetDeviceInfo(cl_device_id device, QUERY)
         *(cl_ulong *)value = (cl_ulong)allocation_mebibytes << 20;
     } else if (what == CL_DEVICE_HOST_UNIFIED_MEMORY && separate_memory) {
         *(cl_uint *)value = CL_FALSE;
+    } else if (what == CL_DEVICE_VENDOR_ID && like_nvidia) {
+        *(cl_uint *)value = 0x10DE;
+    } else if (what == CL_DEVICE_LOCAL_MEM_SIZE && like_nvidia) {
+        *(cl_ulong *)value = 48 << 10;
     } else if (what == CL_DEVICE_TYPE && device == claimed_gpu) {
         *(cl_ulong *)value |= CL_DEVICE_TYPE_GPU;
     }
@@ -63,7 +69,8 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
                                      const size_t *lengths, cl_int *result)
 {
     const char *spoilt = "no_such_type value;";
-    return NEXT(clCreateProgramWithSource)(context, count, spoil_source ? &spoilt : texts, lengths,
+    bool fails = spoil_source || (like_nvidia && strstr(*texts, "TILE_POINTS 6144\n") != NULL);
+    return NEXT(clCreateProgramWithSource)(context, count, fails ? &spoilt : texts, lengths,
                                            result);
 }
 
