@@ -1,19 +1,16 @@
 """Our declarations and our kernel against NVIDIA's real headers and compiler. Needs no GPU."""
 
 import ctypes
-import functools
 import re
-import shutil
 import subprocess
 
 import pytest
 from fake_cuda import build
-from support import ROOT
 from support.callbacks import scale_on_store, window_on_load
+from support.kernel_sources import FFT_KERNELS, SOURCES, fft_source, kernel_source
 
 from fftmod._interop import callback_source
 
-SOURCES = ROOT / "fftmod"
 REALS = ("float", "double")
 
 
@@ -100,26 +97,6 @@ def test_constants_and_error_names_match_the_headers(toolkit):
     run(toolkit, ["cc", "-fsyntax-only", "-xc"], "\n".join(lines))
 
 
-@functools.cache
-def embedded_text(file, variable):
-    """The value of a string constant in a C file."""
-    command = ["cc", "-E", "-P", f"-I{SOURCES}", "-xc", SOURCES / file]
-    text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    literals = re.search(variable + r"\[\] =((?:\s*\"(?:[^\"\\]|\\.)*\")+)\s*;", text, re.S)[1]
-    parts = re.findall(r'"((?:[^"\\]|\\.)*)"', literals)
-    return "".join(parts).encode().decode("unicode_escape")
-
-
-def kernel_source(driver, real, widest="double"):
-    """The text that kernels/module.c hands to a driver, for a device whose widest type is that."""
-    return (
-        f"#define DOUBLE_PRECISION {int(real == 'double')}\n"
-        f"#define WIDEST_PRECISION {int(real == widest)}\n"
-        + embedded_text(f"gpu/{driver}/dialect.h", "dialect")
-        + embedded_text("gpu/kernels/module.c", "kernel_source")
-    )
-
-
 def compile_kernels(nvrtc, source, target, *options):
     """Return NVRTC's log and its image."""
     program, size = ctypes.c_void_p(), ctypes.c_size_t()
@@ -167,40 +144,10 @@ def test_lean_kernel_moves_16_bytes_at_once_and_never_divides(toolkit, real):
     assert (b".f64" in image) == (real == "double")
 
 
-def fft_source(**changes):
-    """The text that fft/kernel.c hands to NVRTC: by default, for 1024 points of complex64."""
-    names = re.findall(r'\{"([A-Z_0-9]+)", ', (SOURCES / "gpu/fft/kernel.c").read_text())
-    constants = dict.fromkeys(names, 0) | {f"RADIX_{i}": r for i, r in enumerate((8, 16, 8, 1, 1))}
-    constants |= {"POINTS": 1024, "PITCH": 1024, "PASSES": 3, "LINES": 2, "TILE_POINTS": 2048}
-    constants |= {"ITEMS_PER_LINE": 128, "VALUES_PER_ITEM": 16, "RADER_PRIME": 1}
-    constants |= {"LOAD_ELEMENT": 12, "STORE_ELEMENT": 12} | changes
-    assert sorted(constants) == sorted(names)
-    return (
-        "".join(f"#define {name} {value}\n" for name, value in constants.items())
-        + embedded_text("gpu/cuda/dialect.h", "dialect")
-        + embedded_text("gpu/fft/kernel.c", "sweep_source")
-    )
-
-
-# The numbers are those of kernels/element_types.h and fft/sweep_job.h.
-FFT_KERNELS = {
-    "complex": {"LOAD_IS_WHOLE": 1, "STORE_IS_WHOLE": 1},
-    "real, odd radices": {"LOAD_ELEMENT": 3, "LOAD_FORM": 2, "STORE_FORM": 3, "POINTS": 1001}
-    | {"RADIX_0": 13, "RADIX_1": 11, "RADIX_2": 7},
-    "bluestein": {"CONVOLUTION_PASSES": 3, "LOAD_ROTATION": 2, "STORE_ROTATION": 2},
-    "rader, of real input": {"POINTS": 999, "RADER_PRIME": 37, "CONVOLUTION_PASSES": 2, "PASSES": 4}
-    | {"RADIX_0": 6, "RADIX_1": 6, "RADIX_2": 9, "RADIX_3": 3, "SYMMETRY": 1, "STORE_FORM": 1},
-    "largest radix, to real output": {"POINTS": 961, "PASSES": 2, "RADIX_0": 31, "RADIX_1": 31}
-    | {"VALUES_PER_ITEM": 31, "SYMMETRY": 2, "LOAD_FORM": 1, "DOUBLE_PRECISION": 1},
-    "four-step in double": {"DOUBLE_PRECISION": 1, "LONG_LINE": 1, "STORE_ROTATION": 1}
-    | {"LOAD_MULTIPLIER_PARTS": 2, "STORE_ELEMENT": 13},
-}
-
-
 @pytest.mark.parametrize("kind", FFT_KERNELS)
 def test_nvrtc_compiles_the_fft_kernel_and_keeps_its_points_in_registers(toolkit, kind):
     nvrtc = ctypes.CDLL(str(toolkit.nvrtc))
-    source = fft_source(**FFT_KERNELS[kind])
+    source = fft_source("cuda", **FFT_KERNELS[kind])
     log, _ = compile_kernels(nvrtc, source, "sm_90", "--ptxas-options=-v")
     print(log)
     assert "warning" not in log
@@ -279,16 +226,3 @@ def test_nvrtc_compiles_the_kernels_for_every_target_without_a_warning(toolkit, 
         assert (target, log) == (target, "")
         for name in (f"copy_{real}", f"lean_{real}"):
             assert name.encode() in image
-
-
-@pytest.mark.skipif(shutil.which("clang") is None, reason="needs Clang")
-@pytest.mark.parametrize(
-    ("real", "widest"), [("float", "float"), ("float", "double"), ("double", "double")]
-)
-def test_the_kernels_are_opencl_c_and_single_precision_needs_no_double(real, widest):
-    fp64 = "+" if real == "double" else "-"
-    command = ["clang", "-xcl", "-cl-std=CL1.2", "--target=spir64", "-fsyntax-only", "-Werror"]
-    command += ["-Xclang", f"-cl-ext={fp64}cl_khr_fp64,{fp64}__opencl_c_fp64", "-"]
-    source = kernel_source("opencl", real, widest)
-    done = subprocess.run(command, input=source, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr[-2000:]
