@@ -123,8 +123,9 @@ static double least_cost(const cpu_kernel *kernel, const line_task *task, size_t
     size_t lines = nest_items(&task->batch);
     double storing =
         lines == 1 ? COLUMNS_COST + TRANSPOSE_COST * __builtin_ctzll(kernel->lanes) : FUSED_COST;
-    return least_sweep_cost(kernel, first, second * lines, FUSED_COST + FACTOR_COST + storing) +
-           least_sweep_cost(kernel, second, first * lines, 2 * FUSED_COST);
+    return least_sweep_cost(kernel, BODY_C2C, first, second * lines,
+                            FUSED_COST + FACTOR_COST + storing) +
+           least_sweep_cost(kernel, BODY_C2C, second, first * lines, 2 * FUSED_COST);
 }
 
 static void offer_four_step(const planner *self, const line_task *task, recipe *best)

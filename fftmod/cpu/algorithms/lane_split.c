@@ -84,8 +84,9 @@ static bool add_square_twiddles(planner *self, factor_tables *factors, const lin
         if (!plain) {
             put_roots(&roots, progression(column, column), scalars, entry, 1, radix - 1);
         }
-        for (size_t k = 1; (plain || square == 0) && k < radix; k++, entry++) {
-            put_root_lanes(&in_lanes, progression(k * column, k), points, entry, width);
+        if (plain || square == 0) {
+            exponent_grid grid = {progression(column, 1), progression(column, 1), width};
+            put_root_points(&in_lanes, &grid, points, entry, radix - 1);
         }
     }
     *factors =

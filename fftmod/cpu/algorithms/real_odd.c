@@ -143,13 +143,26 @@ static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_
     return option;
 }
 
+/* A floor under the cost of the two sweeps. */
+static double least_cost(const cpu_kernel *kernel, const line_task *task, size_t first,
+                         size_t second)
+{
+    size_t lines = nest_items(&task->batch);
+    return least_sweep_cost(kernel, body_of(task, 0), first, second * lines,
+                            COLUMNS_COST + FACTOR_COST) +
+           least_sweep_cost(kernel, BODY_C2C, second, (first / 2 + 1) * lines, 2 * FUSED_COST) +
+           PIECE_COST;
+}
+
 static void offer_real_odd(const planner *self, const line_task *task, recipe *best)
 {
     size_t n = task->length;
     for (size_t factor = 3; factor * factor <= n && factor <= MAX_TILE_LENGTH; factor += 2) {
-        if (n % factor == 0) {
-            keep_cheaper(best, recipe_with(self->kernel, task, factor));
-            keep_cheaper(best, recipe_with(self->kernel, task, n / factor));
+        size_t pair[] = {factor, n / factor};
+        for (int i = 0; n % factor == 0 && i < 2; i++) {
+            if (least_cost(self->kernel, task, pair[i], pair[1 - i]) < best->cost) {
+                keep_cheaper(best, recipe_with(self->kernel, task, pair[i]));
+            }
         }
     }
 }

@@ -99,9 +99,8 @@ static bool add_split_twiddles(planner *self, row_work *work)
     if (table == NULL) {
         return false;
     }
-    for (size_t k = 0; k < work->radices[0]; k++) {
-        put_root_lanes(&roots, progression(0, k), table, k, SPLIT_LANES);
-    }
+    exponent_grid grid = {.growth = progression(0, 1), .group = SPLIT_LANES};
+    put_root_points(&roots, &grid, table, 0, work->radices[0]);
     work->twiddles = table;
     return true;
 }

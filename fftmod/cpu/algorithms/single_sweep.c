@@ -21,14 +21,10 @@ static step *build_sweep(planner *self, const line_task *task, const recipe *cho
 
 static void offer_single_sweep(const planner *self, const line_task *task, recipe *best)
 {
-    /* An odd real line costs at least half as much as a complex one of its length. */
-    if (best->cost < INFINITY && task->kind != KIND_R2R) {
-        bool odd_real = task->kind != KIND_C2C && task->length % 2 == 1;
-        size_t values = task->kind == KIND_C2C || odd_real ? task->length : task->length / 2;
-        double least = least_sweep_cost(self->kernel, values, nest_items(&task->batch), 0);
-        if (least / (odd_real ? 2 : 1) >= best->cost) {
-            return;
-        }
+    if (best->cost < INFINITY && task->kind != KIND_R2R &&
+        least_sweep_cost(self->kernel, body_of(task, 0), task->length, nest_items(&task->batch),
+                         0) >= best->cost) {
+        return;
     }
     keep_cheaper(best, (recipe){.cost = sweep_cost(self->kernel, task, 0), .build = build_sweep});
 }

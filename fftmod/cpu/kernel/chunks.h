@@ -1,6 +1,6 @@
-/* A vector whose 16-byte chunks lie `stride` bytes apart in memory. Moving chunks singly does the
- * costly rounds of a transposition in the load and store units, for rows of any length. Like
- * vector.h, this file knows the instruction sets. */
+/* A vector whose 16-byte chunks lie apart in memory, anywhere or `stride` bytes from each other.
+ * Moving chunks singly does the costly rounds of a transposition in the load and store units, for
+ * rows of any length. Like vector.h, this file knows the instruction sets. */
 #ifndef FFTMOD_CPU_KERNEL_CHUNKS_H
 #define FFTMOD_CPU_KERNEL_CHUNKS_H
 
@@ -23,12 +23,12 @@ INLINE void store_two(char *address, size_t stride, vec value)
     _mm256_storeu_ps((float *)(address + stride), _mm512_extractf32x8_ps((__m512)value, 1));
 }
 
-INLINE vec load_chunks(const char *address, size_t stride)
+INLINE vec gather_chunks(const void *const chunks[])
 {
-    __m512 all = _mm512_castps128_ps512(_mm_loadu_ps((const float *)address));
-    all = _mm512_insertf32x4(all, _mm_loadu_ps((const float *)(address + stride)), 1);
-    all = _mm512_insertf32x4(all, _mm_loadu_ps((const float *)(address + 2 * stride)), 2);
-    return (vec)_mm512_insertf32x4(all, _mm_loadu_ps((const float *)(address + 3 * stride)), 3);
+    __m512 all = _mm512_castps128_ps512(_mm_loadu_ps(chunks[0]));
+    all = _mm512_insertf32x4(all, _mm_loadu_ps(chunks[1]), 1);
+    all = _mm512_insertf32x4(all, _mm_loadu_ps(chunks[2]), 2);
+    return (vec)_mm512_insertf32x4(all, _mm_loadu_ps(chunks[3]), 3);
 }
 
 INLINE void store_chunks(char *address, size_t stride, vec value)
@@ -43,9 +43,9 @@ INLINE void store_chunks(char *address, size_t stride, vec value)
 
 #define VECTOR_BYTES 32
 
-INLINE vec load_chunks(const char *address, size_t stride)
+INLINE vec gather_chunks(const void *const chunks[])
 {
-    return (vec)_mm256_loadu2_m128((const float *)(address + stride), (const float *)address);
+    return (vec)_mm256_loadu2_m128(chunks[1], chunks[0]);
 }
 
 INLINE void store_chunks(char *address, size_t stride, vec value)
@@ -57,10 +57,9 @@ INLINE void store_chunks(char *address, size_t stride, vec value)
 
 #define VECTOR_BYTES 16
 
-INLINE vec load_chunks(const char *address, size_t stride)
+INLINE vec gather_chunks(const void *const chunks[])
 {
-    (void)stride;
-    return load(address);
+    return load(chunks[0]);
 }
 
 INLINE void store_chunks(char *address, size_t stride, vec value)
@@ -70,5 +69,15 @@ INLINE void store_chunks(char *address, size_t stride, vec value)
 }
 
 #endif
+
+INLINE vec load_chunks(const char *address, size_t stride)
+{
+    const void *chunks[VECTOR_BYTES / 16];
+    UNROLLED
+    for (size_t i = 0; i < VECTOR_BYTES / 16; i++) {
+        chunks[i] = address + i * stride;
+    }
+    return gather_chunks(chunks);
+}
 
 #endif

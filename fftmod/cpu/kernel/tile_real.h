@@ -1,4 +1,4 @@
-/* Real transforms within a tile, built on the complex one. Lanes never table, so one line's NaN or
+/* Real transforms within a tile, built on the complex one. Lanes never mix, so one line's NaN or
  * huge value cannot reach another. */
 #ifndef FFTMOD_CPU_KERNEL_TILE_REAL_H
 #define FFTMOD_CPU_KERNEL_TILE_REAL_H

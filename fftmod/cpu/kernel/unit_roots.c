@@ -11,7 +11,7 @@
 
 #if LANES > 1
 
-#include "cpu/kernel/vector.h"
+#include "cpu/kernel/chunks.h"
 
 #define DOUBLES (sizeof(vec) / sizeof(double))
 #define ROUNDER 0x1.8p52 /* a sum with this is an integer, which its low bits hold */
@@ -23,6 +23,24 @@ typedef real rounded __attribute__((vector_size(DOUBLES * sizeof(real))));
 typedef struct {
     rounded re, im;
 } root_vector;
+
+typedef struct {
+    doubles head, tail;
+} split_doubles;
+
+/* Element i lies offsets[i] bytes beyond `first`. A head and its tail move as one chunk. */
+INLINE split_doubles gather_parts(const split_factor *first, words offsets)
+{
+    const void *chunks[2][DOUBLES / 2];
+    UNROLLED
+    for (size_t i = 0; i < DOUBLES; i++) {
+        chunks[i % 2][i / 2] = (const char *)first + offsets[i];
+    }
+    vec even = gather_chunks(chunks[0]);
+    vec odd = gather_chunks(chunks[1]);
+    return (split_doubles){(doubles)SHUFFLE(even, odd, EVEN_HALF_CHUNKS),
+                           (doubles)SHUFFLE(even, odd, ODD_HALF_CHUNKS)};
+}
 
 INLINE rounded finish(const root_formula *how, doubles head, doubles tail)
 {
@@ -40,23 +58,13 @@ INLINE root_vector roots_at(const root_formula *how, doubles k)
     doubles cosine = COSINE_LESS_ONE(z);
     doubles sine = SINE(d, z);
 
-    words index = ((words)shifted + how->first_point) % CIRCLE_POINTS;
-    doubles re_head = {0};
-    doubles re_tail = {0};
-    doubles im_head = {0};
-    doubles im_tail = {0};
-    UNROLLED
-    for (size_t i = 0; i < DOUBLES; i++) {
-        const circle_point *point = &how->circle[index[i]];
-        re_head[i] = point->re.head;
-        re_tail[i] = point->re.tail;
-        im_head[i] = point->im.head;
-        im_tail[i] = point->im.tail;
-    }
-    doubles re = re_head + re_tail;
-    doubles im = im_head + im_tail;
-    return (root_vector){finish(how, re_head - how->one, re_tail + re * cosine - im * sine),
-                         finish(how, im_head, im_tail + im * cosine + re * sine)};
+    words offsets = ((words)shifted + how->first_point) % CIRCLE_POINTS * sizeof(circle_point);
+    split_doubles x = gather_parts(&how->circle->re, offsets);
+    split_doubles y = gather_parts(&how->circle->im, offsets);
+    doubles re = x.head + x.tail;
+    doubles im = y.head + y.tail;
+    return (root_vector){finish(how, x.head - how->one, x.tail + re * cosine - im * sine),
+                         finish(how, y.head, y.tail + im * cosine + re * sine)};
 }
 
 INLINE double as_double(size_t exponent)
@@ -85,8 +93,10 @@ static void put_scalars(const root_formula *shared, exponents k, void *table, si
     }
 }
 
-static void put_point(const root_formula *how, exponents k, void *point, size_t group)
+static void put_points(const root_formula *shared, const exponent_grid *grid, void *table,
+                       size_t count)
 {
+    const root_formula how = *shared;
     UNROLLED
     for (size_t first = 0; first < LANES; first += DOUBLES) {
         words lanes = {0};
@@ -95,14 +105,19 @@ static void put_point(const root_formula *how, exponents k, void *point, size_t 
             lanes[i] = LANE_AT((int)(first + i));
         }
         doubles rounder = ROUNDER - (doubles){0};
-        doubles terms = (doubles)((lanes & (group - 1)) | (words)rounder) - rounder;
-        root_vector roots = roots_at(how, as_double(k.first) + terms * as_double(k.step));
-        memcpy((real *)point + first, &roots.re, sizeof roots.re);
-        memcpy((real *)point + first + LANES, &roots.im, sizeof roots.im);
+        doubles terms = (doubles)((lanes & (grid->group - 1)) | (words)rounder) - rounder;
+        doubles k = as_double(grid->start.first) + terms * as_double(grid->start.step);
+        doubles growth = as_double(grid->growth.first) + terms * as_double(grid->growth.step);
+        for (size_t i = 0; i < count; i++, k += growth) {
+            root_vector roots = roots_at(&how, k);
+            real *point = (real *)((cvec *)table + i);
+            memcpy(point + first, &roots.re, sizeof roots.re);
+            memcpy(point + first + LANES, &roots.im, sizeof roots.im);
+        }
     }
 }
 
-const root_kernel OF_KERNEL(roots) = {put_scalars, put_point};
+const root_kernel OF_KERNEL(roots) = {put_scalars, put_points};
 
 #else
 

@@ -20,12 +20,19 @@ typedef struct {
     const size_t *listed;
 } exponents;
 
+/* Lane l of point i has term l of `start` plus i times term l of `growth`. Neither is listed, and l
+ * starts again in each `group` of lanes, which is a power of two. */
+typedef struct {
+    exponents start, growth;
+    size_t group;
+} exponent_grid;
+
 struct root_kernel {
     /* Fills `count` entries of a scalar table, `stride` apart. */
     void (*put_scalars)(const root_formula *how, exponents k, void *table, size_t stride,
                         size_t count);
-    /* The exponents, which are not listed, start again in each `group` of lanes. */
-    void (*put_point)(const root_formula *how, exponents k, void *point, size_t group);
+    /* Fills `count` neighbouring points of a point table. */
+    void (*put_points)(const root_formula *how, const exponent_grid *k, void *table, size_t count);
 };
 
 #endif

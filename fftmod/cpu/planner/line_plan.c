@@ -16,10 +16,10 @@
  * hard to beat comes early, which spares the later ones their searches. */
 static const algorithm *const ALGORITHMS[] = {
     &bluestein_tile_algorithm,
+    &lane_split_algorithm,
     &single_sweep_algorithm,
     &short_rows_algorithm,
     &small_matrix_algorithm,
-    &lane_split_algorithm,
     &load_multiplier_algorithm,
     &store_multiplier_algorithm,
     &composed_convolution_algorithm,

@@ -1,36 +1,7 @@
-/* Views of lines, and temporaries to match them. */
+/* Batches of lines, and temporaries to match them. */
 #include "cpu/steps/line_task.h"
 
 #include <assert.h>
-
-line_layout layout_of(fftmod_type type, ptrdiff_t stride, size_t count)
-{
-    value_format format = {
-        .type = part_type(type), .has_imaginary = type_is_complex(type), .limit = count};
-    format.imaginary = format.has_imaginary ? (ptrdiff_t)type_size(format.type) : 0;
-    return (line_layout){format, stride, 1};
-}
-
-line_layout as_pairs(line_layout reals)
-{
-    reals.format.has_imaginary = true;
-    reals.format.imaginary = reals.stride;
-    reals.format.imaginary_position = reals.position_stride;
-    return every_nth(reals, 2);
-}
-
-line_layout every_nth(line_layout line, size_t factor)
-{
-    /* Unsigned, because the stride of a padded axis of one value can be anything. */
-    line.stride = (ptrdiff_t)((size_t)line.stride * factor);
-    line.position_stride *= factor;
-    return line;
-}
-
-line_layout native_layout(const cpu_kernel *kernel, ptrdiff_t stride)
-{
-    return layout_of(complex_type(kernel->precision), stride, NO_LIMIT);
-}
 
 loop_nest batch_between(const loop_nest *from, nest_offset from_side, const loop_nest *to,
                         nest_offset to_side)

@@ -52,16 +52,37 @@ static inline size_t outputs_of(const line_task *task)
 line_task without_multiplier(const line_task *task, multiplier_site site);
 
 /* `count` values of `type`. */
-line_layout layout_of(fftmod_type type, ptrdiff_t stride, size_t count);
-
-/* The same memory with each two neighbouring reals taken as one complex value. */
-line_layout as_pairs(line_layout reals);
+static inline line_layout layout_of(fftmod_type type, ptrdiff_t stride, size_t count)
+{
+    value_format format = {
+        .type = part_type(type), .has_imaginary = type_is_complex(type), .limit = count};
+    format.imaginary = format.has_imaginary ? (ptrdiff_t)type_size(format.type) : 0;
+    return (line_layout){format, stride, 1};
+}
 
 /* Every `factor`-th value. */
-line_layout every_nth(line_layout line, size_t factor);
+static inline line_layout every_nth(line_layout line, size_t factor)
+{
+    /* Unsigned, because the stride of a padded axis of one value can be anything. */
+    line.stride = (ptrdiff_t)((size_t)line.stride * factor);
+    line.position_stride *= factor;
+    return line;
+}
+
+/* The same memory with each two neighbouring reals taken as one complex value. */
+static inline line_layout as_pairs(line_layout reals)
+{
+    reals.format.has_imaginary = true;
+    reals.format.imaginary = reals.stride;
+    reals.format.imaginary_position = reals.position_stride;
+    return every_nth(reals, 2);
+}
 
 /* Complex values in the kernel's precision, with no limit. */
-line_layout native_layout(const cpu_kernel *kernel, ptrdiff_t stride);
+static inline line_layout native_layout(const cpu_kernel *kernel, ptrdiff_t stride)
+{
+    return layout_of(complex_type(kernel->precision), stride, NO_LIMIT);
+}
 
 /* A copy of `batch` that steps from one side of itself to one side of another of the same counts.
  */

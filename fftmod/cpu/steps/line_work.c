@@ -111,15 +111,14 @@ static step *plan_pieces(planner *self, line_work *work, loop_nest others)
 
     size_t values = work->run.count * (pairs_bins(work) ? 2 : 1);
     size_t bytes = values * nest_items(&others) * complex_bytes(self->kernel);
-    step leaf = {
-        .type = &LINES,
-        .cost = run_cost(self->kernel, values, work->run.stride[OFFSET_OUT]) *
-                    (double)nest_items(&others) +
-                trip_cost(bytes) * (double)bytes,
-        .items = nest_items(&work->pieces),
-        .lines = *work,
-    };
-    return planner_copy(self, &leaf, sizeof leaf);
+    double cost =
+        run_cost(self->kernel, values, work->run.stride[OFFSET_OUT]) * (double)nest_items(&others) +
+        trip_cost(bytes) * (double)bytes;
+    step *leaf = new_step(self, &LINES, cost, nest_items(&work->pieces), 0);
+    if (leaf != NULL) {
+        leaf->lines = *work;
+    }
+    return leaf;
 }
 
 step *plan_copy(planner *self, line_operation operation, const value_format *from,

@@ -63,14 +63,12 @@ step *leaf_for_bluestein(planner *self, const bluestein_work *work, double cost)
         work->twiddles == NULL || work->spectrum == NULL) {
         return NULL;
     }
-    step leaf = {
-        .type = &BLUESTEIN,
-        .cost = cost,
-        .items = nest_items(&work->lines),
-        .scratch_bytes = round_up(2 * work->plan->length * point_bytes(self->kernel), CACHE_LINE),
-        .bluestein = *work,
-    };
-    return planner_copy(self, &leaf, sizeof leaf);
+    size_t scratch_bytes = round_up(2 * work->plan->length * point_bytes(self->kernel), CACHE_LINE);
+    step *leaf = new_step(self, &BLUESTEIN, cost, nest_items(&work->lines), scratch_bytes);
+    if (leaf != NULL) {
+        leaf->bluestein = *work;
+    }
+    return leaf;
 }
 
 static void run_rader(const step *self, const cpu_kernel *kernel, const operands *at, size_t first,
@@ -115,7 +113,9 @@ step *leaf_for_rader(planner *self, const rader_work *work, double cost)
     if (work->order == NULL && work->spectrum == NULL) {
         return NULL;
     }
-    step leaf = {
-        .type = &RADER, .cost = cost, .items = divide_up(work->count, RADER_PIECE), .rader = *work};
-    return planner_copy(self, &leaf, sizeof leaf);
+    step *leaf = new_step(self, &RADER, cost, divide_up(work->count, RADER_PIECE), 0);
+    if (leaf != NULL) {
+        leaf->rader = *work;
+    }
+    return leaf;
 }

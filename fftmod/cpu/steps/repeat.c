@@ -102,12 +102,11 @@ step *plan_repeat(planner *self, const loop_nest *blocks, step *body, step *last
     if (body == NULL || last_body == NULL) {
         return NULL;
     }
-    step repeated = {
-        .type = &REPEAT,
-        .cost = body->cost * (double)nest_items(blocks),
-        .items = nest_items(blocks),
-        .scratch_bytes = larger(body->scratch_bytes, last_body->scratch_bytes),
-        .repeat = {.blocks = *blocks, .body = body, .last_body = last_body},
-    };
-    return planner_copy(self, &repeated, sizeof repeated);
+    size_t items = nest_items(blocks);
+    step *repeated = new_step(self, &REPEAT, body->cost * (double)items, items,
+                              larger(body->scratch_bytes, last_body->scratch_bytes));
+    if (repeated != NULL) {
+        repeated->repeat = (repetition){.blocks = *blocks, .body = body, .last_body = last_body};
+    }
+    return repeated;
 }

@@ -79,15 +79,17 @@ void put_roots(const unit_roots *roots, exponents k, void *table, size_t index, 
     }
 }
 
-void put_root_lanes(const unit_roots *roots, exponents k, void *table, size_t point, size_t group)
+void put_root_points(const unit_roots *roots, const exponent_grid *k, void *table, size_t index,
+                     size_t count)
 {
     const cpu_kernel *kernel = roots->kernel;
     if (kernel->precision == PRECISION_LONG_DOUBLE) {
-        put_roots(roots, k, table, point, 1, 1); /* it has one lane */
+        /* It has one lane. */
+        put_roots(roots, progression(k->start.first, k->growth.first), table, index, 1, count);
         return;
     }
     root_formula how = formula_of(roots);
-    kernel->roots->put_point(&how, k, (char *)table + point * point_bytes(kernel), group);
+    kernel->roots->put_points(&how, k, (char *)table + index * point_bytes(kernel), count);
 }
 
 void *root_table(planner *self, const unit_roots *roots, exponents k, size_t count)

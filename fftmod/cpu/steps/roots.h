@@ -47,9 +47,9 @@ static inline exponents progression(size_t first, size_t step)
 void put_roots(const unit_roots *roots, exponents k, void *table, size_t index, size_t stride,
                size_t count);
 
-/* Fills a point of a point table. The exponents start again in each `group` of lanes, which
- * is a power of two. */
-void put_root_lanes(const unit_roots *roots, exponents k, void *table, size_t point, size_t group);
+/* Fills `count` points of a point table, from `index` on. */
+void put_root_points(const unit_roots *roots, const exponent_grid *k, void *table, size_t index,
+                     size_t count);
 
 /* A new scalar table, or NULL if memory ran out or the call was interrupted. */
 void *root_table(planner *self, const unit_roots *roots, exponents k, size_t count);

@@ -90,11 +90,10 @@ step *plan_rounding(planner *self, bool is_complex, int rank, const fftmod_dimen
         }
     }
     size_t bytes = work.values * work.parts * sizeof(double);
-    step leaf = {
-        .type = &ROUNDING,
-        .cost = ROUNDING_COST * (double)bytes,
-        .items = divide_up(work.values, PIECE_VALUES),
-        .rounding = work,
-    };
-    return planner_copy(self, &leaf, sizeof leaf);
+    step *leaf = new_step(self, &ROUNDING, ROUNDING_COST * (double)bytes,
+                          divide_up(work.values, PIECE_VALUES), 0);
+    if (leaf != NULL) {
+        leaf->rounding = work;
+    }
+    return leaf;
 }

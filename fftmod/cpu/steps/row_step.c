@@ -102,12 +102,11 @@ static const step_type ROWS = {
 step *leaf_for_rows(planner *self, const row_work *work, double cost)
 {
     const cpu_kernel *kernel = self->kernel;
-    step leaf = {
-        .type = &ROWS,
-        .cost = cost,
-        .items = divide_up(work->rows, kernel->lanes),
-        .scratch_bytes = 4 * region_vectors(work) * kernel->lanes * real_bytes(kernel),
-        .rows = {*work, real_bytes(kernel)},
-    };
-    return planner_copy(self, &leaf, sizeof leaf);
+    size_t scratch_bytes = 4 * region_vectors(work) * kernel->lanes * real_bytes(kernel);
+    step *leaf = new_step(self, &ROWS, cost, divide_up(work->rows, kernel->lanes), scratch_bytes);
+    if (leaf != NULL) {
+        leaf->rows.work = *work;
+        leaf->rows.real_bytes = real_bytes(kernel);
+    }
+    return leaf;
 }

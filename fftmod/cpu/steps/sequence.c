@@ -102,17 +102,21 @@ static const step_type SEQUENCE = {
 step *plan_sequence(planner *self, size_t temp_bytes, int count, const stage *stages)
 {
     assert(count > 0 && count <= MAX_STAGES);
-    step joined = {.type = &SEQUENCE, .items = 1};
+    size_t kept_bytes = round_up(temp_bytes, CACHE_LINE);
+    step *joined = new_step(self, &SEQUENCE, 0, 1, kept_bytes);
+    if (joined == NULL) {
+        return NULL;
+    }
+    joined->temp_bytes = kept_bytes;
+    joined->sequence.count = count;
     for (int i = 0; i < count; i++) {
-        if (stages[i].step == NULL) {
+        const step *part = stages[i].step;
+        if (part == NULL) {
             return NULL;
         }
-        joined.sequence.stages[i] = stages[i];
-        joined.cost += stages[i].step->cost;
-        joined.scratch_bytes = larger(joined.scratch_bytes, stages[i].step->scratch_bytes);
+        joined->sequence.stages[i] = stages[i];
+        joined->cost += part->cost;
+        joined->scratch_bytes = larger(joined->scratch_bytes, kept_bytes + part->scratch_bytes);
     }
-    joined.sequence.count = count;
-    joined.temp_bytes = round_up(temp_bytes, CACHE_LINE);
-    joined.scratch_bytes += joined.temp_bytes;
-    return planner_copy(self, &joined, sizeof joined);
+    return joined;
 }

@@ -4,6 +4,20 @@
 /* Data beyond this size has left L2 by the time the next step or the next call wants it. */
 #define COLD_BYTES (L2_BYTES * 7 / 10)
 
+step *new_step(planner *self, const step_type *type, double cost, size_t items,
+               size_t scratch_bytes)
+{
+    step *node = planner_allocate(self, 1, sizeof *node);
+    if (node != NULL) {
+        node->type = type;
+        node->cost = cost;
+        node->items = items;
+        node->temp_bytes = 0;
+        node->scratch_bytes = scratch_bytes;
+    }
+    return node;
+}
+
 void plan_prefetching(step *node, const cpu_kernel *kernel, bool cold, bool in_place)
 {
     if (node->type->plan_prefetching != NULL) {

@@ -55,6 +55,13 @@ typedef struct {
     ptrdiff_t run_stride;
 } rounding;
 
+typedef struct {
+    loop_nest blocks;
+    step *body;
+    step *last_body;        /* for the last turn of the innermost loop */
+    prefetch_range next[2]; /* of a block, if this step prefetches */
+} repetition;
+
 struct step {
     const step_type *type;
     double cost;
@@ -75,14 +82,13 @@ struct step {
             int count;
             stage stages[MAX_STAGES];
         } sequence;
-        struct {
-            loop_nest blocks;
-            step *body;
-            step *last_body;        /* for the last turn of the innermost loop */
-            prefetch_range next[2]; /* of a block, if this step prefetches */
-        } repeat;
+        repetition repeat;
     };
 };
+
+/* Its member of the union is the caller's to fill. */
+step *new_step(planner *self, const step_type *type, double cost, size_t items,
+               size_t scratch_bytes);
 
 static inline footprint footprint_of(const step *node, nest_offset side)
 {

@@ -49,8 +49,10 @@ static bool is_even_body(sweep_body body)
 }
 
 /* `values` is the length of the whole line, which is of reals if `paired`. */
-static sweep_side side_for(line_layout line, size_t values, bool paired, const loop_nest *batch)
+static void cover_line(sweep_side *side, const line_layout *whole, size_t values, bool paired,
+                       const loop_nest *batch)
 {
+    line_layout line = *whole;
     size_t last_position = (values - 1) * line.position_stride + line.format.imaginary_position;
     for (int i = 0; i < batch->depth; i++) {
         last_position +=
@@ -63,12 +65,10 @@ static sweep_side side_for(line_layout line, size_t values, bool paired, const l
         line.format.limit = NO_LIMIT;
     }
     line = paired ? as_pairs(line) : line;
-    return (sweep_side){
-        .format = line.format,
-        .rows = paired ? divide_up(values, 2) : values,
-        .row_stride = line.stride,
-        .row_position = line.position_stride,
-    };
+    side->format = line.format;
+    side->rows = paired ? divide_up(values, 2) : values;
+    side->row_stride = line.stride;
+    side->row_position = line.position_stride;
 }
 
 static side_multiplier multiplier_for(const line_layout *multiplier, bool paired)
@@ -263,16 +263,30 @@ static void choose_lanes(const cpu_kernel *kernel, sweep_option *best, int extra
     }
 }
 
+/* The transform within the tile: the task itself, or for a DCT or DST one made in `room`. */
+static const line_task *fourier_task(const line_task *task, line_task *room)
+{
+    if (task->kind != KIND_R2R) {
+        return task;
+    }
+    *room = fourier_part(task);
+    return room;
+}
+
+static size_t tile_length_for(sweep_body body, size_t length)
+{
+    return is_even_body(body) ? length / 2 : length;
+}
+
 static void choose_option(const cpu_kernel *kernel, const line_task *task, int extras,
                           sweep_option *option)
 {
-    bool is_r2r = task->kind == KIND_R2R;
-    line_task fourier = fourier_part(task);
-    *option = (sweep_option){.is_r2r = is_r2r,
-                             .work.body = body_of(&fourier, extras),
-                             .work.tile_lanes = kernel->lanes,
-                             .outer = task->batch};
-    option->tile_length = is_even_body(option->work.body) ? fourier.length / 2 : fourier.length;
+    bool is_r2r = option->is_r2r = task->kind == KIND_R2R;
+    line_task room;
+    const line_task *fourier = fourier_task(task, &room);
+    option->work = (sweep){.body = body_of(fourier, extras), .tile_lanes = kernel->lanes};
+    option->outer = task->batch;
+    option->tile_length = tile_length_for(option->work.body, fourier->length);
     if (option->tile_length > MAX_TILE_LENGTH || (task->convolves && task->kind != KIND_C2C)) {
         option->cost = INFINITY;
         return;
@@ -290,8 +304,8 @@ static void choose_option(const cpu_kernel *kernel, const line_task *task, int e
     bool real_out = task->kind == KIND_C2R;
     sweep_side *in = &option->work.in;
     sweep_side *out = &option->work.out;
-    *in = side_for(task->in, real_out ? bins : task->length, real_in || is_r2r, &task->batch);
-    *out = side_for(task->out, real_in ? bins : task->length, real_out || is_r2r, &task->batch);
+    cover_line(in, &task->in, real_out ? bins : task->length, real_in || is_r2r, &task->batch);
+    cover_line(out, &task->out, real_in ? bins : task->length, real_out || is_r2r, &task->batch);
     in->multiplier = multiplier_for(&task->multipliers[AT_LOAD], real_in || is_r2r);
     out->multiplier = multiplier_for(&task->multipliers[AT_STORE], real_out || is_r2r);
     if (out->format.limit != NO_LIMIT) {
@@ -322,14 +336,19 @@ double sweep_cost(const cpu_kernel *kernel, const line_task *task, int extras)
     return option.cost;
 }
 
-double least_sweep_cost(const cpu_kernel *kernel, size_t length, size_t lines, double moving)
+double least_sweep_cost(const cpu_kernel *kernel, sweep_body body, size_t length, size_t lines,
+                        double moving)
 {
-    if (length > MAX_TILE_LENGTH) {
+    size_t points = tile_length_for(body, length);
+    if (points > MAX_TILE_LENGTH) {
         return INFINITY;
     }
+    bool odd = body == BODY_ODD_R2C || body == BODY_ODD_C2R;
+    double passes = least_tile_cost(kernel, points) / (odd ? 2 : 1);
+    double per_point = moving + (odd || is_even_body(body) ? REAL_PROCESSING_COST : 0);
     return SWEEP_COST + JOB_COST +
            (double)divide_up(lines, kernel->lanes) *
-               (TILE_COST + least_tile_cost(kernel, length) + moving * (double)length);
+               (TILE_COST + passes + per_point * (double)points);
 }
 
 /* Lays out the nest of groups, and numbers the tiles that differ in their table entries. */
@@ -382,12 +401,13 @@ step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *
     }
     *shape = arrange_groups(kernel, &option);
     sweep *work = &option.work;
-    line_task fourier = fourier_part(task);
-    work->scale = work->body == BODY_EVEN_R2C ? scale_times(fourier.scale, 0.5) : fourier.scale;
+    line_task room;
+    const line_task *fourier = fourier_task(task, &room);
+    work->scale = work->body == BODY_EVEN_R2C ? scale_times(fourier->scale, 0.5) : fourier->scale;
     bool body_scales = work->body == BODY_EVEN_R2C;
     exact_scale store_scale = body_scales ? UNIT_SCALE : work->scale;
     if (is_even_body(work->body)) {
-        work->body_table = real_twiddles(self, &fourier, body_scales ? work->scale : UNIT_SCALE);
+        work->body_table = real_twiddles(self, fourier, body_scales ? work->scale : UNIT_SCALE);
         if (work->body_table == NULL) {
             return NULL;
         }
@@ -395,7 +415,7 @@ step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *
     work->out.factors.kind = store_scale.rounded == 1 ? FACTORS_NONE : FACTORS_SCALE;
     work->plan = (extras & SWEEP_COPY) != 0
                      ? plan_idle_tile(self, option.tile_length)
-                     : plan_tile(self, option.tile_length, fourier.backward,
+                     : plan_tile(self, option.tile_length, fourier->backward,
                                  work->out.access == ACCESS_FUSED ? store_scale : UNIT_SCALE,
                                  work->job_tiles);
     work->in_reversal = work->plan == NULL ? NULL : input_reversal(self, work);

@@ -24,9 +24,10 @@ sweep_body body_of(const line_task *task, int extras);
 /* Infinite if the length is too much for a tile. */
 double sweep_cost(const cpu_kernel *kernel, const line_task *task, int extras);
 
-/* A floor under the cost of a complex sweep, if loading and storing cost `moving` for each point.
- * It is far quicker to find, so a search starts with it. */
-double least_sweep_cost(const cpu_kernel *kernel, size_t length, size_t lines, double moving);
+/* A floor under the cost of a sweep, if loading and storing cost `moving` for each point. It is far
+ * quicker to find, so a search starts with it. */
+double least_sweep_cost(const cpu_kernel *kernel, sweep_body body, size_t length, size_t lines,
+                        double moving);
 
 /* The caller adds the tables that `extras` promise, in the shape reported. */
 step *plan_sweep(planner *self, const line_task *task, int extras, table_shape *shape);

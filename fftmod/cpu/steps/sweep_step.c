@@ -122,12 +122,10 @@ step *leaf_for_sweep(planner *self, const sweep *work, double cost, size_t point
         return NULL;
     }
     points += work->plan->spare_points;
-    step leaf = {
-        .type = &SWEEP,
-        .cost = cost,
-        .items = nest_items(&work->groups),
-        .scratch_bytes = round_up(points * point_bytes(self->kernel), CACHE_LINE),
-        .sweep = *work,
-    };
-    return planner_copy(self, &leaf, sizeof leaf);
+    size_t scratch_bytes = round_up(points * point_bytes(self->kernel), CACHE_LINE);
+    step *leaf = new_step(self, &SWEEP, cost, nest_items(&work->groups), scratch_bytes);
+    if (leaf != NULL) {
+        leaf->sweep = *work;
+    }
+    return leaf;
 }

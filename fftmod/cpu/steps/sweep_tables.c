@@ -11,10 +11,9 @@ static const void *plain_twiddles(planner *self, const table_shape *shape, size_
     nest_cursor cursor = cursor_at(&shape->columns, 0);
     for (size_t tile = 0; points != NULL && tile < shape->tiles; tile++) {
         size_t column = (size_t)cursor.offset[OFFSET_TABLE];
-        for (size_t k = 0; k < rows; k++) {
-            put_root_lanes(roots, progression(k * column, k * shape->lane_stride), points,
-                           tile * rows + k, kernel->lanes);
-        }
+        exponent_grid grid = {.growth = progression(column, shape->lane_stride),
+                              .group = kernel->lanes};
+        put_root_points(roots, &grid, points, tile * rows, rows);
         cursor_advance(&cursor, &shape->columns);
     }
     return points;
@@ -39,8 +38,9 @@ static const void *first_lane_twiddles(planner *self, const table_shape *shape, 
 const void *lane_twiddles(planner *self, unit_roots roots, size_t rows, size_t lane_stride)
 {
     void *points = planner_allocate(self, rows, point_bytes(self->kernel));
-    for (size_t k = 0; points != NULL && k < rows; k++) {
-        put_root_lanes(&roots, progression(0, k * lane_stride), points, k, self->kernel->lanes);
+    if (points != NULL) {
+        exponent_grid grid = {.growth = progression(0, lane_stride), .group = self->kernel->lanes};
+        put_root_points(&roots, &grid, points, 0, rows);
     }
     return points;
 }
@@ -132,14 +132,16 @@ bool add_real_factors(planner *self, factor_tables *factors, const line_task *ta
     if (points == NULL || scalars == NULL) {
         return false;
     }
-    for (size_t row = 0; plain && row < bins.rows; row++) {
-        size_t bin = row + 1 < bins.rows ? bins.first + row * bins.width : bins.last;
-        put_root_lanes(&roots, progression(bin, 1), points, row, bins.width);
-    }
-    if (!plain) {
+    exponent_grid grid = {progression(0, 1), progression(bins.width, 0), bins.width};
+    if (plain) {
+        grid.start.first = bins.first;
+        put_root_points(&roots, &grid, points, 0, bins.rows - 1);
+        grid.start.first = bins.last;
+        put_root_points(&roots, &grid, points, bins.rows - 1, 1);
+    } else {
         put_roots(&roots, progression(bins.last, 0), scalars, bins.rows - 1, 1, 1);
         roots = fine_roots(roots);
-        put_root_lanes(&roots, progression(0, 1), points, 0, bins.width);
+        put_root_points(&roots, &grid, points, 0, 1);
     }
     *factors =
         (factor_tables){plain ? FACTORS_POINTS : FACTORS_TWO_LEVEL, points, scalars, bins.rows};
