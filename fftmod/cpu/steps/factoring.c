@@ -66,6 +66,9 @@ static smooth_choice choose_smooth(const cpu_kernel *kernel, size_t length)
 size_t rough_part(size_t n)
 {
     n >>= __builtin_ctzll(n);
+    if (n <= MAX_INLINE_RADIX) {
+        return 1; /* as for most factors of a short line; the loops below mispredict */
+    }
     static const size_t odd_primes[] = {3, 5, 7, 11, 13};
 #pragma GCC unroll 5 /* constant divisors need no division */
     for (size_t i = 0; i < 5; i++) {
@@ -157,10 +160,9 @@ static double twiddling_cost(size_t radix)
     return TWIDDLE_OPERATIONS / OPERATIONS_PER_CYCLE * (double)(radix - 1) / (double)radix;
 }
 
-tile_estimate estimate_tile(const cpu_kernel *kernel, size_t length)
+static tile_estimate estimate_with(const cpu_kernel *kernel, size_t length, size_t rough)
 {
     size_t primes[MAX_PASSES];
-    size_t rough = rough_part(length);
     int count = large_primes(rough, primes);
     assert(rough > 0);
     smooth_choice smooth = choose_smooth(kernel, rough == 1 ? length : length / rough);
@@ -182,10 +184,15 @@ tile_estimate estimate_tile(const cpu_kernel *kernel, size_t length)
     return tile;
 }
 
+tile_estimate estimate_tile(const cpu_kernel *kernel, size_t length)
+{
+    return estimate_with(kernel, length, rough_part(length));
+}
+
 double least_tile_cost(const cpu_kernel *kernel, size_t length)
 {
     size_t rough = rough_part(length);
-    return rough <= MAX_DIRECT_PRIME ? estimate_tile(kernel, length).cost
+    return rough <= MAX_DIRECT_PRIME ? estimate_with(kernel, length, rough).cost
                                      : LARGE_PRIME_MIN_COST * (double)length;
 }
 

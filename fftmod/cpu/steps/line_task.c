@@ -7,6 +7,9 @@ loop_nest batch_between(const loop_nest *from, nest_offset from_side, const loop
                         nest_offset to_side)
 {
     assert(from->depth == to->depth);
+    if (from->depth == 0) {
+        return (loop_nest){0}; /* spares a lone line's search the copying of empty loops */
+    }
     loop_nest batch = {.depth = from->depth};
     for (int i = 0; i < batch.depth; i++) {
         batch.loops[i] = (nest_loop){

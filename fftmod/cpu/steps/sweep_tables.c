@@ -74,17 +74,18 @@ static void spread_point(const cpu_kernel *kernel, void *point, const void *valu
         memset(point, 0, point_bytes(kernel));
     }
     const double *value = values;
-    for (size_t lane = 0; lane < count; lane++, value += 2 * stride) {
-        size_t place = kernel->places[lane];
-        if (kernel->precision == PRECISION_FLOAT) {
-            ((float *)point)[place] = (float)value[0];
-            ((float *)point)[place + lanes] = (float)value[1];
-        } else if (kernel->precision == PRECISION_DOUBLE) {
-            ((double *)point)[place] = value[0];
-            ((double *)point)[place + lanes] = value[1];
-        } else {
-            memcpy(point, values, point_bytes(kernel));
+    if (kernel->precision == PRECISION_FLOAT) {
+        for (size_t lane = 0; lane < count; lane++, value += 2 * stride) {
+            ((float *)point)[kernel->places[lane]] = (float)value[0];
+            ((float *)point)[kernel->places[lane] + lanes] = (float)value[1];
         }
+    } else if (kernel->precision == PRECISION_DOUBLE) {
+        for (size_t lane = 0; lane < count; lane++, value += 2 * stride) {
+            ((double *)point)[kernel->places[lane]] = value[0];
+            ((double *)point)[kernel->places[lane] + lanes] = value[1];
+        }
+    } else if (count > 0) {
+        memcpy(point, values, point_bytes(kernel));
     }
 }
 
