@@ -65,41 +65,6 @@ __attribute__((noinline)) static step *plan_axis(planner *self, const array_task
     return repeat_over(self, task, left, plan_line_task(self, &line));
 }
 
-/* A bit for each dimension of a task. */
-typedef uint64_t dimension_set;
-
-static bool has_dimension(dimension_set set, int index)
-{
-    return (set >> index & 1) != 0;
-}
-
-/* The transform of some axes that are not halved, with every other one taken as it stands in the
- * input, or as it will stand in the output. */
-static array_task only_axes(planner *self, const array_task *task, dimension_set axes,
-                            bool in_output)
-{
-    array_task part = copy_task(self, task);
-    part.kind = task->kind == KIND_R2R ? KIND_R2R : KIND_C2C;
-    for (int i = 0; part.dims != NULL && i < part.rank; i++) {
-        if (!has_dimension(axes, i)) {
-            make_batch(&part.dims[i], in_output ? part.dims[i].out_length : part.dims[i].in_length);
-        }
-    }
-    return part;
-}
-
-/* The rest of the task, before those axes are transformed or after. */
-static array_task other_axes(planner *self, const array_task *task, dimension_set axes, bool after)
-{
-    array_task part = copy_task(self, task);
-    for (int i = 0; part.dims != NULL && i < part.rank; i++) {
-        if (has_dimension(axes, i)) {
-            make_batch(&part.dims[i], after ? part.dims[i].out_length : part.dims[i].in_length);
-        }
-    }
-    return part;
-}
-
 static step *plan_axes(planner *self, const array_task *task, dimension_set axes)
 {
     return __builtin_popcountll(axes) == 1 ? plan_axis(self, task, __builtin_ctzll(axes))

@@ -24,6 +24,34 @@ void make_batch(fftmod_dimension *dim, size_t count)
     dim->role = ROLE_BATCH;
 }
 
+static bool has_dimension(dimension_set set, int index)
+{
+    return (set >> index & 1) != 0;
+}
+
+array_task only_axes(planner *self, const array_task *task, dimension_set axes, bool in_output)
+{
+    array_task part = copy_task(self, task);
+    part.kind = task->kind == KIND_R2R ? KIND_R2R : KIND_C2C;
+    for (int i = 0; part.dims != NULL && i < part.rank; i++) {
+        if (!has_dimension(axes, i)) {
+            make_batch(&part.dims[i], in_output ? part.dims[i].out_length : part.dims[i].in_length);
+        }
+    }
+    return part;
+}
+
+array_task other_axes(planner *self, const array_task *task, dimension_set axes, bool after)
+{
+    array_task part = copy_task(self, task);
+    for (int i = 0; part.dims != NULL && i < part.rank; i++) {
+        if (has_dimension(axes, i)) {
+            make_batch(&part.dims[i], after ? part.dims[i].out_length : part.dims[i].in_length);
+        }
+    }
+    return part;
+}
+
 void drop_multiplier(array_task *task, multiplier_site site)
 {
     task->multiplier_types[site] = NO_MULTIPLIER;

@@ -27,6 +27,16 @@ fftmod_type result_type(const cpu_kernel *kernel, const array_task *task);
 
 void make_batch(fftmod_dimension *dim, size_t count);
 
+/* A bit for each dimension of a task. */
+typedef uint64_t dimension_set;
+
+/* The transform of some axes that are not halved, with every other one taken as it stands in the
+ * input, or as it will stand in the output. */
+array_task only_axes(planner *self, const array_task *task, dimension_set axes, bool in_output);
+
+/* The rest of the task, before those axes are transformed or after. */
+array_task other_axes(planner *self, const array_task *task, dimension_set axes, bool after);
+
 void drop_multiplier(array_task *task, multiplier_site site);
 
 /* For two copies of a task that run one after the other. */
