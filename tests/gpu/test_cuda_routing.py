@@ -49,6 +49,7 @@ def test_internal_error_in_planning_is_a_shortage_only_if_memory_is_short():
 def test_auto_spares_the_cache_and_gives_the_true_reason_when_the_gpu_has_no_room():
     script = """
         works()
+        cache.set_memsize(-1)  # with narrow vectors, the CPU's plan for the long line is past it
         for n in range(2, 22):
             fftmod.fft(np.ones(n))
 
