@@ -116,6 +116,8 @@ def test_deleted_results_go_back_to_the_system_and_take_few_mappings(count, n):
         ("dct(a, 2)", 3**14, "d", 4),
         ("dct(a, 3)", 3**14, "d", 4),
         ("dct(a, 4)", 3**14, "d", 4),
+        ("fft(a)", 3**14, "d", 3),
+        ("irfft2(a)", (2048, 1025), "D", 2),
         ("fft(a)", 1_000_003, "F", 9),
         ("rfft(a)", 1_000_003, "f", 18),
     ],
@@ -145,7 +147,7 @@ def test_a_first_transform_peaks_below_scipy(call, n, dtype, scipys_peak):
         ("fft", (2**23,), "D", -1, 1),
         ("rfft", (2**24,), "d", -1, 1),
         ("rfft2", (4096, 4096), "d", None, 1),
-        ("irfft2", (4096, 2049), "D", None, 1),
+        ("irfft2", (4096, 2049), "D", None, 0.1),
         ("irfft", (2**22 + 1,), "D", -1, 1),
     ],
 )

@@ -5,7 +5,7 @@
  * The sweep over the first factor is real. It yields only bins k0 <= n0/2, which halves the other
  * sweep too. That leaves bin k0 + n0 k1 in row k1 of a "folded" temporary. Its upper rows belong to
  * the half spectrum as they are; the lower rows are past n/2, and give the missing bins as
- * conjugates.
+ * conjugates. A long line's fold lies in the output, if that has room for all n bins.
  *
  * Chosen for a real line of odd, composite length that does not go through a tile whole.
  * Costs about half of a complex four-step transform, and a copy of the half spectrum. */
@@ -16,6 +16,7 @@
 
 typedef struct {
     size_t width, height; /* n0/2 + 1 bins by n1 */
+    stage_buffer home;
     temporary room;
     line_layout down; /* a column */
 } folded;
@@ -23,9 +24,17 @@ typedef struct {
 static folded fold_of(const cpu_kernel *kernel, const line_task *task, const size_t *factors)
 {
     folded fold = {.width = factors[0] / 2 + 1, .height = factors[1]};
-    size_t pitch =
-        fold.width < 4 * kernel->lanes ? fold.width : round_up(fold.width, kernel->lanes);
-    fold.room = temporary_for(kernel, task, pitch * fold.height);
+    ptrdiff_t bin = (ptrdiff_t)complex_bytes(kernel);
+    size_t pitch = factors[0];
+    if (task->out.has_upper_bins && task->out.stride == bin &&
+        task->length * (size_t)bin >= LARGE_RESULT_BYTES) {
+        fold.home = BUFFER_OUT;
+        fold.room = (temporary){native_layout(kernel, bin), task->batch, 0};
+    } else {
+        pitch = fold.width < 4 * kernel->lanes ? fold.width : round_up(fold.width, kernel->lanes);
+        fold.home = BUFFER_TEMP;
+        fold.room = temporary_for(kernel, task, pitch * fold.height);
+    }
     fold.down = every_nth(fold.room.line, pitch);
     return fold;
 }
@@ -98,7 +107,7 @@ static stage copy_stage(planner *self, const line_task *task, const folded *fold
     line_operation operation = mirrored ? LINE_CONJUGATE : LINE_COPY;
     if (unfolding) {
         values = batch_between(&values, OFFSET_OUT, &values, OFFSET_IN);
-        return (stage){plan_copy(self, operation, &fold->down.format, &values), BUFFER_TEMP,
+        return (stage){plan_copy(self, operation, &fold->down.format, &values), fold->home,
                        BUFFER_OUT, fold_offset, half_offset};
     }
     value_format format = half->format;
@@ -119,15 +128,16 @@ static step *build_odd_real(planner *self, const line_task *task, const recipe *
         return NULL;
     }
     part = complex_task(task, &fold);
-    stage columns = {plan_sweep(self, &part, 0, &shape), BUFFER_TEMP, BUFFER_TEMP, 0, 0};
-    stage origin = {plan_real_origin(self, &fold.room.line, &fold.room.batch), BUFFER_TEMP,
-                    BUFFER_TEMP, 0, 0};
+    stage columns = {plan_sweep(self, &part, 0, &shape), fold.home, fold.home, 0, 0};
+    stage origin = {plan_real_origin(self, &fold.room.line, &fold.room.batch), fold.home, fold.home,
+                    0, 0};
     stage upper = copy_stage(self, task, &fold, chosen->factors[0], false);
     stage lower = copy_stage(self, task, &fold, chosen->factors[0], true);
 
-    stage r2c_stages[] = {{reals, BUFFER_IN, BUFFER_TEMP, 0, 0}, columns, origin, upper, lower};
+    stage r2c_stages[] = {{reals, BUFFER_IN, fold.home, 0, 0}, columns, origin, lower, upper};
     stage c2r_stages[] = {upper, lower, origin, columns, {reals, BUFFER_TEMP, BUFFER_OUT, 0, 0}};
-    return plan_sequence(self, fold.room.bytes, 5, unfolding ? r2c_stages : c2r_stages);
+    int count = fold.home == BUFFER_OUT ? 4 : 5; /* there, the upper rows are in place already */
+    return plan_sequence(self, fold.room.bytes, count, unfolding ? r2c_stages : c2r_stages);
 }
 
 static recipe recipe_with(const cpu_kernel *kernel, const line_task *task, size_t first)

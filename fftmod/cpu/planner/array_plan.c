@@ -1,9 +1,10 @@
 /* The order of the axes, and the slabs in which the inner ones are finished while in cache.
  *
  * The inner axes go first: the first reads the input, and the others work in place in the output.
- * From a half spectrum the outer axes go first, in a temporary. Until its turn comes, a padded axis
- * is only as long as its input. Each axis applies its own share of the scale, so that sums overflow
- * no sooner than they must. The first axis takes the multiplier AT_LOAD, and the last AT_STORE. */
+ * From a half spectrum the outer axes go first, in a temporary or, if that would be large, in the
+ * output. Until its turn comes, a padded axis is only as long as its input. Each axis applies its
+ * own share of the scale, so that sums overflow no sooner than they must. The first axis takes the
+ * multiplier AT_LOAD, and the last AT_STORE. */
 #include "cpu/planner/array_plan.h"
 
 #include <assert.h>
@@ -19,6 +20,9 @@
 
 /* An outer axis longer than this goes first, because in place it would need a large temporary. */
 #define MAX_LENGTH_IN_PLACE ((size_t)1 << 16)
+
+/* A large real result holds its own half spectrum, if its rows are this long. */
+#define MIN_ROW_FOR_SPECTRUM 32
 
 /* More axes than this are planned as two halves, so that neither planning nor running recurses as
  * deep as the rank. */
@@ -55,6 +59,7 @@ __attribute__((noinline)) static step *plan_axis(planner *self, const array_task
         .in = layout_of(task->in_type, dim->in_stride, dim->in_length),
         .out = layout_of(result_type(self->kernel, task), dim->out_stride, dim->out_length),
     };
+    line.out.has_upper_bins = task->is_mirrored && task->kind == KIND_R2C;
     const size_t counts[] = {
         [AT_LOAD] = dim->in_length, [AT_SPECTRUM] = NO_LIMIT, [AT_STORE] = dim->out_length};
     for (int site = 0; site < SITE_COUNT; site++) {
@@ -213,6 +218,7 @@ __attribute__((noinline)) static step *plan_mirrored(planner *self, const array_
         return NULL;
     }
     half.kind = KIND_R2C;
+    half.is_mirrored = true;
     half.dims[axis].role = ROLE_HALVED;
     half.dims[axis].out_length = half.dims[axis].length / 2 + 1;
     loop_nest batch = {0};
@@ -263,6 +269,93 @@ static step *plan_slabs(planner *self, const array_task *task, int axis, size_t 
     step *last_body = rest == 0 ? body : plan_slab(self, task, axis, rest, plan);
     loop_nest slabs = {1, {in_blocks_of(loop_over(&task->dims[axis]), size)}};
     return repeat_over(self, task, axis, plan_repeat(self, &slabs, body, last_body));
+}
+
+/* A contiguous row of n reals has room for all of its half spectrum but the last bin, n/2. */
+static bool output_can_hold_spectrum(const cpu_kernel *kernel, const array_task *task)
+{
+    const fftmod_dimension *row = &task->dims[task->rank - 1];
+    size_t bytes = real_bytes(kernel);
+    for (int i = 0; i < task->rank; i++) {
+        bytes *= task->dims[i].length;
+    }
+    return task->kind == KIND_C2R && !task->input_is_ours && task->rank <= NEST_MAX_DEPTH &&
+           task->multiplier_types[AT_LOAD] == NO_MULTIPLIER && row->role == ROLE_HALVED &&
+           row->out_stride == (ptrdiff_t)real_bytes(kernel) &&
+           row->length >= MIN_ROW_FOR_SPECTRUM && bytes >= LARGE_RESULT_BYTES;
+}
+
+/* For a slab whose output holds its half spectrum, and whose input is only the last bin of each
+ * row. The two are joined in a temporary, which stays in cache. */
+static step *plan_joined_slab(planner *self, const array_task *task)
+{
+    array_task joined = copy_task(self, task);
+    if (joined.dims == NULL) {
+        return NULL;
+    }
+    const fftmod_dimension *row = &task->dims[task->rank - 1];
+    size_t held = smaller(row->in_length, row->length / 2);
+    ptrdiff_t bin = (ptrdiff_t)complex_bytes(self->kernel);
+    loop_nest held_bins = {0};
+    loop_nest last_bins = {0};
+    nest_add(&held_bins, (nest_loop){held, {bin, bin}});
+    joined.input_is_ours = true;
+    joined.dims[task->rank - 1].in_stride = bin;
+    size_t bytes = row->in_length * (size_t)bin;
+    for (int i = task->rank - 2; i >= 0; i--) {
+        const fftmod_dimension *dim = &task->dims[i];
+        ptrdiff_t stride = joined.dims[i].in_stride = (ptrdiff_t)bytes;
+        nest_add(&held_bins, (nest_loop){dim->in_length, {dim->out_stride, stride}});
+        nest_add(&last_bins, (nest_loop){dim->in_length, {dim->in_stride, stride}});
+        bytes *= dim->length;
+    }
+    value_format format = native_layout(self->kernel, 0).format;
+    stage stages[3] = {
+        {plan_copy(self, LINE_COPY, &format, &held_bins), BUFFER_OUT, BUFFER_TEMP, 0, 0}};
+    int count = 1;
+    if (held < row->in_length) {
+        stages[count++] = (stage){plan_copy(self, LINE_COPY, &format, &last_bins), BUFFER_IN,
+                                  BUFFER_TEMP, 0, (ptrdiff_t)held * bin};
+    }
+    stages[count++] = (stage){plan_array(self, &joined), BUFFER_TEMP, BUFFER_OUT, 0, 0};
+    return plan_sequence(self, bytes, count, stages);
+}
+
+/* From a half spectrum, with no temporary of its size. The outermost axis is transformed into the
+ * output, and only the last bins into a temporary. The other axes follow slab by slab. */
+__attribute__((noinline)) static step *plan_spectrum_in_output(planner *self,
+                                                               const array_task *task, int axis)
+{
+    array_task held = only_axes(self, task, UINT64_C(1) << axis, false);
+    array_task last = only_axes(self, task, UINT64_C(1) << axis, false);
+    array_task inner = other_axes(self, task, UINT64_C(1) << axis, true);
+    if (held.dims == NULL || last.dims == NULL || inner.dims == NULL) {
+        return NULL;
+    }
+    int halved = task->rank - 1;
+    const fftmod_dimension *row = &task->dims[halved];
+    size_t bytes = complex_bytes(self->kernel);
+    make_batch(&held.dims[halved], smaller(row->in_length, row->length / 2));
+    held.dims[halved].out_stride = (ptrdiff_t)bytes;
+    make_batch(&last.dims[halved], 1);
+    for (int i = halved - 1; i >= 0; i--) {
+        last.dims[i].out_stride = inner.dims[i].in_stride = (ptrdiff_t)bytes;
+        bytes *= last.dims[i].length;
+    }
+    share_multipliers(&held, &inner);
+    share_multipliers(&last, &inner);
+    inner.in_type = complex_type(self->kernel->precision);
+
+    stage stages[3] = {{plan_axis(self, &held, axis), BUFFER_IN, BUFFER_OUT, 0, 0}};
+    int count = 1;
+    if (row->length / 2 < row->in_length) {
+        stages[count++] = (stage){plan_axis(self, &last, axis), BUFFER_IN, BUFFER_TEMP,
+                                  (ptrdiff_t)(row->length / 2) * row->in_stride, 0};
+    }
+    size_t size = slab_size(self->kernel, &inner, axis);
+    stages[count++] = (stage){plan_slabs(self, &inner, axis, size, plan_joined_slab), BUFFER_TEMP,
+                              BUFFER_OUT, 0, 0};
+    return plan_sequence(self, bytes, count, stages);
 }
 
 typedef struct {
@@ -338,6 +431,9 @@ static step *plan_array(planner *self, const array_task *task)
         return plan_convolution(self, task, axes.outer);
     }
     assert(axes.outer >= 0); /* of several axes, at most one is halved */
+    if (output_can_hold_spectrum(self->kernel, task)) {
+        return plan_spectrum_in_output(self, task, axes.outer);
+    }
     dimension_set outer = axes.count > MAX_AXES_IN_TURN ? outer_axes(task, axes.count / 2)
                                                         : UINT64_C(1) << axes.outer;
     return task->kind == KIND_C2R || task->input_is_ours ? plan_in_temporary(self, task, outer)

@@ -12,6 +12,7 @@ typedef struct {
     bool backward;
     bool in_place;
     bool input_is_ours; /* it is a temporary, with room for every axis at its full length */
+    bool is_mirrored;   /* the output has room past its half spectrum, which is filled later */
     unsigned r2r;
     fftmod_scaling scaling;
     fftmod_type in_type;

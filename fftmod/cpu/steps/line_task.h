@@ -12,6 +12,7 @@ typedef struct {
     value_format format;
     ptrdiff_t stride;
     size_t position_stride;
+    bool has_upper_bins; /* a half spectrum, whose bins past the limit are free for any use */
 } line_layout;
 
 struct line_task {
@@ -57,7 +58,7 @@ static inline line_layout layout_of(fftmod_type type, ptrdiff_t stride, size_t c
     value_format format = {
         .type = part_type(type), .has_imaginary = type_is_complex(type), .limit = count};
     format.imaginary = format.has_imaginary ? (ptrdiff_t)type_size(format.type) : 0;
-    return (line_layout){format, stride, 1};
+    return (line_layout){.format = format, .stride = stride, .position_stride = 1};
 }
 
 /* Every `factor`-th value. */
