@@ -419,6 +419,15 @@ def test_filters_cosines_plans_and_precision_reach_the_device():
     """)
 
 
+def test_memory_order_does_not_show_in_the_rounding():
+    run("""
+        a = random_array((16, 16, 16), np.complex64)
+        for axes in None, (2, 0):
+            in_fortran_order = fftmod.fftn(np.asfortranarray(a), axes=axes)
+            assert np.array_equal(in_fortran_order, fftmod.fftn(a, axes=axes))
+    """)
+
+
 def test_a_share_of_numpys_own_tests_passes(tmp_path):
     share = "test_ifft and backward and not ifft2 and not ifftn"
     assert run_numpy_suite(tmp_path, share, **environment_of("pocl")) > 0

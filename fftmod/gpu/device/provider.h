@@ -43,6 +43,7 @@ typedef struct {
     axis_set axes;                   /* to transform; the other dimensions are the batch */
     int halved;                      /* the real one among them, or -1 for KIND_C2C */
     size_t length[PROBLEM_MAX_RANK]; /* by dimension of the views; above 1 if it is in `axes` */
+    uint8_t turn[PROBLEM_MAX_RANK];  /* likewise, as in a problem; a provider may ignore it */
     device_view from, to;
     fused_operations load, store;
     fftmod_callbacks *callbacks; /* or NULL; a plan keeps a reference */

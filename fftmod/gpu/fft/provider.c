@@ -34,13 +34,20 @@ static fftmod_status check_length(size_t length, bool real)
                              "a GPU cannot transform length %zu: the limit is 2**40", length);
 }
 
+/* An axis costs the same whenever it is taken, so the order is NumPy's. Then the memory order of an
+ * array does not show in the rounding. */
 static axis_set choose_axes(const fft_step *step)
 {
-    int order[PROBLEM_MAX_RANK];
     if (step->kind != KIND_C2C) {
         return axis_bit(step->halved);
     }
-    return axes_by_stride(step->to.stride, step->axes, order) > 0 ? axis_bit(order[0]) : 0;
+    int first = -1;
+    for (int d = step->to.rank - 1; d >= 0; d--) {
+        if (step->axes & axis_bit(d) && (first < 0 || step->turn[d] < step->turn[first])) {
+            first = d;
+        }
+    }
+    return axis_bit(first);
 }
 
 static void describe(const fft_step *step, const char *prefix, text_buffer *text)

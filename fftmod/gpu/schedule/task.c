@@ -21,6 +21,7 @@ void task_from_problem(const fftmod_problem *problem, bool in_aligned, bool out_
         }
         int d = task->rank++;
         task->length[d] = dim->length;
+        task->turn[d] = (uint8_t)dim->turn;
         task->in.extent[d] = dim->in_length;
         task->in.stride[d] = dim->in_stride;
         task->out.extent[d] = dim->out_length;
@@ -47,4 +48,5 @@ void task_begin_fft(const transform_task *task, fftmod_precision precision, fftm
         .store.scale = 1,
     };
     memcpy(step->length, task->length, sizeof step->length);
+    memcpy(step->turn, task->turn, sizeof step->turn);
 }

@@ -7,6 +7,7 @@
 typedef struct {
     int rank;
     size_t length[PROBLEM_MAX_RANK];
+    uint8_t turn[PROBLEM_MAX_RANK];
     axis_set transformed;
     int halved; /* the real dimension of an R2C or C2R, or -1 */
     device_view in, out;
