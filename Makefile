@@ -40,7 +40,7 @@ test-split: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
 	ALL_SPLIT_TESTS=1 $(BIN)/python -m pytest tests/gpu/test_cuda_host_arrays.py tests/gpu/test_cuda_callbacks.py \
 		-k 'splits or callbacks'
 
-# Hours with a cold cache, since PoCL compiles a program for each length.
+# Half an hour or more with a cold cache, since PoCL compiles a program for each length.
 test-opencl: $(VENV)/fftmod.stamp $(VENV)/test-group.stamp
 	tests/platforms/opencl $(BIN)/python -n auto --maxprocesses 8 --dist worksteal
 
