@@ -33,7 +33,8 @@ def composed(a, response, s, axes):
 
 def widened(a, dtype):
     """In a precision that can judge a result of that dtype."""
-    return a.astype(np.promote_types(a.dtype, "d" if dtype.char in "fF" else REFERENCE_REAL))
+    reference = {"f": "d", "g": "g"}.get(dtype.char.lower(), REFERENCE_REAL)
+    return a.astype(np.promote_types(a.dtype, reference))
 
 
 def assert_filtered(result, a, response, s, axes):

@@ -1,5 +1,6 @@
 """Calls of high rank, run on a thread with the smallest stack that fftmod allows."""
 
+import os
 import threading
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 import fftmod
 from fftmod import config, scipy_fft
 
-STACK_BYTES = 65536
+# On aarch64, glibc refuses to make a stack under 128 KiB.
+STACK_BYTES = 131072 if os.name == "posix" and os.uname().machine == "aarch64" else 65536
 
 
 def high_rank_calls(axes, send):
