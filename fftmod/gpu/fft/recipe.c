@@ -55,7 +55,8 @@ static bool split_into(size_t n, int count, size_t largest, size_t *factors)
         factors[0] = n;
         return n <= largest && has_passes(n);
     }
-    for (size_t factor = (size_t)pow((double)n, 1.0 / count); factor <= largest; factor++) {
+    size_t root = (size_t)pow((double)n, 1.0 / count);
+    for (size_t factor = root > 1 ? root : 1; factor <= largest; factor++) {
         if (n % factor == 0 && has_passes(factor) &&
             split_into(n / factor, count - 1, factor, factors + 1)) {
             factors[0] = factor;
