@@ -3,8 +3,8 @@
 #include "cpu/execute.h"
 #include "cpu/isa.h"
 #include "cpu/plan.h"
-#include "cpu/planner/array_plan.h"
 #include "cpu/planner/line_plan.h"
+#include "cpu/planner/problem_plan.h"
 
 static bool run_on_table(const planner *self, const step *root, void *table)
 {

@@ -8,15 +8,10 @@
 #include "cpu/planner/array_plan.h"
 
 #include <assert.h>
-#include <string.h>
 
-#include "cpu/planner/array_task.h"
 #include "cpu/planner/line_plan.h"
+#include "cpu/planner/slabs.h"
 #include "cpu/steps/line_work.h"
-#include "cpu/steps/repeat.h"
-#include "cpu/steps/rounding.h"
-
-#define SLAB_BYTES (L2_BYTES / 8)
 
 /* An outer axis longer than this goes first, because in place it would need a large temporary. */
 #define MAX_LENGTH_IN_PLACE ((size_t)1 << 16)
@@ -37,8 +32,6 @@ static_assert(MAX_BATCH_DEPTH + MAX_MIRRORED_AXES <= NEST_MAX_DEPTH,
               "mirroring adds a loop for each axis");
 static_assert(1 + (1 << (MAX_MIRRORED_AXES - 1)) <= MAX_STAGES,
               "and a stage for each choice of axes");
-
-static step *plan_array(planner *self, const array_task *task);
 
 /* For a task whose other dimensions are all batch. Its large frame stays out of the recursion. */
 __attribute__((noinline)) static step *plan_axis(planner *self, const array_task *task, int axis)
@@ -231,46 +224,6 @@ __attribute__((noinline)) static step *plan_mirrored(planner *self, const array_
     return plan_sequence(self, 0, count, stages);
 }
 
-typedef step *array_planner(planner *self, const array_task *task);
-
-/* With `count` turns of that batch dimension, and one of each that is outside it. */
-static step *plan_slab(planner *self, const array_task *task, int axis, size_t count,
-                       array_planner *plan)
-{
-    array_task slab = copy_task(self, task);
-    if (slab.dims == NULL) {
-        return NULL;
-    }
-    for (int i = 0; i <= axis; i++) {
-        if (slab.dims[i].role == ROLE_BATCH) {
-            make_batch(&slab.dims[i], i == axis ? count : 1);
-        }
-    }
-    return plan(self, &slab);
-}
-
-/* How many turns of an outer batch dimension make a slab. */
-static size_t slab_size(const cpu_kernel *kernel, const array_task *task, int axis)
-{
-    size_t bytes = type_size(result_type(kernel, task));
-    for (int i = axis + 1; i < task->rank; i++) {
-        bytes *= task->dims[i].out_length;
-    }
-    size_t size = larger(1, SLAB_BYTES / bytes);
-    return size < kernel->lanes ? size : size - size % kernel->lanes;
-}
-
-/* Cuts that batch dimension in slabs of `size`, and takes those outside it turn by turn. */
-static step *plan_slabs(planner *self, const array_task *task, int axis, size_t size,
-                        array_planner *plan)
-{
-    size_t rest = task->dims[axis].length % size;
-    step *body = plan_slab(self, task, axis, size, plan);
-    step *last_body = rest == 0 ? body : plan_slab(self, task, axis, rest, plan);
-    loop_nest slabs = {1, {in_blocks_of(loop_over(&task->dims[axis]), size)}};
-    return repeat_over(self, task, axis, plan_repeat(self, &slabs, body, last_body));
-}
-
 /* A contiguous row of n reals has room for all of its half spectrum but the last bin, n/2. */
 static bool output_can_hold_spectrum(const cpu_kernel *kernel, const array_task *task)
 {
@@ -408,7 +361,7 @@ static bool is_hermitian(const array_task *task)
            task->multiplier_types[AT_STORE] == NO_MULTIPLIER;
 }
 
-static step *plan_array(planner *self, const array_task *task)
+step *plan_array(planner *self, const array_task *task)
 {
     axis_survey axes = survey_axes(self->kernel, task);
     bool mirrored = is_hermitian(task) && axes.count <= MAX_MIRRORED_AXES &&
@@ -438,87 +391,4 @@ static step *plan_array(planner *self, const array_task *task)
                                                         : UINT64_C(1) << axes.outer;
     return task->kind == KIND_C2R || task->input_is_ours ? plan_in_temporary(self, task, outer)
                                                          : plan_in_output(self, task, outer);
-}
-
-/* The result goes to a dense temporary in the kernel's precision, and is rounded from there. */
-static step *plan_rounded_slab(planner *self, const array_task *task)
-{
-    array_task wide = copy_task(self, task);
-    if (wide.dims == NULL) {
-        return NULL;
-    }
-    wide.in_place = false;
-    fftmod_type type = result_type(self->kernel, task);
-    size_t bytes = type_size(type);
-    for (int i = task->rank - 1; i >= 0; i--) {
-        wide.dims[i].out_stride = (ptrdiff_t)bytes;
-        bytes *= task->dims[i].out_length;
-    }
-    stage stages[] = {
-        {plan_array(self, &wide), BUFFER_IN, BUFFER_TEMP, 0, 0},
-        {plan_rounding(self, type_is_complex(type), task->rank, task->dims), BUFFER_TEMP,
-         BUFFER_OUT, 0, 0},
-    };
-    return plan_sequence(self, bytes, 2, stages);
-}
-
-/* For a result in single precision from a kernel in double. Only a slab is ever held in double. */
-static step *plan_rounded(planner *self, const array_task *task)
-{
-    size_t bytes = type_size(result_type(self->kernel, task));
-    for (int i = 0; i < task->rank; i++) {
-        bytes *= task->dims[i].role == ROLE_BATCH ? 1 : task->dims[i].out_length;
-    }
-    for (int i = task->rank - 1; i >= 0; i--) {
-        const fftmod_dimension *dim = &task->dims[i];
-        if (dim->role != ROLE_BATCH) {
-            continue;
-        }
-        /* Lines that are neighbours in memory stay together by whole cache lines. */
-        size_t together = divide_up(CACHE_LINE, stride_magnitude(dim->out_stride));
-        size_t size = larger(1, SLAB_BYTES / bytes);
-        size = round_up(size, size < self->kernel->lanes ? together
-                                                         : larger(together, self->kernel->lanes));
-        if (size < dim->length) {
-            return plan_slabs(self, task, i, size, plan_rounded_slab);
-        }
-        bytes *= dim->length;
-    }
-    return plan_rounded_slab(self, task);
-}
-
-const step *plan_problem(planner *self, const fftmod_problem *problem)
-{
-    assert(problem->convolves == (problem->multiplier_types[AT_SPECTRUM] != NO_MULTIPLIER));
-    fftmod_type in_type = problem->in_type;
-    array_task task = {
-        .kind = problem->kind,
-        .convolves = problem->convolves,
-        .backward = problem->backward,
-        .in_place = problem->in_place,
-        .r2r = problem->r2r,
-        .scaling = problem->scaling,
-        .in_type = type_is_complex(in_type) ? complex_type(problem->precision)
-                                            : real_type(problem->precision),
-        .rank = (int)problem->rank,
-        .dims = planner_copy(self, problem->dims, problem->rank * sizeof *problem->dims),
-    };
-    if (task.dims == NULL) {
-        return NULL;
-    }
-    memcpy(task.multiplier_types, problem->multiplier_types, sizeof task.multiplier_types);
-    /* Other types are planned for as if they had been converted, so they give the same bits. */
-    ptrdiff_t widening = (ptrdiff_t)(type_size(task.in_type) / type_size(in_type));
-    for (int i = 0; i < task.rank; i++) {
-        task.dims[i].in_stride *= widening;
-    }
-    step *root =
-        problem_rounds_result(problem) ? plan_rounded(self, &task) : plan_array(self, &task);
-    if (root != NULL) {
-        if (task.in_type != in_type) {
-            root->type->narrow_input(root, part_type(in_type), widening);
-        }
-        plan_prefetching(root, self->kernel, false, false);
-    }
-    return root;
 }

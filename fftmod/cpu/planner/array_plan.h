@@ -1,10 +1,9 @@
-/* Planning a whole problem, axis by axis. */
+/* Planning all the axes of a task. */
 #ifndef FFTMOD_CPU_PLANNER_ARRAY_PLAN_H
 #define FFTMOD_CPU_PLANNER_ARRAY_PLAN_H
 
-#include "cpu/steps/step.h"
+#include "cpu/planner/array_task.h"
 
-/* The finished tree, or NULL. */
-const step *plan_problem(planner *self, const fftmod_problem *problem);
+step *plan_array(planner *self, const array_task *task);
 
 #endif
