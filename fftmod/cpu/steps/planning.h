@@ -16,8 +16,8 @@
 #define L1_BYTES ((size_t)32 << 10)
 #define L2_BYTES ((size_t)1 << 20)
 
-/* A result of this size serves in the place of a temporary, where it can. For a smaller one the
- * temporary stays in cache, and is the quicker way. */
+/* A result of this size serves in the place of a temporary, where it can. A smaller one's
+ * temporary costs little memory, and may stay in cache. */
 #define LARGE_RESULT_BYTES (8 * L2_BYTES)
 
 #define ENTRIES_PER_LOOK ((size_t)1 << 16) /* a few milliseconds of filling a table */
